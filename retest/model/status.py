@@ -121,7 +121,7 @@ def assess(
     conclusive = [record for record in records if record.conclusive and not record.proof]
     lapses = tuple(
         lapse
-        for lapse in _unmended_lapses(conclusive, decided)
+        for lapse in _unmended_lapses(directive, conclusive, decided)
         if _still_applies(lapse.evidence, directive, fingerprint, conclusive)
     )
     results = {(run.scope, run.method): run for run in runs if run.conclusive}
@@ -188,7 +188,7 @@ def _lingers(directive: Directive, standing: Standing) -> bool:
 
 
 def _unmended_lapses(
-    conclusive: Sequence[Evidence], decisions: Sequence[Decision]
+    directive: Directive, conclusive: Sequence[Evidence], decisions: Sequence[Decision]
 ) -> Iterator[Lapse]:
     """The lapses that are the last word on their subject, for their machine and method."""
     series: dict[tuple[str, Method, str], list[Evidence]] = defaultdict(list)
@@ -201,7 +201,8 @@ def _unmended_lapses(
         held = next((r for r in reversed(records) if r.outcome is Outcome.HOLDS), None)
         first = next(r for r in records if held is None or r.order > held.order)
         answered = any(
-            _answers(decision, last) and (held is None or held.time <= decision.time)
+            (_answers(decision, last) and (held is None or held.time <= decision.time))
+            or _answers_any_spelling(decision, last, directive, conclusive)
             for decision in decisions
         )
         yield Lapse(last, first.time, answered)
@@ -211,6 +212,21 @@ def _answers(decision: Decision, lapse: Evidence) -> bool:
     if lapse.claim:
         return lapse.claim in decision.claims
     return lapse.fingerprint in decision.fingerprints and lapse.scope != decision.held_on
+
+
+def _answers_any_spelling(
+    decision: Decision, lapse: Evidence, directive: Directive, conclusive: Sequence[Evidence]
+) -> bool:
+    """A recipe may word its check anew in any release, so the rule's own words stand for it."""
+    if not (directive.recipe and decision.fingerprints and lapse.method is Method.PREDICATE):
+        return False
+    held_since = any(
+        (record.outcome, record.method, record.scope) == (Outcome.HOLDS, lapse.method, lapse.scope)
+        for record in conclusive
+        if record.time > decision.time
+    )
+    same_words = plain(decision.rule) == plain(directive.rule)
+    return same_words and lapse.scope != decision.held_on and not held_since
 
 
 def _still_applies(

@@ -113,3 +113,18 @@ def test_nothing_looks_green_that_was_not_tested(history):
     others = [r for r in history if r.outcome != "holds" or r.claim or r.proof]
     others += [r for r in history if r.fingerprint != RULE.fingerprint]
     assert assess(RULE, others, []).status != "holding"
+
+
+@pytest.mark.parametrize(
+    ("changes", "earlier", "status"),
+    [
+        ({"recipe": "tool"}, [], "kept"),
+        ({"recipe": "tool"}, [seen(3, "holds")], "needs-review"),
+        ({"recipe": "tool", "rule": "Run `make check` first."}, [], "needs-review"),
+        ({}, [], "needs-review"),
+    ],
+    ids=["derived", "held since", "reworded", "written"],
+)
+def test_a_confirmation_follows_a_derived_check_to_its_new_fingerprint(changes, earlier, status):
+    evidence = [seen(1, "lapsed"), *earlier, seen(4, "lapsed", fingerprint="respelt")]
+    assert assess(replace(RULE, **changes), evidence, [confirmed(2)], "respelt").status == status

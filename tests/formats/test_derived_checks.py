@@ -1,0 +1,41 @@
+"""What format 1 derived for each recipe, and the confirmation that it stored for the lapse."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from retest.checks.derived.recipes import RECIPES
+from tests.decisions.support import states, sweep
+
+FROZEN = Path(__file__).parent / "fixtures/1/derived.jsonl"
+CASES = list(map(json.loads, FROZEN.read_text().splitlines()))
+
+
+def lapsed_and_confirmed(repo, case):
+    repo.commit({"AGENTS.md": f"## Rules\n\n- {case['rule']}\n", **case["before"]})
+    repo.commit(case["change"] | {".retest/decisions.jsonl": case["decision"]})
+    return repo
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
+def test_the_id_and_the_fingerprint_are_the_same(repo, case):
+    """A new fingerprint turns every such rule that users have from holding to never tested."""
+    ((id, state),) = states(lapsed_and_confirmed(repo, case)).items()
+    assert (id, state.directive.recipe) == (case["id"], case["recipe"])
+    assert state.directive.check.written() == case["check"]
+    assert state.directive.fingerprint == case["fingerprint"]
+
+
+def test_every_recipe_that_derives_is_frozen():
+    assert {case["recipe"] for case in CASES} == {each.name for each in RECIPES if each.derives}
+
+
+def test_a_lapse_that_was_confirmed_under_another_spelling_stays_answered(repo):
+    case = CASES[0]
+    respelt = case | {"decision": case["decision"].replace(case["fingerprint"], "0" * 32)}
+    assert sweep(lapsed_and_confirmed(repo, respelt)) == 0
+    assert repo.statuses() == {case["id"]: "kept"}
+
+    assert sweep(repo.write(case["before"])) == 0
+    assert sweep(repo.write(case["change"])) == 1
