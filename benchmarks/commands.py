@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from benchmarks.harness import RETEST, Row, make_repository, ratio, wall_seconds
 from retest.model.evidence import Evidence, Method, Outcome, Run
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.system.stamps import new_id, now
 
 RULES = 1000

@@ -4,10 +4,10 @@ import time
 from functools import partial
 
 from benchmarks.harness import make_repository, ratio
-from retest.checks.advice import advise
+from retest.derive.advice import advise
+from retest.instructions.loading import read_instructions
 from retest.model.config import AuditSettings, Settings
-from retest.sources.instructions import read_instructions
-from retest.system.tree import WorkTree
+from retest.repo.files import WorkTree
 
 SHAPES = {
     "rules": "- Always run `tool{0} --check` before changing module {0}, since it is generated.\n",

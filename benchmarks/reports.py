@@ -2,7 +2,7 @@
 
 from benchmarks.commands import ENTRY, RULES, daily_records
 from benchmarks.harness import RETEST, Row, cpu_seconds, make_repository, ratio
-from retest.project.project import Project
+from retest.operations.project import Project
 
 
 def measure(scratch):

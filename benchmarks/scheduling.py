@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.harness import RETEST, Row, cpu_seconds, make_repository, ratio
 from retest.model.config import Settings
 from retest.model.evidence import Evidence, Method, Outcome
-from retest.project.planning import plan
-from retest.project.project import Project
+from retest.operations.project import Project
+from retest.operations.sweep.planning import plan
 from retest.scheduling.history import History, Rules
 from retest.scheduling.policy import rank
 from retest.scheduling.presets import load_policy

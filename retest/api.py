@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from retest import sweep as engine
-from retest.project.project import Project
-from retest.project.rhythm import overdue
+from retest.operations import sweep as engine
+from retest.operations.overdue import overdue
+from retest.operations.project import Project
 from retest.reports.objects import results_object, status_object
 from retest.system.stamps import now
 

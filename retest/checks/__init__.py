@@ -1,1 +1,1 @@
-"""Everything that can produce evidence: probes, violations, claims and derived checks."""
+"""Running a check: in which sandbox, with what trust, and whether it is able to fail."""

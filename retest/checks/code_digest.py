@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from retest.config.loading import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import digest
-from retest.sources.config import LOCAL_FILE, SHARED_FILE
+from retest.repo.files import WorkTree
 from retest.store.folder import FOLDER
 from retest.system.git import git_paths
-from retest.system.tree import WorkTree
 
 _WORD = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s;&|<>()'"=`]+)""")
 _INTERPRETER = re.compile(r"(?:.*/)?(?:\w{0,2}sh|python[\d.]*|node|ruby|perl|source|\.)")

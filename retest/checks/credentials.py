@@ -6,16 +6,16 @@ from functools import cache
 from pathlib import Path
 
 from retest.checks.on_host import Host
-from retest.checks.reach import Gate
+from retest.checks.permissions import Permissions
 from retest.sandbox.protocol import Step
 
 TIMEOUT = 30
 
 
-def resolver(root: Path, gate: Gate) -> Callable[[str], bool | None] | None:
+def resolver(root: Path, permissions: Permissions) -> Callable[[str], bool | None] | None:
     """None unless a command is both configured and trusted. Its output is thrown away."""
-    request = gate.credential_request()
-    if request is None or gate.refusal(request):
+    request = permissions.credential_request()
+    if request is None or permissions.refusal(request):
         return None
     (command,) = request.commands.values()
 

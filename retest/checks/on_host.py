@@ -46,7 +46,7 @@ class Host:
         exit_code = None if hit or process.returncode < 0 else process.returncode
         return Trial((Ran(exit_code, output, time.monotonic() - start, hit),))
 
-    def glance(self, step: Step) -> None:
+    def run_warm(self, step: Step) -> None:
         return None
 
     def fetch(self, step: Step) -> AbstractContextManager[tuple[Ran, Path]]:

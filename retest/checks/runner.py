@@ -12,17 +12,16 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from retest.checks.bench import Bench
+from retest.checks.attempt import Attempt
 from retest.checks.on_host import Host
-from retest.checks.probes import observe_all
-from retest.checks.reach import ON_HOST, Gate
+from retest.checks.permissions import ON_HOST, Permissions
 from retest.checks.violation import violate
-from retest.model.check import command_of, path_of
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method, Observation, Outcome
+from retest.repo.files import WorkTree
+from retest.repo.view import Repo
 from retest.sandbox.protocol import NeedsTrust, Sandbox, Step, Unavailable
-from retest.system.tree import Tree, WorkTree
 
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH", re.IGNORECASE)
 _SHORTEST_SECRET = 6  # masking anything shorter would garble ordinary output
@@ -34,7 +33,7 @@ def usual_method(directive: Directive) -> Method:
 
 def provable_method(directive: Directive) -> Method | None:
     """The method that `lapses_after` can sway: only commands see a change made in a sandbox."""
-    if any(map(command_of, directive.check.holds_while)):
+    if any(probe.command for probe in directive.check.holds_while):
         return Method.PREDICATE
     return Method.VIOLATION if directive.check.violation else None
 
@@ -42,12 +41,12 @@ def provable_method(directive: Directive) -> Method | None:
 class Runner:
     """Any number of threads may test at once. Leaving the `with` block stops them all."""
 
-    def __init__(self, tree: Tree, gate: Gate, view: Path | None = None) -> None:
+    def __init__(self, repo: Repo, permissions: Permissions, view: Path | None = None) -> None:
         """`view` is a folder that sandboxes show in place of the project, such as an old commit."""
-        self._tree = tree
-        self._gate = gate
+        self._repo = repo
+        self._permissions = permissions
         self._view = view
-        self._host = Host(tree.root)
+        self._host = Host(repo.tree.root)
         self._sandboxes: dict[tuple[str, bool], Sandbox | Unavailable] = {}
         self._opening = threading.Lock()
         self._closed = False
@@ -78,15 +77,15 @@ class Runner:
         started: list[Future[Any]] = []
         with suppress(CannotTell):
             for directive in islice(filter(self._probes_the_mirror, directives), most):
-                sandbox = self._bench(directive, Method.PREDICATE).sandbox
-                started.append(pool.submit(sandbox.glance, Step("true", directive.check.seconds)))
+                sandbox = self._attempt(directive, Method.PREDICATE).sandbox
+                started.append(pool.submit(sandbox.run_warm, Step("true", directive.check.seconds)))
         return started
 
     def _probes_the_mirror(self, directive: Directive) -> bool:
         """An image, unlike the mirror, may take minutes to get, for a rule that is never picked."""
         check = directive.check
-        probes = directive.testable and any(map(command_of, check.holds_while))
-        return probes and not check.on_host and self._gate.sandbox_name(directive) == "host"
+        probes = directive.testable and any(probe.command for probe in check.holds_while)
+        return probes and not check.on_host and self._permissions.sandbox_name(directive) == "host"
 
     def _observe(
         self, directive: Directive, method: Method, first: str | None
@@ -97,43 +96,45 @@ class Runner:
             return Observation(Outcome.INCONCLUSIVE, directive.trouble)
         check = directive.check
         if check.only_if:
-            bench = self._bench(directive, Method.PREDICATE)
-            applies = bench.completed(observe_all(check.only_if, bench))
+            attempt = self._attempt(directive, Method.PREDICATE)
+            applies = attempt.completed(attempt.observe(check.only_if))
             if applies.outcome is Outcome.LAPSED:
                 return None
             if applies.outcome is Outcome.INCONCLUSIVE:
                 return replace(applies, detail=f"`only_if` could not be told: {applies.detail}")
-        bench = self._bench(directive, method, first)
+        attempt = self._attempt(directive, method, first)
         try:
             if method is Method.VIOLATION and check.violation:
-                return bench.completed(violate(check.violation, bench))
-            return bench.completed(observe_all(check.holds_while, bench))
+                return attempt.completed(violate(check.violation, attempt))
+            return attempt.completed(attempt.observe(check.holds_while))
         except CannotTell as cause:
-            return bench.completed(Observation(Outcome.INCONCLUSIVE, bench.explain(cause)))
+            return attempt.completed(Observation(Outcome.INCONCLUSIVE, attempt.explain(cause)))
 
-    def _bench(self, directive: Directive, method: Method, first: str | None = None) -> Bench:
+    def _attempt(self, directive: Directive, method: Method, first: str | None = None) -> Attempt:
         check = directive.check
         old_commit = self._view is not None
-        trusted = self._gate.allows(directive, old_commit)
-        tree = self._tree
-        if trusted and isinstance(tree, WorkTree) and any(map(path_of, check.probes)):
-            tree = WorkTree(tree.root, unconfined=True)
+        trusted = self._permissions.allows(directive, old_commit)
+        repo = self._repo
+        if trusted and isinstance(repo.tree, WorkTree) and any(p.path for p in check.probes):
+            repo = Repo(WorkTree(repo.tree.root, unconfined=True))
         on_host = check.on_host and method is Method.PREDICATE and not (first or old_commit)
-        reach = [ON_HOST] if on_host else self._gate.sandbox_reach(directive, method)
+        reach = [ON_HOST] if on_host else self._permissions.sandbox_reach(directive, method)
 
         def open_sandbox() -> Sandbox:
             if reach and not trusted:
-                refusal = self._gate.refusal(self._gate.request(directive), old_commit)
+                refusal = self._permissions.refusal(
+                    self._permissions.request(directive), old_commit
+                )
                 raise NeedsTrust(f"the check {' and '.join(reach)}, but {refusal}")
-            name = self._gate.sandbox_name(directive)
+            name = self._permissions.sandbox_name(directive)
             return self._host if on_host else self._sandbox(name, trusted)
 
-        return Bench(directive, tree, open_sandbox, self._secrets(directive, on_host), first)
+        return Attempt(directive, repo, open_sandbox, self._secrets(directive, on_host), first)
 
     def _sandbox(self, name: str, may_pull: bool) -> Sandbox:
         from retest.sandbox.backends import open_sandbox
 
-        profile = self._gate.profile(name)
+        profile = self._permissions.profile(name)
         key = (name, may_pull and bool(profile.image or profile.dockerfile))
         with self._opening:
             if self._closed:
@@ -141,7 +142,7 @@ class Runner:
             if key not in self._sandboxes:
                 try:
                     opened = open_sandbox(
-                        profile, self._tree.root, view=self._view, may_pull=key[1]
+                        profile, self._repo.tree.root, view=self._view, may_pull=key[1]
                     )
                     self._sandboxes[key] = opened
                 except Unavailable as cause:
@@ -153,7 +154,7 @@ class Runner:
 
     def _secrets(self, directive: Directive, on_host: bool) -> tuple[str, ...]:
         """The values of the host's variables that the check could print."""
-        profile = self._gate.profiles.get(self._gate.sandbox_name(directive))
+        profile = self._permissions.profiles.get(self._permissions.sandbox_name(directive))
         if on_host:
             names = [name for name in os.environ if _SECRET_NAME.search(name)]
         else:

@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 
-from retest.checks.bench import Bench
-from retest.checks.symptoms import failure, mishap, quoted, stopped
+from retest.checks.attempt import Attempt
 from retest.model.check import Violation, slowness
 from retest.model.errors import CannotTell
 from retest.model.evidence import Observation, Outcome
 from retest.model.units import counted, format_duration
+from retest.sandbox.diagnosis import failure, mishap, quoted, stopped
 from retest.sandbox.protocol import Cap, Ran
 from retest.system.patterns import is_printed
 
@@ -25,22 +25,22 @@ class _Arm(Struct):
         return self.last.exit_code == 0 and self.last.hit is None
 
 
-def violate(violation: Violation, bench: Bench) -> Observation:
+def violate(violation: Violation, attempt: Attempt) -> Observation:
     """Raises CannotTell for each way in which the experiment can be spoilt."""
-    with bench.fetching(violation.fetch):
-        limit = _control(violation, bench)
+    with attempt.fetching(violation.fetch):
+        limit = _control(violation, attempt)
         for _ in range(violation.trials):
-            arm = _run_arm("violate", violation, bench, limit)
-            if harm := _harm_done(arm, violation, bench, limit):
+            arm = _run_arm("violate", violation, attempt, limit)
+            if harm := _harm_done(arm, violation, attempt, limit):
                 return Observation(Outcome.HOLDS, f"breaking the rule still does harm: {harm}")
     trials = counted(violation.trials, "trial")
     detail = f"breaking the rule did no harm: {quoted(violation.violate)} passed {trials}"
     return Observation(Outcome.LAPSED, f"{detail}, as did the control")
 
 
-def _control(violation: Violation, bench: Bench) -> float | None:
+def _control(violation: Violation, attempt: Attempt) -> float | None:
     """Obey the rule, and return the seconds at which a violation would be too slow."""
-    arm = _run_arm("obey", violation, bench)
+    arm = _run_arm("obey", violation, attempt)
     if not arm.passed:
         cause = f"{arm.culprit} {failure(arm.last)}"
         raise CannotTell(f"obeying the rule fails here too: in the control, {cause}")
@@ -54,9 +54,11 @@ def _control(violation: Violation, bench: Bench) -> float | None:
     return limit
 
 
-def _harm_done(arm: _Arm, violation: Violation, bench: Bench, limit: float | None) -> str | None:
+def _harm_done(
+    arm: _Arm, violation: Violation, attempt: Attempt, limit: float | None
+) -> str | None:
     """The harm that this trial shows, or None if it passed."""
-    if limit is not None and _too_slow(arm.command, limit, bench.timeout):
+    if limit is not None and _too_slow(arm.command, limit, attempt.timeout):
         allowed = f"{format_duration(limit)} (slower_than {violation.slower_than})"
         return f"{quoted(violation.violate)} was still running after {allowed}"
     if arm.passed and arm.shows_harm:
@@ -72,8 +74,8 @@ def _harm_done(arm: _Arm, violation: Violation, bench: Bench, limit: float | Non
         raise CannotTell(f"the violation fails, but not with the harm /{violation.harm}/: {cause}")
 
     # With no harm to recognise, only repetition tells the violation from a flaky world.
-    _control(violation, bench)
-    again = _run_arm("violate", violation, bench, limit)
+    _control(violation, attempt)
+    again = _run_arm("violate", violation, attempt, limit)
     if again.passed:
         raise CannotTell(f"{arm.culprit} failed once and then passed, so it may be flaky")
     _ensure_own_failure(again)
@@ -89,11 +91,13 @@ def _ensure_own_failure(arm: _Arm) -> None:
         raise CannotTell(f"the violation says nothing about the rule: {arm.culprit} {cause}")
 
 
-def _run_arm(name: str, violation: Violation, bench: Bench, limit: float | None = None) -> _Arm:
+def _run_arm(name: str, violation: Violation, attempt: Attempt, limit: float | None = None) -> _Arm:
     setup, verify = f"{name}: setup", f"{name}: verify"
     steps = {setup: violation.setup, name: getattr(violation, name), verify: violation.verify}
     commands = {label: command for label, command in steps.items() if command}
-    results = dict(zip(commands, bench.run(commands, {name: limit} if limit else {}), strict=False))
+    results = dict(
+        zip(commands, attempt.run(commands, {name: limit} if limit else {}), strict=False)
+    )
     if name not in results:
         raise CannotTell(f"`setup` failed: {quoted(commands[setup])} {failure(results[setup])}")
     last = verify if verify in results else name

@@ -7,17 +7,17 @@ from typing import Any
 
 import click
 
-from retest import sweep as engine
-from retest.agents.drafts import Verdict, save, vet
-from retest.agents.drafts.draft import Draft
-from retest.checks.reach import file_request
+from retest.checks.permissions import file_request
 from retest.cli.options import json_option
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say
 from retest.model.directive import Kind
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
 from retest.model.status import Status
-from retest.project.project import Project
+from retest.operations import sweep as engine
+from retest.operations.add import Verdict, save, vet
+from retest.operations.add.draft import Draft
+from retest.operations.project import Project
 from retest.reports.objects import results_object
 from retest.reports.wording import meaning
 
@@ -86,7 +86,9 @@ def add(
         if dry_run or verdict.refusal:
             raise SystemExit(_report_unsaved(project, verdict, as_json))
         if source and Path(keys["source"]).is_absolute():
-            project.gate.grant(file_request(keys["source"]))  # a path that was typed is trusted
+            project.permissions.grant(
+                file_request(keys["source"])
+            )  # a path that was typed is trusted
         raise SystemExit(_save_and_report(project, verdict, as_json))
 
 

@@ -11,8 +11,8 @@ from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say,
 from retest.model.finding import Finding, Result
 from retest.model.output import masked, printable
 from retest.model.units import counted
-from retest.project.auditing import audit_project
-from retest.project.project import Project
+from retest.operations.audit import audit_project
+from retest.operations.project import Project
 from retest.reports.objects import input_object
 
 _SILENCED = "silenced"

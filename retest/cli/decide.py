@@ -11,9 +11,9 @@ from retest.cli.terminal import Styled, bold, dim, paragraph, print_json, say, v
 from retest.model.decision import Action
 from retest.model.status import Standing, State, Status
 from retest.model.units import counted
-from retest.project import deciding
-from retest.project.deciding import Decided
-from retest.project.project import Project
+from retest.operations import decide
+from retest.operations.decide import Decided
+from retest.operations.project import Project
 from retest.reports.objects import decision_object, directive_object
 from retest.store.decisions import SHARED
 
@@ -39,7 +39,7 @@ def confirm(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool)
       retest confirm use-venv --note "CI images still lack it"
     """
     project, state = _find(id, sources)
-    _report(deciding.confirm(project, state, _asked(note)), project, sources, as_json)
+    _report(decide.confirm(project, state, _asked(note)), project, sources, as_json)
 
 
 @click.command()
@@ -54,7 +54,7 @@ def withdraw(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool
       retest withdraw use-venv --note "the system Python has it now"
     """
     project, state = _find(id, sources)
-    _report(deciding.withdraw(project, state, _asked(note)), project, sources, as_json)
+    _report(decide.withdraw(project, state, _asked(note)), project, sources, as_json)
 
 
 @click.command()
@@ -67,7 +67,7 @@ def reinstate(id: str, note: str | None, sources: tuple[Path, ...], as_json: boo
       retest reinstate use-venv --note "it broke again on macOS"
     """
     project, state = _find(id, sources)
-    _report(deciding.reinstate(project, state, _asked(note)), project, sources, as_json)
+    _report(decide.reinstate(project, state, _asked(note)), project, sources, as_json)
 
 
 @click.command()
@@ -82,7 +82,7 @@ def supersede(id: str, by: str, note: str | None, sources: tuple[Path, ...], as_
     """
     project, state = _find(id, sources)
     (heir,) = project.states_of([project.find(by)])
-    _report(deciding.supersede(project, state, _asked(note), heir), project, sources, as_json)
+    _report(decide.supersede(project, state, _asked(note), heir), project, sources, as_json)
 
 
 def print_decided(decided: Decided) -> None:

@@ -13,7 +13,7 @@ from retest.cli.options import json_option
 from retest.cli.terminal import bold, dim, paragraph, print_json, say
 from retest.model.errors import CannotTell
 from retest.model.status import Status
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.reports.objects import results_object
 
 

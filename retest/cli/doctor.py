@@ -13,7 +13,7 @@ from retest.cli.terminal import Styled, paragraph, print_json, say, table
 from retest.model.config import Profile
 from retest.model.errors import CannotTell, RetestError
 from retest.model.units import counted
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.sandbox.backends import BACKENDS, open_sandbox
 from retest.sandbox.protocol import Step, Unavailable
 from retest.system.git import git
@@ -98,7 +98,7 @@ def _backend(name: str, project: Project) -> Part:
             file.write_text("read")
             with closing(open_sandbox(_image_of(project), file.parent, backend=name)) as sandbox:
                 [ran] = sandbox.run([_TRIAL]).steps
-                copies = sandbox.glance(_TRIAL) is None
+                copies = sandbox.run_warm(_TRIAL) is None
             if (ran.exit_code, ran.output, file.read_text()) != (0, "read", "read"):
                 raise Unavailable(f"a trial command went wrong: {ran.output}")
     except CannotTell as cause:
@@ -123,6 +123,6 @@ def _choice(project: Project) -> tuple[Part, list[str]]:
 
 def _image_of(project: Project) -> Profile:
     """The default sandbox, without whatever in it would need trust."""
-    profile = project.gate.profile(project.config.settings.sandbox)
+    profile = project.permissions.profile(project.config.settings.sandbox)
     dockerfile = profile.dockerfile and str(project.root / profile.dockerfile)
     return Profile(image=profile.image, dockerfile=dockerfile)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from retest.agents.hook import briefing, firing
-from retest.agents.hook.notes import Notes
-from retest.agents.hook.rehearsal import Rehearsal, last_failure, rehearse
-from retest.agents.hook.settings import FILES, PROGRAM, HostSettings, this_program
 from retest.cli.options import json_option
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, visible
+from retest.hosts.hook import briefing, firing
+from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.self_test import Rehearsal, last_failure, rehearse
+from retest.hosts.hook.settings import FILES, PROGRAM, HostSettings, this_program
 from retest.reports.wording import ago
 from retest.system.root import project_root
 
@@ -116,7 +116,7 @@ def skill() -> None:
       mkdir -p .claude/skills/retest
       retest hook skill > .claude/skills/retest/SKILL.md
     """
-    click.echo(files("retest.agents").joinpath("SKILL.md").read_bytes(), nl=False)
+    click.echo(files("retest.hosts").joinpath("SKILL.md").read_bytes(), nl=False)
 
 
 @hook.command(hidden=True)

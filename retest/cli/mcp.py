@@ -21,7 +21,7 @@ def mcp() -> None:
       codex mcp add retest -- retest mcp
     """
     try:
-        from retest.agents.server import server
+        from retest.hosts.server import server
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise

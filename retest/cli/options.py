@@ -8,7 +8,7 @@ import click
 from retest.cli.terminal import coloured, dim, paragraph, say
 from retest.model.errors import RetestError
 from retest.model.units import counted, parse_duration
-from retest.project.project import Project
+from retest.operations.project import Project
 
 
 class Duration(click.ParamType[str]):

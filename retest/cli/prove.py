@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from retest import sweep as engine
 from retest.checks.runner import provable_method
 from retest.cli.options import ids_argument, json_option, load_project, source_option
 from retest.cli.results import print_result
@@ -12,6 +11,7 @@ from retest.cli.terminal import coloured, paragraph, print_json, say
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence, Outcome
+from retest.operations import sweep as engine
 from retest.reports.objects import results_object
 
 _VERDICTS = {

@@ -7,11 +7,11 @@ import msgspec
 
 from retest.cli.options import json_option, load_project, source_option
 from retest.cli.terminal import paragraph, print_json
+from retest.config.loading import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import RetestError
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.reports.contents import Report, gather
 from retest.reports.objects import directive_object
-from retest.sources.config import LOCAL_FILE, SHARED_FILE
 from retest.store.folder import FOLDER
 from retest.system.text import write_atomically
 

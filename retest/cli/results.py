@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from retest.cli.terminal import coloured, dim, paragraph, progress, say, shortened, width
 from retest.model.evidence import Evidence, Method, Outcome
-from retest.sweep import NotApplicable, Result
+from retest.operations.sweep import NotApplicable, Result
 
 _OUTCOME_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 

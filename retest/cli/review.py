@@ -14,9 +14,9 @@ from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say,
 from retest.model.errors import RetestError
 from retest.model.status import State, Status
 from retest.model.units import counted
-from retest.project import deciding
-from retest.project.deciding import Decided
-from retest.project.project import Project
+from retest.operations import decide
+from retest.operations.decide import Decided
+from retest.operations.project import Project
 from retest.reports.objects import status_object
 
 _KEYS = {"c": "confirm (keep it)", "w": "withdraw", "s": "skip", "n": "note first", "q": "quit"}
@@ -117,9 +117,9 @@ def _key() -> str:
 
 def _decide(project: Project, state: State, key: str, note: str) -> Decided:
     if key == "w":
-        return deciding.withdraw(project, state, note)
+        return decide.withdraw(project, state, note)
     # To keep a rule that was withdrawn is to reinstate it. Any lapse of its then comes up next.
-    return (deciding.reinstate if state.retired else deciding.confirm)(project, state, note)
+    return (decide.reinstate if state.retired else decide.confirm)(project, state, note)
 
 
 def _own_note(state: State) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from retest import sweep as engine
 from retest.cli.options import ids_argument, json_option, load_project, source_option
 from retest.cli.results import follow
 from retest.cli.terminal import coloured, paragraph, print_json, say
@@ -14,7 +13,8 @@ from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
 from retest.model.evidence import Method
 from retest.model.status import Status
-from retest.project.project import Project
+from retest.operations import sweep as engine
+from retest.operations.project import Project
 from retest.reports.objects import results_object
 from retest.reports.wording import meaning
 

@@ -6,13 +6,13 @@ import click
 
 from retest.cli.options import Duration, json_option, source_option
 from retest.cli.terminal import paragraph, print_json
+from retest.config.loading import LOCAL_FILE
 from retest.model.errors import RetestError
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.reports.schedules.cron import cron_setup
 from retest.reports.schedules.github import github_setup
 from retest.reports.schedules.job import Setup, local_job
 from retest.reports.schedules.systemd import systemd_setup
-from retest.sources.config import LOCAL_FILE
 from retest.system.text import write_atomically
 
 USUAL_BUDGET = "10m"

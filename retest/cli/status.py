@@ -15,7 +15,7 @@ from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
 from retest.model.status import Standing, State, Status
 from retest.model.units import DAY, counted
-from retest.project.rhythm import Overdue, overdue
+from retest.operations.overdue import Overdue, overdue
 from retest.reports.objects import status_object
 from retest.reports.wording import DISPLAY_ORDER, ago, minute, tally
 from retest.system.stamps import now

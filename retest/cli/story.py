@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from retest.cli.terminal import bold, coloured, dim, paragraph, say, table
+from retest.config.editing import entry_text
 from retest.model.decision import Decision
 from retest.model.evidence import Evidence, Run
 from retest.model.status import State, Status
 from retest.model.units import counted
-from retest.reports.grounds import ending, grounds, last_lines, telling_runs
+from retest.reports.key_evidence import ending, grounds, last_lines, telling_runs
 from retest.reports.wording import kind_in_words, meaning, minute, provenance
-from retest.sources.config_edit import entry_text
 
 OUTPUT_LINES = 8
 HISTORY_LINES = 10

@@ -9,16 +9,16 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retest.checks.derived.pairs import pair_for
 from retest.cli.options import complete_id, json_option, load_project, source_option
 from retest.cli.terminal import dim, paragraph, print_json, say, width
+from retest.config.editing import entry_text, save_entry
+from retest.config.loading import LOCAL_FILE, SHARED_FILE
+from retest.derive.derived.pairs import pair_for
 from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
 from retest.model.units import counted
-from retest.project.authoring import file_for, quoting_keys
-from retest.project.project import Project
-from retest.sources.config import LOCAL_FILE, SHARED_FILE
-from retest.sources.config_edit import entry_text, save_entry
+from retest.operations.add.quoting import file_for, quoting_keys
+from retest.operations.project import Project
 from retest.store.folder import edit_lock
 
 _PAIR_NOTE = "the two commands are guessed from its words, so read them before you accept"

@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from retest import sweep as engine
 from retest.cli.options import Duration, json_option, load_project, print_notes, source_option
 from retest.cli.results import follow, tally_results
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, table
@@ -16,8 +15,9 @@ from retest.model.config import Settings
 from retest.model.evidence import Evidence
 from retest.model.status import Standing, State, Status
 from retest.model.units import counted, format_duration, parse_duration
-from retest.project.project import Project
-from retest.project.turns import Allowance
+from retest.operations import sweep as engine
+from retest.operations.project import Project
+from retest.operations.sweep.dispatch import Allowance
 from retest.reports.objects import input_object, results_object
 from retest.reports.wording import tally
 from retest.store.folder import sweep_lock
@@ -110,7 +110,7 @@ def _active(states: Sequence[State]) -> list[State]:
 def _rehearse(
     project: Project, settings: Settings, allowance: Allowance, seed: int | None, as_json: bool
 ) -> None:
-    from retest.project.planning import plan
+    from retest.operations.sweep.planning import plan
 
     picks = plan(project, _active(project.states()), settings, seed)
     spent, rows = 0.0, []

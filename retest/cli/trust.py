@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import click
 
-from retest.checks.reach import Request, file_request
+from retest.checks.permissions import Request, file_request
 from retest.cli.options import complete_id, json_option, load_project
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, visible
+from retest.config.loading import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import RetestError
-from retest.project.project import Project
-from retest.sources.config import LOCAL_FILE, SHARED_FILE
+from retest.operations.project import Project
 
 
 @click.command()
@@ -45,13 +45,13 @@ def trust(
         if revoke:
             project.trust.update(request.subject, None)
         elif request.reach:
-            project.gate.grant(request, any_commit)
+            project.permissions.grant(request, any_commit)
     listed = [
         {
             "id": name,
             "commands": request.commands,
             "reach": request.reach,
-            "trusted": not request.reach or project.gate.refusal(request) is None,
+            "trusted": not request.reach or project.permissions.refusal(request) is None,
         }
         for name, request in chosen.items()
     ]
@@ -68,9 +68,9 @@ def trust(
 
 def _requests(project: Project) -> Iterator[tuple[str, Request]]:
     for directive in project.directives:
-        if directive.testable and (request := project.gate.request(directive)).reach:
+        if directive.testable and (request := project.permissions.request(directive)).reach:
             yield directive.id, request
-    if credentials := project.gate.credential_request():
+    if credentials := project.permissions.credential_request():
         yield credentials.subject, credentials
     configs = (os.path.realpath(project.root / name) for name in (SHARED_FILE, LOCAL_FILE))
     read = (*configs, *project.rulebook.documents, *sorted(project.rulebook.untrusted))
@@ -90,14 +90,14 @@ def _named(project: Project, asked: dict[str, Request], typed: str) -> tuple[str
         if os.path.isfile(path) and not path.startswith(f"{project.root}/"):
             return path, file_request(path)
         raise
-    return directive.id, project.gate.request(directive)
+    return directive.id, project.permissions.request(directive)
 
 
 def _print_request(project: Project, name: str, request: Request) -> None:
     grant = project.trust.grant_for(request.subject)
     if not request.reach:
         say(bold(name), dim("  needs no trust"))
-    elif refusal := project.gate.refusal(request):
+    elif refusal := project.permissions.refusal(request):
         say(bold(name), "  ", coloured("unknown", refusal.removeprefix("it is ")))
     else:
         until = " until the project's code changes" if grant and grant.code else ""

@@ -9,17 +9,17 @@ import msgspec
 from retest.cli import terminal
 from retest.cli.options import json_option, load_project
 from retest.cli.simulate import lag_figures, plot_option, with_interval
+from retest.config.editing import save_settings
+from retest.config.loading import SHARED_FILE, load_config
 from retest.model.errors import RetestError
 from retest.model.units import DAY, counted, format_duration, parse_duration
-from retest.project.experience import Experience, recall
-from retest.project.project import Project
+from retest.operations.project import Project
+from retest.operations.sweep.track_record import Experience, recall
 from retest.reports.plot import check_plot_file, plot_lags
 from retest.scheduling.fitting import fit
 from retest.scheduling.policy import Algorithm, Policy
 from retest.scheduling.presets import load_policy
 from retest.scheduling.tuning import CURVE_RUNS, SEARCH_RUNS, Tuning, lag_curves, runner, search
-from retest.sources.config import SHARED_FILE, load_config
-from retest.sources.config_edit import save_settings
 from retest.store.folder import edit_lock
 
 ENOUGH_LAPSES = 10  # to know the project's rate to within about a third

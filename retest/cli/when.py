@@ -7,7 +7,7 @@ import click
 from retest.cli.options import id_argument, json_option, load_project, source_option
 from retest.cli.terminal import bold, dim, paragraph, print_json, progress, say, table
 from retest.model.units import counted
-from retest.project.dating import Answer, Dating, date_lapse
+from retest.operations.when import Answer, Dating, date_lapse
 from retest.reports.wording import minute
 
 _HEADLINES = {

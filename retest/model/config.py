@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from retest.model.check import Table
 from retest.model.directive import Directive
+from retest.model.tables import Table
 
 SETTING_RANGES = {"epsilon": (0, 1), "confidence": (0, 100)}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from retest.model.directive import Span
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.reports.contents import Report, gather
 from retest.reports.flags import Cause, flags
 from retest.reports.markdown import markdown_report

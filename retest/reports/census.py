@@ -8,14 +8,14 @@ from statistics import median
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retest.model.check import Check, command_of
+from retest.model.check import Check
 from retest.model.directive import Kind
 from retest.model.errors import CannotTell
 from retest.model.status import State, Status
 from retest.model.units import counted
-from retest.project.dating import date_lapse
-from retest.project.project import Project
-from retest.system.commits import Commit
+from retest.operations.project import Project
+from retest.operations.when import date_lapse
+from retest.repo.commits import Commit
 from retest.system.stamps import now
 
 MOST_DATED = 10  # each walks git's history; `retest when` dates the rest
@@ -140,7 +140,7 @@ def _lapses(project: Project, states: Sequence[State], most_dated: int) -> list[
 def _lapsed_at(project: Project, state: State) -> Commit | None:
     """Of a rule whose check runs a command, only the claims are dated: the rest is not cheap."""
     check = state.directive.check
-    commands = any(map(command_of, check.probes))
+    commands = any(probe.command for probe in check.probes)
     harmless = Check() if commands else replace(check, violation=None)
     directive = replace(state.directive, check=harmless)
     try:

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from retest.config.loading import LOCAL_FILE
 from retest.model.config import Problem
 from retest.model.status import State, Status
 from retest.model.units import counted
-from retest.project.project import Project
-from retest.project.rhythm import Overdue, overdue
+from retest.operations.overdue import Overdue, overdue
+from retest.operations.project import Project
 from retest.reports.census import MOST_DATED, Census, take_census
 from retest.reports.wording import DISPLAY_ORDER
-from retest.sources.config import LOCAL_FILE
 from retest.system.git import head
 from retest.system.stamps import now
 

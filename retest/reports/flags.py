@@ -5,12 +5,12 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from retest.config.toml_file import TomlFile
 from retest.model.directive import Directive, Span
 from retest.model.status import State, Status
-from retest.project.project import Project
+from retest.model.tables import Invalid
+from retest.operations.project import Project
 from retest.reports.contents import Report
-from retest.sources.tables import Invalid
-from retest.sources.toml_file import TomlFile
 from retest.system.text import decode
 
 

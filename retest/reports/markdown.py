@@ -8,7 +8,7 @@ from retest.model.output import printable
 from retest.model.status import State, Status
 from retest.reports.contents import Report
 from retest.reports.flags import steps
-from retest.reports.grounds import DISPUTE, ending, grounds, last_lines, telling_runs
+from retest.reports.key_evidence import DISPUTE, ending, grounds, last_lines, telling_runs
 from retest.reports.prose import pieces
 from retest.reports.wording import DISPLAY_ORDER, meaning, provenance, tally
 

@@ -8,10 +8,10 @@ import msgspec
 from retest.model.decision import Decision
 from retest.model.evidence import Evidence
 from retest.model.status import State
-from retest.project.project import Project
+from retest.operations.project import Project
 
 if TYPE_CHECKING:  # a sweep brings numpy, which `status` must not wait for
-    from retest.sweep import Result
+    from retest.operations.sweep import Result
 
 Json = dict[str, Any]
 

@@ -10,17 +10,17 @@ import jinja2
 from markupsafe import Markup
 
 from retest import __version__
+from retest.config.editing import entry_text
 from retest.model.directive import Directive
 from retest.model.evidence import Evidence, Outcome, Run
 from retest.model.output import printable
 from retest.model.status import State
 from retest.model.units import counted
-from retest.reports import grounds, wording
+from retest.reports import key_evidence, wording
 from retest.reports.contents import Report
 from retest.reports.flags import steps
 from retest.reports.prose import pieces
 from retest.reports.timeline import MARKS, Timeline, timeline
-from retest.sources.config_edit import entry_text
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -70,14 +70,14 @@ def _environment() -> jinja2.Environment:
         "arms": _arms,
         "strokes": _strokes,
         "steps": steps,
-        "grounds": grounds.grounds,
-        "ending": grounds.ending,
-        "last_lines": grounds.last_lines,
+        "grounds": key_evidence.grounds,
+        "ending": key_evidence.ending,
+        "last_lines": key_evidence.last_lines,
         "meaning": wording.meaning,
         "provenance": wording.provenance,
         "kind_in_words": wording.kind_in_words,
     }
-    environment.globals["dispute"] = grounds.DISPUTE
+    environment.globals["dispute"] = key_evidence.DISPUTE
     return environment
 
 
@@ -112,7 +112,7 @@ def _written_check(directive: Directive) -> str:
 def _arms(record: Evidence) -> dict[str, list[Run]]:
     """The runs by arm: `violate: verify` is a part of `violate`."""
     arms = defaultdict(list)
-    for run in grounds.telling_runs(record):
+    for run in key_evidence.telling_runs(record):
         arms[run.label.partition(":")[0]].append(run)
     return dict(arms)
 

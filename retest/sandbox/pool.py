@@ -1,4 +1,4 @@
-"""The `Sandbox` protocol, over any back end: fresh boxes for trials and warm ones for glances."""
+"""The `Sandbox` protocol, over any back end: fresh boxes for trials and warm ones for warm runs."""
 
 import tarfile
 import tempfile
@@ -56,13 +56,13 @@ class Pool:
                     break
             return Trial(tuple(results), shell.changed())
 
-    def glance(self, step: Step) -> Ran | None:
+    def run_warm(self, step: Step) -> Ran | None:
         if not self._backend.overlays:  # in a copy, a write can't be noticed cheaply
             return None
         ran = None
         while ran is None:  # a new shell never declines
             with self._shell(self._plan, warm=True) as shell:
-                ran = shell.glance(step)
+                ran = shell.run_warm(step)
         return ran
 
     @contextmanager

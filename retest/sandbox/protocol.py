@@ -67,7 +67,7 @@ class Sandbox(Protocol):
         `fetched`, from `fetch`, is readable at `$RETEST_FETCHED`.
         """
 
-    def glance(self, step: Step) -> Ran | None:
+    def run_warm(self, step: Step) -> Ran | None:
         """Run one step as `run` would, but in a warm sandbox that nothing has left a trace in.
 
         It can't affect any other step. None means that it was not run: use `run`.

@@ -7,7 +7,7 @@ from pathlib import Path
 from shlex import quote
 
 from retest.sandbox.box import Box
-from retest.sandbox.conversation import CHORE_SECONDS, Stopped, ask, chore
+from retest.sandbox.channel import CHORE_SECONDS, Stopped, ask, chore
 from retest.sandbox.plan import CHANGES, FETCHED, Plan
 from retest.sandbox.protocol import Cap, Ran, Step, Unavailable
 
@@ -50,7 +50,7 @@ class Shell:
         assert ran
         return ran
 
-    def glance(self, step: Step) -> Ran | None:
+    def run_warm(self, step: Step) -> Ran | None:
         """Run a step, unless an earlier one has left a trace here."""
         # As make does, skip an `sh` that would only start a program: it is a third of the cost.
         simple = _SIMPLE.fullmatch(step.command)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from retest.model.check import Table
 from retest.model.errors import RetestError
+from retest.model.tables import Table
 from retest.model.units import format_size
 from retest.system.text import decode
 

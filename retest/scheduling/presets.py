@@ -4,9 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from retest.model.check import Table
 from retest.model.config import SETTING_RANGES, Settings
 from retest.model.errors import RetestError
+from retest.model.tables import Table
 from retest.model.units import DAY, parse_duration
 from retest.scheduling.files import BadSetting, locate, read_table, require
 from retest.scheduling.policy import Algorithm, Policy

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from retest.model.check import Table
+from retest.model.tables import Table
 from retest.scheduling.files import BadSetting, locate, read_table, require
 from retest.scheduling.history import Floats, Integers
 from retest.system.places import bundled

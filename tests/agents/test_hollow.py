@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.agents.drafts.hollow import why_hollow
-from retest.agents.drafts.scripts import succeeds
-from retest.sources.entries import read_entry
+from retest.checks.foregone import why_foregone
+from retest.config.entries import read_entry
+from retest.language.exit_status import succeeds
 
 ARMS = {"obey": "make test", "violate": "make -j4 test"}
 
 
 def fault(**keys):
-    return why_hollow(read_entry("a", {"rule": "A.", **keys}, "a test").directive)
+    return why_foregone(read_entry("a", {"rule": "A.", **keys}, "a test").directive)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from retest.agents.hook import briefing, lapses
-from retest.agents.hook.notes import Notes
+from retest.hosts.hook import briefing, lapses
+from retest.hosts.hook.notes import Notes
 from tests.agents.projects import FILES, OVEN
 from tests.support import RETEST, Repo
 
@@ -139,7 +139,7 @@ def test_a_broken_ledger_is_recorded_and_never_blocks(lapsed):
 
 
 def test_it_walks_away_from_a_pipe_that_never_closes(repo):
-    script = "from retest.agents.hook import firing; firing.DEADLINE = 0.1; firing.fire('codex')"
+    script = "from retest.hosts.hook import firing; firing.DEADLINE = 0.1; firing.fire('codex')"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, cwd=repo.root
     ) as p:
@@ -163,7 +163,7 @@ def test_the_first_start_is_quick_until_a_file_that_matters_changes(repo, order)
     repo.retest("status")
     repo.commit({"stamp.sh": "date -u\n", "new.txt": "unrelated\n"})
     out, imports = fire(claude(repo.root), program=(sys.executable, "-X", "importtime", RETEST))
-    assert (OVEN in out, "retest.agents.hook.firing" in imports) == (True, True)
+    assert (OVEN in out, "retest.hosts.hook.firing" in imports) == (True, True)
     assert not re.search("click|msgspec|sqlite", imports)
 
 

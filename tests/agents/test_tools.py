@@ -3,12 +3,12 @@
 import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
-from retest.agents import drafts
-from retest.agents.drafts.draft import Draft
-from retest.agents.server import PAGE, Tools
 from retest.checks.runner import Runner
+from retest.hosts.server import PAGE, Tools
 from retest.model.errors import RetestError
-from retest.project.project import Project
+from retest.operations import add
+from retest.operations.add.draft import Draft
+from retest.operations.project import Project
 from tests.agents.projects import FILES, HOLDS, OVEN, SLOW_OVEN, id_of
 
 WHY = "It matters."
@@ -167,10 +167,10 @@ def test_what_an_agent_writes_neither_inherits_nor_undoes_a_decision(repo, tools
 
 def test_a_check_that_was_written_during_the_trial_is_kept(repo, tools):
     with Project(repo.root) as project:
-        verdict = drafts.vet(project, Draft.of(project, "never-bake", HOLDS))
+        verdict = add.vet(project, Draft.of(project, "never-bake", HOLDS))
         tools.attach_check("never-bake", SLOW_OVEN)
         with pytest.raises(RetestError, match="already has a check"):
-            drafts.save(project, verdict)
+            add.save(project, verdict)
     assert "stamp.sh" not in entries(repo)
 
 

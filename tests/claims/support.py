@@ -1,7 +1,7 @@
-from retest.checks.claims import check_claims
+from retest.derive.claims import check_claims
+from retest.instructions.markdown import parse_document
 from retest.model.config import AuditSettings
-from retest.sources.markdown import parse_document
-from retest.system.tree import WorkTree
+from retest.repo.files import WorkTree
 
 
 def findings(root, text, path="AGENTS.md", others=(), **options):

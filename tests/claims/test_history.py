@@ -2,10 +2,10 @@
 
 import pytest
 
-from retest.checks.claims import check_claims, history
+from retest.derive.claims import check_claims, history
+from retest.instructions.markdown import parse_document
 from retest.model.config import AuditSettings
-from retest.sources.markdown import parse_document
-from retest.system.tree import CommitTree
+from retest.repo.files import CommitTree
 from tests.claims.support import failing, findings, results
 from tests.support import Repo
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.sources.config_edit import entry_text
+from retest.config.editing import entry_text
 
 EXISTING = '# Ours.\n[directive.old]  # keep me\nrule = "Old."\nkind = "preference"\n'
 PROBE = ("--holds-while", '{ exists = "retest.toml" }')

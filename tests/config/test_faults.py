@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.sources.config import load_config
-from retest.sources.entries import read_entry
-from retest.sources.tables import Invalid
+from retest.config.entries import read_entry
+from retest.config.loading import load_config
+from retest.model.tables import Invalid
 
 GOOD = '[directive.good]\nrule = "Be good."\nholds_while = { exists = "retest.toml" }\n\n'
 BAD = '[directive.bad]\nrule = "Be bad."\n'

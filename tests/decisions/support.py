@@ -3,9 +3,9 @@
 import json
 import subprocess
 
-from retest import sweep as engine
-from retest.project import deciding
-from retest.project.project import Project
+from retest.operations import decide as deciding
+from retest.operations import sweep as engine
+from retest.operations.project import Project
 from tests.support import Repo
 
 RULES = {

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from retest.instructions.cutting import cut_lines, restore
 from retest.model.decision import Cut
 from retest.model.directive import Span
 from retest.model.errors import RetestError
-from retest.sources.cutting import cut_lines, restore
 
 ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be", "utf-32"]
 

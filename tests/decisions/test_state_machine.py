@@ -13,7 +13,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from retest.project import deciding
+from retest.operations import decide as deciding
 from tests.decisions.support import clone, decide, load, read, sweep
 from tests.support import Repo
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from retest.model.directive import Directive, Kind
 from retest.model.evidence import Evidence, Outcome
 from retest.model.status import assess_past
-from retest.project.rhythm import overdue
+from retest.operations.overdue import overdue
 from retest.store.ledger import Ledger
 from tests.decisions.support import RULES, decide, id_of, jsonl, load, logged, record, states
 
@@ -150,5 +150,5 @@ def test_status_imports_nothing_heavy(repo):
     command = [sys.executable, "-X", "importtime", "-m", "retest", "-C", repo.write(RULES).root]
     timings = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
-    assert "retest.project.rhythm" in imported
+    assert "retest.operations.overdue" in imported
     assert not imported & {"numpy", "docker"}

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from retest.model.errors import RetestError
-from retest.project import deciding, edits
+from retest.operations import decide as deciding
+from retest.operations.decide import edits
 from retest.store.decisions import Logs
 from tests.decisions.support import RULES, clone, decide, id_of, load, logged, read, states, sweep
 

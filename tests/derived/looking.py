@@ -1,11 +1,11 @@
 """What the recipes make of a project's instruction files."""
 
-from retest.checks.derived import derive, stated_facts
-from retest.checks.file_probes import observe_files
+from retest.derive.rules import derive, stated_facts
+from retest.instructions.markdown import parse_document
 from retest.model.directive import Directive, Kind, Span
 from retest.model.errors import CannotTell
-from retest.sources.markdown import parse_document
-from retest.system.tree import WorkTree
+from retest.repo.files import WorkTree
+from tests.probes.support import observe_files
 
 
 def rule(text, **fields):

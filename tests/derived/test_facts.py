@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.checks.derived import derive, stated_facts
-from retest.sources.markdown import parse_document
-from retest.system.tree import WorkTree
+from retest.derive.rules import derive, stated_facts
+from retest.instructions.markdown import parse_document
+from retest.repo.files import WorkTree
 from tests.derived.looking import facts, rule
 
 PROJECT = {

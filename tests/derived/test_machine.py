@@ -4,7 +4,7 @@ import venv
 
 import pytest
 
-from retest.model.check import NotInstalled
+from retest.probes import NotInstalled
 from tests.derived.looking import derived
 
 

@@ -2,11 +2,12 @@
 
 import pytest
 
-from retest.checks.derived import code_search
-from retest.checks.derived.recipes import RECIPES
-from retest.model.check import Check, Exists
+from retest.derive.derived import code_search
+from retest.derive.recipes import RECIPES
+from retest.model.check import Check
 from retest.model.directive import Kind
-from retest.system.tree import CommitTree
+from retest.probes import Exists
+from retest.repo.files import CommitTree
 from tests.derived.looking import derived, outcome
 
 WORKFLOW = ".github/workflows/ci.yml"

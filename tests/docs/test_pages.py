@@ -12,7 +12,7 @@ import click
 import pytest
 
 from retest.cli.app import app
-from retest.sources.config import load_config
+from retest.config.loading import load_config
 from tests.docs import reference
 from tests.docs.examples import PAGES, ROOT, examples, fences
 from tests.support import RETEST

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from retest.checks.derived.recipes import RECIPES
+from retest.derive.recipes import RECIPES
 from tests.decisions.support import states, sweep
 
 FROZEN = Path(__file__).parent / "fixtures/1/derived.jsonl"

@@ -1,6 +1,6 @@
 """Writing entries and reading back their evidence."""
 
-from retest.sources.config_edit import entry_text
+from retest.config.editing import entry_text
 
 
 def declare(repo, extra="", **entries):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from retest.system.tree import WorkTree
+from retest.repo.files import WorkTree
 from tests.support import Repo
 
 CHECKOUT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@
 import pytest
 
 from retest.checks.runner import Runner, usual_method
-from retest.project.project import Project
+from retest.operations.project import Project
 from tests.loop.entries import declare, retested
 
 pytestmark = pytest.mark.docker
@@ -12,7 +12,10 @@ NO_NETWORK = "echo 'curl: (6) Could not resolve host: example.invalid'; exit 1"
 
 
 def observe(repo, **keys):
-    with Project(declare(repo, it=keys).root) as project, Runner(project.tree, project.gate) as r:
+    with (
+        Project(declare(repo, it=keys).root) as project,
+        Runner(project.repo, project.permissions) as r,
+    ):
         return r.test(project.find("it"), usual_method(project.find("it")))
 
 
@@ -91,18 +94,18 @@ def test_a_violation_that_times_out_is_not_one_that_is_too_slow(repo):
 
 
 def test_a_violation_that_fails_once_only_is_inconclusive(repo, monkeypatch):
-    from retest.checks.bench import Bench
+    from retest.checks.attempt import Attempt
 
-    run = Bench.run
+    run = Attempt.run
 
-    def run_then_mend(bench, commands, limits):
+    def run_then_mend(attempt, commands, limits):
         """The world changes between the arms, as it does under a flaky test."""
-        results = run(bench, commands, limits)
+        results = run(attempt, commands, limits)
         if "violate" in commands:
             repo.write({"mended": ""})
         return results
 
-    monkeypatch.setattr(Bench, "run", run_then_mend)
+    monkeypatch.setattr(Attempt, "run", run_then_mend)
     seen = observe(repo, violation=violation("test -e mended"))
     assert (seen.outcome, "flaky" in seen.detail) == ("inconclusive", True)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.checks.bisection import Turn, bisect
 from retest.model.evidence import Outcome
+from retest.operations.when.bisection import Turn, bisect
 from tests.loop.entries import declare
 from tests.support import Repo
 

@@ -8,6 +8,7 @@ from retest.model.check import Check
 from retest.model.decision import Action, Decision
 from retest.model.directive import Directive, Kind, Span
 from retest.model.evidence import Evidence, Method, Outcome
+from retest.probes import Succeeds
 from retest.system.stamps import new_id
 
 RULE = Directive(
@@ -16,7 +17,7 @@ RULE = Directive(
     text="- Run `make lint` first.",
     source=Span("AGENTS.md", 1, 1),
     kind=Kind.CHECKABLE,
-    check=Check(holds_while=("true",)),
+    check=Check(holds_while=(Succeeds("true"),)),
 )
 
 

@@ -7,6 +7,7 @@ from retest.model.check import Check
 from retest.model.directive import Kind
 from retest.model.evidence import Method
 from retest.model.status import assess
+from retest.probes import Succeeds
 from tests.model.records import RULE, confirmed, day, decided, histories, seen
 
 IRREVERSIBLE = replace(RULE, kind=Kind.IRREVERSIBLE, check=Check())
@@ -98,7 +99,9 @@ def test_a_fingerprint_ignores_layout_but_not_the_rule_or_the_check():
     assert replace(RULE, rule="Run  **make lint**\nfirst.").fingerprint == RULE.fingerprint
     assert replace(RULE, weight=3, reason="Because.").fingerprint == RULE.fingerprint
     assert replace(RULE, rule="Run make test first.").fingerprint != RULE.fingerprint
-    assert replace(RULE, check=Check(holds_while=("false",))).fingerprint != RULE.fingerprint
+    assert (
+        replace(RULE, check=Check(holds_while=(Succeeds("false"),))).fingerprint != RULE.fingerprint
+    )
 
 
 @given(histories, st.randoms())

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from retest.model.evidence import Evidence, Method, Outcome, Run
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.system.stamps import new_id
 
 IN_CI = os.environ.get("CI") == "true"  # read now, since each test runs without it

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.project.project import Project
+from retest.operations.project import Project
 from retest.reports.actions import LARGEST_SUMMARY, publish
 from retest.system.actions import inert, workflow_command
 from tests.reports.rig import HOSTILE, hostile, lapsing, result

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from retest.cli.demo_project import FILES
-from retest.project.project import Project
+from retest.operations.project import Project
 from tests.reports.rig import HOSTILE, bakery, hostile, lapsing, program, result, run
 
 

@@ -4,11 +4,14 @@ from hypothesis import strategies as st
 from retest.model.check import Check
 from retest.model.directive import Directive, Kind
 from retest.model.evidence import Outcome
-from retest.reports.grounds import last_lines
+from retest.probes import Succeeds
+from retest.reports.key_evidence import last_lines
 from retest.reports.timeline import EVENTS, MARKS, timeline
 from tests.reports.rig import result
 
-RULE = Directive(id="a", rule="Never.", kind=Kind.CHECKABLE, check=Check(holds_while=("true",)))
+RULE = Directive(
+    id="a", rule="Never.", kind=Kind.CHECKABLE, check=Check(holds_while=(Succeeds("true"),))
+)
 
 
 def history(*tests):

@@ -39,7 +39,7 @@ def output_of(sandbox, command, **options):
 
 
 def with_overlays(sandbox):
-    if sandbox.glance(Step(":", 30)) is None:
+    if sandbox.run_warm(Step(":", 30)) is None:
         pytest.skip("this bubblewrap can't make overlays")
     return sandbox
 

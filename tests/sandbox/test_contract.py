@@ -239,19 +239,21 @@ def test_no_glance_affects_another(backend, repo, home):
     repo.write({"deep/file": "old"})
     sandbox = with_overlays(backend())
     for leaving, finding in TRACES.items():
-        assert sandbox.glance(Step(f"{leaving}\n{finding}", 30)).exit_code == 0, leaving
-        assert sandbox.glance(Step(finding, 30)).exit_code == 1, leaving
+        assert sandbox.run_warm(Step(f"{leaving}\n{finding}", 30)).exit_code == 0, leaving
+        assert sandbox.run_warm(Step(finding, 30)).exit_code == 1, leaving
 
 
 def test_glances_share_a_worker_until_one_times_out(backend):
     sandbox = with_overlays(backend())
     identity = Step("cat /proc/1/stat | cut -d ' ' -f 22; readlink /proc/self/ns/pid", 30)
-    first = sandbox.glance(identity)
-    assert sandbox.glance(Step("trap 'kill 0' EXIT; echo 'it'\\''s'", 30)).output.startswith("it's")
-    assert sandbox.glance(Step("if then (", 30)).exit_code == 2
-    assert sandbox.glance(identity).output == first.output
-    assert sandbox.glance(Step("sleep 60", 0.1)).hit is Cap.TIME
-    assert sandbox.glance(identity).output != first.output
+    first = sandbox.run_warm(identity)
+    assert sandbox.run_warm(Step("trap 'kill 0' EXIT; echo 'it'\\''s'", 30)).output.startswith(
+        "it's"
+    )
+    assert sandbox.run_warm(Step("if then (", 30)).exit_code == 2
+    assert sandbox.run_warm(identity).output == first.output
+    assert sandbox.run_warm(Step("sleep 60", 0.1)).hit is Cap.TIME
+    assert sandbox.run_warm(identity).output != first.output
 
 
 @pytest.mark.parametrize("way", ["unshare"])
@@ -270,7 +272,7 @@ def test_a_glance_means_what_sh_would_make_of_it(opener, repo):
         "printenv A PWD",
         "cat",
     ):
-        quick, [slow] = sandbox.glance(Step(command, 30)), run(sandbox, command).steps
+        quick, [slow] = sandbox.run_warm(Step(command, 30)), run(sandbox, command).steps
         assert (quick.exit_code, quick.output) == (slow.exit_code, slow.output), command
 
 
@@ -303,8 +305,8 @@ def test_a_runaway_is_stopped_even_if_it_would_exit_0(anywhere, cap):
 
 def test_a_cap_that_one_glance_met_is_not_charged_to_the_next(backend):
     sandbox = with_overlays(backend(memory="64m"))
-    assert sandbox.glance(Step(RUNAWAYS[Cap.MEMORY][1], 30)).hit is Cap.MEMORY
-    assert sandbox.glance(Step("sleep 0.1", 30)).hit is None
+    assert sandbox.run_warm(Step(RUNAWAYS[Cap.MEMORY][1], 30)).hit is Cap.MEMORY
+    assert sandbox.run_warm(Step("sleep 0.1", 30)).hit is None
 
 
 @pytest.mark.parametrize("way", [pytest.param("docker", marks=pytest.mark.docker)])

@@ -77,7 +77,7 @@ def test_a_container_that_never_started_is_cleared_once_its_owner_is_dead(repo):
 @pytest.mark.docker
 def test_close_leaves_no_container_volume_or_folder(repo):
     with closing(open_sandbox(Profile(), repo.root)) as sandbox:
-        sandbox.glance(Step("true", 30))
+        sandbox.run_warm(Step("true", 30))
         made = containers_of(owner_tag())
         run(sandbox, "sleep 60", timeout=0.1)
     volumes = {m["Name"] for container in made for m in container["Mounts"] if "Name" in m}

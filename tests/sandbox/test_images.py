@@ -44,8 +44,8 @@ def test_busybox_is_enough(in_image, repo):
     trial = run(sandbox, "echo 1 > new", "cat new")
     assert (trial.steps[1].output, trial.changed) == ("1\n", ("new",))
     assert run(sandbox, "yes > big 2>/dev/null; true").steps[0].hit is Cap.DISK
-    if sandbox.glance(Step("touch mark", 30)):
-        assert sandbox.glance(Step("test -e mark", 30)).exit_code == 1
+    if sandbox.run_warm(Step("touch mark", 30)):
+        assert sandbox.run_warm(Step("test -e mark", 30)).exit_code == 1
 
 
 def test_a_dockerfile_is_built_only_with_trust_and_only_when_it_changes(build, repo):

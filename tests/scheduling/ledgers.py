@@ -4,8 +4,8 @@ from datetime import timedelta
 from itertools import count
 
 from retest.model.evidence import Evidence, Method, Outcome
-from retest.project.project import Project
-from retest.project.watching import Watcher
+from retest.operations.project import Project
+from retest.operations.project.watching import Watcher
 from retest.scheduling.simulator import Simulation
 from retest.system.stamps import machine_name, now
 

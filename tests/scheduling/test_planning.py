@@ -5,9 +5,9 @@ import pytest
 
 from retest.model.config import Settings
 from retest.model.evidence import Method, Outcome
-from retest.project.planning import plan
-from retest.project.project import Project
-from retest.project.watching import Watcher
+from retest.operations.project import Project
+from retest.operations.project.watching import Watcher
+from retest.operations.sweep.planning import plan
 from retest.scheduling.presets import load_policy
 from retest.scheduling.scenario import Scenario
 from retest.system.stamps import now

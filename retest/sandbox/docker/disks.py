@@ -6,7 +6,7 @@ keeps a tmpfs mounted and makes the folders, and can delete what a plain user on
 
 from pathlib import Path
 
-from retest.sandbox.conversation import chore
+from retest.sandbox.channel import chore
 from retest.sandbox.docker import mounts
 from retest.sandbox.docker.container import Container
 from retest.sandbox.docker.engine import Engine, engine_failures, repeating

@@ -1,0 +1,112 @@
+"""Where one test takes place, and the record of what it ran."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from retest.model.directive import Directive
+from retest.model.errors import CannotTell
+from retest.model.evidence import Observation, Run
+from retest.model.output import masked, printable, tail
+from retest.probes import Probe, observe_all
+from retest.repo.files import OutsideProject
+from retest.repo.view import Repo
+from retest.sandbox.diagnosis import failure, quoted
+from retest.sandbox.protocol import NeedsTrust, Ran, Sandbox, Step
+
+MOST_CHANGES = 50  # changed files that a record lists
+
+
+class Attempt:
+    def __init__(
+        self,
+        directive: Directive,
+        repo: Repo,
+        open_sandbox: Callable[[], Sandbox],
+        secrets: tuple[str, ...] = (),
+        first: str | None = None,
+    ) -> None:
+        """`first` is a command to run in every sandbox before anything else."""
+        self._repo = repo
+        self.timeout = directive.check.seconds
+        self._id = directive.id
+        self._open_sandbox = open_sandbox
+        self._secrets = secrets
+        self._first = first
+        self._fetched: Path | None = None
+        self._runs: list[Run] = []
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        # Not before it is needed: a probe that runs no command needs no sandbox.
+        return self._open_sandbox()
+
+    def run(self, commands: Mapping[str, str], limits: Mapping[str, float] = {}) -> list[Ran]:
+        """Run labelled commands in one fresh sandbox, up to the first that fails."""
+        if self._first:
+            commands = {"lapses_after": self._first, **commands}
+        steps = [
+            self._step(command, min(self.timeout, limits.get(label, self.timeout)))
+            for label, command in commands.items()
+        ]
+        trial = self.sandbox.run(steps, self._fetched)
+        for (label, command), ran in zip(commands.items(), trial.steps, strict=False):
+            self.record(label, command, ran, trial.changed if ran is trial.steps[-1] else ())
+        if self._first and len(trial.steps) == 1:
+            cause = f"{quoted(self._first)} {failure(trial.steps[0])}"
+            raise CannotTell(f"`lapses_after` failed: {cause}")
+        return list(trial.steps[1:] if self._first else trial.steps)
+
+    def observe(self, probes: Iterable[Probe]) -> Observation:
+        return observe_all(probes, self._repo, self._run_probe, self.explain)
+
+    @contextmanager
+    def fetching(self, command: str | None) -> Iterator[None]:
+        if command is None:
+            yield
+            return
+        with self.sandbox.fetch(Step(command, self.timeout)) as (ran, self._fetched):
+            self.record("fetch", command, ran)
+            if ran.exit_code != 0 or ran.hit:
+                raise CannotTell(f"`fetch` failed: {quoted(command)} {failure(ran)}")
+            yield
+
+    def record(self, label: str, command: str, ran: Ran, changed: tuple[str, ...] = ()) -> None:
+        self._runs.append(
+            Run(
+                label=label,
+                command=masked(command, self._secrets),
+                exit_code=ran.exit_code,
+                output=tail(ran.output, self._secrets),
+                seconds=round(ran.seconds, 4),
+                changed=tuple(map(printable, changed[:MOST_CHANGES])),
+            )
+        )
+
+    def explain(self, cause: CannotTell) -> str:
+        if isinstance(cause, OutsideProject | NeedsTrust):
+            return f"{cause}; to allow it, run `retest trust {self._id}`"
+        return str(cause)
+
+    def completed(self, seen: Observation) -> Observation:
+        """The observation, with all that ran to make it."""
+        detail = masked(seen.detail, self._secrets)
+        if not self._runs:
+            return Observation(seen.outcome, detail)
+        sandbox = self.sandbox
+        unenforced = tuple(map(str, sandbox.unenforced))
+        return Observation(seen.outcome, detail, tuple(self._runs), sandbox.backend, unenforced)
+
+    def _run_probe(self, command: str) -> Ran:
+        """In a warm sandbox, if there is one and nothing has to run there first."""
+        ran = None if self._first else self.sandbox.run_warm(self._step(command, self.timeout))
+        if ran is None:
+            return self.run({"probe": command})[0]
+        self.record("probe", command, ran)
+        return ran
+
+    def _step(self, command: str, timeout: float) -> Step:
+        if difference := self.sandbox.difference(command):
+            raise CannotTell(f"{quoted(command)} would not behave as on the host: {difference}")
+        return Step(command, timeout)

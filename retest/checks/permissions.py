@@ -1,0 +1,191 @@
+"""How far a check reaches past the default sandbox, and whether the user has allowed that."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import bracex
+import msgspec
+from msgspec import Struct
+
+from retest.checks.code_digest import Code
+from retest.model.config import Config, Profile
+from retest.model.directive import Directive, digest
+from retest.model.errors import CannotTell
+from retest.model.evidence import Method
+from retest.probes import Probe
+from retest.repo.files import OutsideProject, WorkTree
+from retest.sandbox import profiles
+from retest.store.trust import Grant, Trust, file_subject
+
+ON_HOST = "runs on the host itself, with your files, environment and network"
+
+
+class Request(Struct, frozen=True):
+    """Something that a person can grant."""
+
+    subject: str
+    terms: str  # a digest of all that the grant covers
+    commands: dict[str, str]  # by the key that holds each
+    reach: tuple[str, ...]  # in words; empty if no trust is needed
+    binds_code: bool  # the project's own code would get the reach
+
+
+def file_request(path: str) -> Request:
+    reach = ("is outside the project, and would be read, and edited by your decisions",)
+    return Request(file_subject(path), path, {}, reach, binds_code=False)
+
+
+class Permissions:
+    def __init__(self, tree: WorkTree, config: Config, trust: Trust) -> None:
+        self._tree = tree
+        self._config = config
+        self._trust = trust
+        self._code = Code(tree)
+
+    def sandbox_name(self, directive: Directive) -> str:
+        return directive.check.sandbox or self._config.settings.sandbox
+
+    def profile(self, name: str) -> Profile:
+        if name not in self.profiles:
+            raise CannotTell(f"there is no sandbox named {name}")
+        profile = self.profiles[name]
+        if profile is None:
+            raise CannotTell(f"[sandbox.{name}] has a fault")
+        return profile
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile | None]:
+        return {"host": Profile(), **profiles.bundled_profiles(), **self._config.sandboxes}
+
+    def request(self, directive: Directive) -> Request:
+        """All that a rule's check would need."""
+        check = directive.check
+        profile = self.profiles.get(self.sandbox_name(directive)) or Profile()
+        commands = _commands(directive)
+        outside = self._outside_paths(directive)
+        reach = []
+        if any(probe.command for probe in check.probes):
+            reach += [ON_HOST] if check.on_host else self.sandbox_reach(directive, Method.PREDICATE)
+        if check.violation or check.lapses_after:
+            reach += self.sandbox_reach(directive, Method.VIOLATION)
+        reach += [f"reads {path}, outside the project" for path in outside]
+        if commands and profile.image:
+            reach.append(f"pulls the image {profile.image}, if it is not here yet")
+        if commands and profile.dockerfile:
+            reach.append(f"builds {profile.dockerfile}, with the network")
+        exposed = check.on_host or profiles.reach(profile)
+        terms = [check.written(), msgspec.to_builtins(profile), outside, self._recipe(profile)]
+        return Request(
+            subject=_subject(directive),
+            terms=digest(terms),
+            commands=commands,
+            reach=tuple(dict.fromkeys(reach)),
+            binds_code=bool(commands and exposed),
+        )
+
+    def sandbox_reach(self, directive: Directive, method: Method) -> list[str]:
+        """The ways in which this method's sandbox would go past the default one."""
+        violation = directive.check.violation
+        fetches = method is Method.VIOLATION and violation and violation.fetch
+        reach = profiles.reach(self.profiles.get(self.sandbox_name(directive)) or Profile())
+        return [*reach, "uses the network in `fetch`"] if fetches else reach
+
+    def credential_request(self) -> Request | None:
+        command = self._config.audit.resolve_credential
+        if command is None:
+            return None
+        commands = {"resolve_credential": command}
+        return Request("credentials", digest(command), commands, (ON_HOST,), binds_code=True)
+
+    def refusal(self, request: Request, old_commit: bool = False) -> str | None:
+        """Why a request is not allowed, or None if it is."""
+        if self._trust.everything:
+            return None
+        grant = self._trust.grant_for(request.subject)
+        if grant is None:
+            return "it is not trusted"
+        if grant.terms != request.terms:
+            return "its check or its sandbox has changed since it was trusted"
+        if grant.code and old_commit:
+            return "it was trusted without --any-commit"
+        if grant.code and grant.code != self._code.digest(request.commands.values()):
+            return "the project's code has changed since it was trusted"
+        return None
+
+    def allows(self, directive: Directive, old_commit: bool = False) -> bool:
+        granted = self._trust.everything or self._trust.grant_for(_subject(directive))
+        return bool(granted) and self.refusal(self.request(directive), old_commit) is None
+
+    def grant(self, request: Request, any_commit: bool = False) -> None:
+        binds = request.binds_code and not any_commit
+        code = self._code.digest(request.commands.values()) if binds else None
+        self._trust.update(request.subject, Grant(request.terms, code))
+
+    def _outside_paths(self, directive: Directive) -> list[str]:
+        outside: set[str] = set()
+        for probe in directive.check.probes:
+            try:
+                _visit(probe, self._tree)
+            except OutsideProject:
+                outside |= _Scout(self._tree.root).ways_out(probe)
+            except CannotTell:
+                continue  # the probe itself will say why
+        return sorted(outside)
+
+    def _recipe(self, profile: Profile) -> str | None:
+        file = self._tree.root / (profile.dockerfile or "")
+        return file.read_text(errors="replace") if file.is_file() else None
+
+
+class _Scout(WorkTree):
+    """Goes where a trusted probe would, and reads nothing."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root, unconfined=True)
+        self._targets: set[str] = set()
+
+    def ways_out(self, probe: Probe) -> set[str]:
+        """Where its path and the symlinks on the way lead, so that turning one revokes the grant.
+
+        Not the files that it matches out there: their coming and going is what it tests.
+        """
+        with suppress(CannotTell):
+            _visit(probe, self)
+        paths = bracex.expand(probe.path or "")
+        typed = (path for path in paths if path.startswith(("/", "~")) or ".." in path.split("/"))
+        return {str(self.locate(path)) for path in typed} | self._targets
+
+    def locate(self, path: str) -> Path:
+        written = Path(os.path.normpath(self.root / os.path.expanduser(path)))
+        for step in reversed((written, *written.parents)):
+            if step.is_relative_to(self.root):
+                real = super().locate(str(step))
+                if not real.is_relative_to(self.root):
+                    self._targets.add(str(real))
+                    break
+        return super().locate(path)
+
+
+def _subject(directive: Directive) -> str:
+    return f"directive:{directive.id}"
+
+
+def _visit(probe: Probe, tree: WorkTree) -> None:
+    if pattern := probe.path:
+        matches = tree.glob(pattern)
+        for path in (pattern, *matches) if probe.reads_content else ():
+            tree.locate(path)
+
+
+def _commands(directive: Directive) -> dict[str, str]:
+    check = directive.check
+    commands: dict[str, str | None] = {}
+    for key, probes in (("only_if", check.only_if), ("holds_while", check.holds_while)):
+        for number, probe in enumerate(probes, 1):
+            commands[f"{key} {number}" if len(probes) > 1 else key] = probe.command
+    for key in ("fetch", "setup", "obey", "violate", "verify"):
+        commands[key] = getattr(check.violation, key, None)
+    commands["lapses_after"] = check.lapses_after
+    return {key: command for key, command in commands.items() if command}

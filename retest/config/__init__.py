@@ -1,0 +1,1 @@
+"""`retest.toml`, read and edited."""

@@ -1,0 +1,83 @@
+"""Writing to `retest.toml`, with its comments, layout, encoding and line ends kept."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Table
+
+from retest.config.entries import read_entry
+from retest.config.loading import SHARED_FILE
+from retest.model.errors import RetestError
+from retest.system.text import decode, encoding_of, write_atomically
+
+
+def entry_text(id: str, keys: Mapping[str, Any]) -> str:
+    """One entry, as it would stand in the file."""
+    entries = tomlkit.table(is_super_table=True)
+    entries[id] = _filled(tomlkit.table(), keys)
+    return tomlkit.dumps({"directive": entries})
+
+
+def save_entry(root: Path, id: str, keys: Mapping[str, Any], file: str = SHARED_FILE) -> None:
+    """Add an entry, or set these keys of the one with this id. A bad result is refused."""
+    with _editing(root, file) as document:
+        entries = document.setdefault("directive", tomlkit.table(is_super_table=True))
+        if not isinstance(entries, dict) or not isinstance(entries.get(id, {}), dict):
+            raise RetestError(f"{file}: [directive.{id}] must be a table")
+        if id in entries:
+            _filled(entries[id], keys)
+        else:
+            entries[id] = _filled(tomlkit.table(), keys)
+        read_entry(id, entries[id].unwrap(), file)
+
+
+def save_settings(root: Path, values: Mapping[str, Any]) -> None:
+    with _editing(root, SHARED_FILE) as document:
+        _filled(document.setdefault("retest", tomlkit.table()), values)
+
+
+@contextmanager
+def _editing(root: Path, name: str) -> Iterator[tomlkit.TOMLDocument]:
+    file = root / name
+    if not file.resolve().is_relative_to(root.resolve()):
+        raise RetestError(f"{name} links outside the project; edit {file.resolve()} by hand")
+    saved = file.read_bytes() if file.exists() else b""
+    encoding = encoding_of(saved)
+    as_saved = saved.decode(encoding, errors="replace")
+    try:
+        document = tomlkit.parse(decode(saved))
+        yield document
+        text = tomlkit.dumps(document)
+        tomllib.loads(text)
+        text = text.replace("\n", "\r\n") if "\r\n" in as_saved else text
+        mark = "\ufeff" if as_saved.startswith("\ufeff") else ""
+        write_atomically(file, (mark + text).encode(encoding))
+    except (TOMLKitError, tomllib.TOMLDecodeError, UnicodeEncodeError) as error:
+        raise RetestError(f"{name} was left as it is, since it can't be edited: {error}") from None
+
+
+def _filled(table: Table, keys: Mapping[str, Any]) -> Table:
+    for key, value in keys.items():
+        table[key] = _item(value)
+    return table
+
+
+def _item(value: Any) -> Any:
+    """Probes and violations go inline, as the manual writes them."""
+    if isinstance(value, Mapping):
+        if not value:
+            return tomlkit.inline_table()
+        pairs = (f"{tomlkit.key(k).as_string()} = {_item(v).as_string()}" for k, v in value.items())
+        return tomlkit.value("{ " + ", ".join(pairs) + " }")
+    if isinstance(value, list | tuple):
+        items = tomlkit.array()
+        items.extend(map(_item, value))
+        return items.multiline(len(value) > 1 and any(isinstance(v, Mapping) for v in value))
+    if isinstance(value, str) and set(value) & set('\\"') and "'" not in value:
+        return tomlkit.string(value, literal=value.isprintable())
+    return tomlkit.item(value)

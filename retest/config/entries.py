@@ -1,0 +1,117 @@
+"""Reading one `[directive.ID]` table."""
+
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from retest.model.check import Check, Violation, slowness
+from retest.model.config import Entry
+from retest.model.directive import Directive, Kind, plain
+from retest.model.tables import Invalid, Keys, Table, as_table, ensure, ensure_filled, read_table
+from retest.model.units import parse_duration
+from retest.probes.patterns import ensure_pattern
+from retest.probes.reading import read_probes
+
+MOST_TRIALS = 100
+_ID = re.compile(r"\w[\w.-]{0,99}")
+
+
+class _Written(Table, frozen=True, kw_only=True):
+    rule: str
+    source: str | None = None
+    reason: str | None = None
+    kind: Kind | None = None
+    family: str | None = None
+    watch: tuple[str, ...] = ()
+    weight: float = 1
+    holds_while: Any = None
+    violation: Any = None
+    only_if: Any = None
+    lapses_after: str | None = None
+    timeout: str = Check().timeout
+    sandbox: str | None = None
+    on_host: bool = False
+
+
+def read_entry(id: str, table: object, declared_in: str) -> Entry:
+    """Raises Invalid at the first fault."""
+    at = ("directive", id)
+    if not _ID.fullmatch(id):
+        raise Invalid(at, f'"{id[:100]}" can\'t be an id', "use letters, digits, - and _")
+    written = read_table(_Written, table, at)
+    ensure_filled(plain(written.rule), (*at, "rule"))
+    if not 0 < written.weight < math.inf:
+        raise Invalid((*at, "weight"), f"`weight` is {written.weight:g}", "it must be above 0")
+    check = _read_check(written, at)
+    if check and written.kind in (Kind.IRREVERSIBLE, Kind.PREFERENCE):
+        key = "holds_while" if check.holds_while else "violation"
+        cause = f"`{key}` is set, but nothing ever runs for a rule of kind {written.kind}"
+        raise Invalid((*at, key), cause, "remove the check")
+    by_violation = check.violation and not check.holds_while
+    directive = Directive(
+        id=id,
+        rule=written.rule,
+        reason=written.reason,
+        kind=written.kind or (Kind.VIOLATION if by_violation else Kind.CHECKABLE),
+        guess=None if written.kind or check else "its entry gives no kind and no check",
+        check=check,
+        family=written.family,
+        watch=written.watch,
+        weight=written.weight,
+        declared_in=declared_in,
+    )
+    return Entry(directive, written.source)
+
+
+def faulty_entry(id: str, table: object, declared_in: str, fault: str) -> Entry:
+    """What is left of a bad entry: it stays listed, with its history, and nothing runs for it."""
+    given = table if isinstance(table, dict) else {}
+    text = {key: value for key, value in given.items() if isinstance(value, str) and value.strip()}
+    untestable = text.get("kind") in (Kind.IRREVERSIBLE, Kind.PREFERENCE)
+    directive = Directive(
+        id=id,
+        rule=text.get("rule", id),
+        reason=text.get("reason"),
+        kind=Kind(text["kind"]) if untestable else Kind.CHECKABLE,
+        declared_in=declared_in,
+        trouble=f"its entry has a fault: {fault}",
+    )
+    return Entry(directive, text.get("source"))
+
+
+def _read_check(written: _Written, at: Keys) -> Check:
+    ensure(_positive_duration, written.timeout, (*at, "timeout"))
+    ensure_filled(written.lapses_after, (*at, "lapses_after"))
+    if written.on_host and written.holds_while is None:
+        cause = "`on_host` is for a predicate; a violation never runs on the host"
+        raise Invalid((*at, "on_host"), cause, "remove it")
+    return Check(
+        holds_while=read_probes(written.holds_while, (*at, "holds_while")),
+        violation=_read_violation(written.violation, (*at, "violation")),
+        only_if=read_probes(written.only_if, (*at, "only_if")),
+        lapses_after=written.lapses_after,
+        timeout=written.timeout,
+        sandbox=written.sandbox,
+        on_host=written.on_host,
+    )
+
+
+def _read_violation(table: object, at: Keys) -> Violation | None:
+    if table is None:
+        return None
+    violation = read_table(Violation, as_table(table, at), at)
+    for key, value in msgspec.structs.asdict(violation).items():
+        ensure_filled(value, (*at, key))
+    ensure_pattern(violation.harm, (*at, "harm"))
+    ensure(lambda limit: slowness(limit, 1), violation.slower_than, (*at, "slower_than"))
+    if not 1 <= violation.trials <= MOST_TRIALS:
+        cause = f"`trials` is {violation.trials}"
+        raise Invalid((*at, "trials"), cause, f"it must be from 1 to {MOST_TRIALS}")
+    return violation
+
+
+def _positive_duration(text: str) -> None:
+    if not 0 < parse_duration(text) <= parse_duration("7d"):
+        raise ValueError(f'"{text}" is out of range; it must be above zero and at most "7d"')

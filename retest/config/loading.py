@@ -1,0 +1,231 @@
+"""Reading `retest.toml`, and `retest.local.toml` over it. A fault costs only its own entry."""
+
+import os
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from retest.config.entries import faulty_entry, read_entry
+from retest.config.toml_file import TomlFile
+from retest.model.config import (
+    SETTING_RANGES,
+    AuditSettings,
+    Config,
+    Entry,
+    Problem,
+    Profile,
+    Settings,
+    Silence,
+)
+from retest.model.tables import (
+    Invalid,
+    Keys,
+    Table,
+    as_table,
+    choose_from,
+    ensure,
+    ensure_filled,
+    read_table,
+)
+from retest.model.units import format_size, parse_duration, parse_size
+from retest.system.places import bundled
+from retest.system.text import decode
+
+SHARED_FILE = "retest.toml"
+LOCAL_FILE = "retest.local.toml"
+LARGEST_CONFIG = 8 * 2**20
+_SECTIONS = ("retest", "directive", "sandbox", "audit")
+
+T = TypeVar("T", bound=Table)
+
+
+def load_config(root: Path, trusted: Callable[[str], bool] = lambda _: False) -> Config:
+    """`trusted` says whether a file that resolves outside the project may be read."""
+    reader = _Reader()
+    for name in (SHARED_FILE, LOCAL_FILE):
+        reader.add(root, name, trusted)
+    settings = reader.key_by_key(Settings, "retest", partial(_read_setting, root, trusted))
+    audit = reader.key_by_key(AuditSettings, "audit", reader.audit_setting)
+    sandboxes = reader.sandboxes()
+    known = [*_bundled_sandboxes(), *sandboxes]
+    entries = reader.entries(known)
+    with reader.reporting():
+        _ensure_known(settings.sandbox, known, ("retest",))
+    problems = sorted(reader.problems, key=lambda problem: (problem.path, problem.line or 0))
+    return Config(
+        settings=settings,
+        audit=audit,
+        sandboxes=sandboxes,
+        entries=entries,
+        problems=tuple(problems),
+    )
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.files: list[TomlFile] = []
+        self.sections: dict[str, dict[str, Any]] = {name: {} for name in _SECTIONS}
+        self.problems: list[Problem] = []
+
+    def add(self, root: Path, name: str, trusted: Callable[[str], bool]) -> None:
+        text = _read_text(root, name, trusted)
+        if isinstance(text, Problem):
+            self.problems.append(text)
+            return
+        file = TomlFile(name, text)
+        self.files.append(file)
+        self.problems += file.problems
+        for section, tables in file.tables.items():
+            with self.reporting():
+                if section not in _SECTIONS:
+                    suggestion = choose_from(section, _SECTIONS)
+                    raise Invalid((section,), f"unknown table or key `{section}`", suggestion)
+                merged = self.sections[section]
+                for key, value in as_table(tables, (section,)).items():
+                    merged[key] = _overridden(merged.get(key), value)
+
+    def key_by_key(
+        self, kind: type[T], section: str, read: Callable[[str, Any], dict[str, Any]]
+    ) -> T:
+        values: dict[str, Any] = {}
+        for key, value in self.sections[section].items():
+            with self.reporting():
+                values |= read(key, value)
+        return kind(**values)
+
+    def audit_setting(self, key: str, value: Any) -> dict[str, Any]:
+        if key != "silence":
+            return {key: getattr(read_table(AuditSettings, {key: value}, ("audit",)), key)}
+        silences = []
+        for table in value if isinstance(value, list) else [value]:
+            with self.reporting():
+                silence = read_table(Silence, table, ("audit", key))
+                ensure_filled(silence.reason, ("audit", key, "reason"))
+                silences.append(silence)
+        return {key: tuple(silences)}
+
+    def sandboxes(self) -> dict[str, Profile | None]:
+        names = [*self.sections["sandbox"], *self._unreadable("sandbox")]
+        profiles: dict[str, Profile | None] = dict.fromkeys(names)
+        for name in self.sections["sandbox"].keys() - self._unreadable("sandbox").keys():
+            with self.reporting():
+                profiles[name] = read_profile(self.sections["sandbox"][name], ("sandbox", name))
+        return profiles
+
+    def entries(self, sandboxes: list[str]) -> tuple[Entry, ...]:
+        entries = {}
+        for id, table in self.sections["directive"].items():
+            file = self._file_of(("directive", id))
+            try:
+                entries[id] = read_entry(id, table, file.path)
+                _ensure_known(entries[id].directive.check.sandbox, sandboxes, ("directive", id))
+            except Invalid as fault:
+                self.problems.append(self._file_of(fault.keys).problem(fault))
+                entries[id] = faulty_entry(id, table, file.path, str(self.problems[-1]))
+        for id, file in self._unreadable("directive").items():
+            at = ("directive", id)
+            scraps = _overridden(self.sections["directive"].get(id), file.scraps(at))
+            entries[id] = faulty_entry(id, scraps, file.path, str(file.unreadable[at]))
+        return tuple(entries.values())
+
+    def _unreadable(self, section: str) -> dict[str, TomlFile]:
+        tables = ((keys, file) for file in self.files for keys in file.unreadable)
+        return {keys[1]: file for keys, file in tables if len(keys) == 2 and keys[0] == section}
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Invalid as fault:
+            self.problems.append(self._file_of(fault.keys).problem(fault))
+
+    def _file_of(self, keys: Keys) -> TomlFile:
+        """The file that has the most of this path of keys; of two, the one that wins."""
+        return max(reversed(self.files), key=lambda file: _depth(file.tables, keys))
+
+
+def read_profile(table: object, at: Keys) -> Profile:
+    profile = read_table(Profile, table, at)
+    for key in ("memory", "disk", "output"):
+        ensure(_positive_size, getattr(profile, key), (*at, key))
+    if profile.processes < 1:
+        raise Invalid((*at, "processes"), "`processes` is below 1", "try 1024")
+    if profile.image and profile.dockerfile:
+        raise Invalid((*at, "dockerfile"), "both `image` and `dockerfile` are set", "keep one")
+    return profile
+
+
+def _bundled_sandboxes() -> list[str]:
+    profiles = (bundled("sandboxes") / "profiles.toml").read_text(encoding="utf-8")
+    return [Settings().sandbox, *tomllib.loads(profiles)["sandbox"]]
+
+
+def _ensure_known(sandbox: str | None, known: list[str], at: Keys) -> None:
+    if sandbox is not None and sandbox not in known:
+        cause = f'there is no sandbox named "{sandbox}"'
+        raise Invalid((*at, "sandbox"), cause, choose_from(sandbox, dict.fromkeys(known)))
+
+
+def _positive_size(text: str) -> None:
+    # Docker and tmpfs would both take zero for no limit at all.
+    if parse_size(text) < 1:
+        raise ValueError(f'"{text}" leaves no room; write it like "512m"')
+
+
+def _read_setting(
+    root: Path, trusted: Callable[[str], bool], key: str, written: object
+) -> dict[str, Any]:
+    at = ("retest", key)
+    value = getattr(read_table(Settings, {key: written}, ("retest",)), key)
+    if key in ("budget", "max_wait"):
+        ensure(parse_duration, value, at)
+    if key == "max_wait" and not parse_duration(value):
+        raise Invalid(at, f'`max_wait` is "{value}"', 'it must be more than 0, such as "90d"')
+    if key in SETTING_RANGES:
+        least, most = SETTING_RANGES[key]
+        if not least <= value <= most:
+            raise Invalid(at, f"`{key}` is {value:g}", f"it must be from {least} to {most}")
+    if key == "policy":
+        _ensure_preset(value, root, trusted)
+    return {key: value}
+
+
+def _ensure_preset(name: str, root: Path, trusted: Callable[[str], bool]) -> None:
+    names = sorted(file.stem for file in bundled("policies").glob("*.toml"))
+    if name in names:
+        return
+    at, file = ("retest", "policy"), Path(os.path.realpath(root / name))
+    if not os.path.isfile(file):
+        raise Invalid(at, f'no policy or file is named "{name}"', choose_from(name, names))
+    if not (file.is_relative_to(root.resolve()) or trusted(str(file))):
+        raise Invalid(at, f"{name} is outside the project", f"run `retest trust {file}`")
+
+
+def _read_text(root: Path, name: str, trusted: Callable[[str], bool]) -> str | Problem:
+    try:
+        file = (root / name).resolve()
+        if not file.exists():
+            return ""
+        if not (file.is_relative_to(root.resolve()) or trusted(str(file))):
+            cause = f"it links to {file}, outside the project"
+            return Problem(name, None, cause, f"allow that with `retest trust {name}`")
+        if not file.is_file() or file.stat().st_size > LARGEST_CONFIG:
+            return Problem(
+                name, None, f"it must be a file of at most {format_size(LARGEST_CONFIG)}"
+            )
+        return decode(file.read_bytes())
+    except (OSError, RuntimeError) as error:  # RuntimeError is a loop of symlinks
+        return Problem(name, None, f"it can't be read: {error}")
+
+
+def _overridden(shared: object, local: object) -> object:
+    return shared | local if isinstance(shared, dict) and isinstance(local, dict) else local
+
+
+def _depth(tables: object, keys: Keys) -> int:
+    if keys and isinstance(tables, dict) and keys[0] in tables:
+        return 1 + _depth(tables[keys[0]], keys[1:])
+    return 0

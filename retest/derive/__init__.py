@@ -1,0 +1,1 @@
+"""Text in, probes out: the claims on any line, the checks that recipes give rules, and advice."""

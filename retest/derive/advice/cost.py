@@ -1,0 +1,67 @@
+"""What the text that a host loads into every session costs."""
+
+import os
+from collections.abc import Iterator
+
+from retest.derive.advice.host_files import HostFile, Layout
+from retest.derive.advice.limits import CLAUDE_HOPS, codex_budget, loaded_by_codex, loaded_index
+from retest.instructions.forms import Form
+from retest.model.finding import Finding
+from retest.model.units import counted
+
+BYTES_PER_TOKEN = 4  # the usual estimate; no host's tokenizer is at hand
+
+# The forms that are a host's own, then those of others that it loads too.
+_HOSTS = {
+    "Claude Code": ((Form.CLAUDE, Form.CLAUDE_RULE, Form.MEMORY_INDEX), ()),
+    "Cursor": ((Form.CURSOR_RULE, Form.CURSOR), (Form.AGENTS, Form.CLAUDE)),
+    "Copilot": ((Form.COPILOT, Form.COPILOT_RULE), (Form.AGENTS, Form.CLAUDE, Form.GEMINI)),
+    "Gemini CLI": ((Form.GEMINI,), ()),
+    "Windsurf": ((Form.WINDSURF_RULE, Form.WINDSURF), (Form.AGENTS,)),
+    "Cline": ((Form.CLINE_RULE,), (Form.AGENTS, Form.CURSOR, Form.WINDSURF)),
+    "Kiro": ((Form.KIRO_RULE,), (Form.AGENTS,)),
+}
+_FOLLOW_IMPORTS = ("Claude Code", "Gemini CLI", "Kiro")
+
+
+def token_costs(layout: Layout) -> Iterator[Finding]:
+    """One finding for all hosts, at the largest file that any of them loads."""
+    loads = {host: sizes for host, sizes in _loads(layout) if any(sizes.values())}
+    if not loads:
+        return
+    totals = sorted(((sum(sizes.values()), host) for host, sizes in loads.items()), reverse=True)
+    costs = ", ".join(f"{counted(_tokens(size), 'token')} in {host}" for size, host in totals)
+    files = {path for sizes in loads.values() for path in sizes if path in layout.documents}
+    largest = max(sorted(files), key=lambda path: len(layout.documents[path].text))
+    yield layout.advice("cost", largest, None, f"the always-loaded text costs about {costs}")
+
+
+def _loads(layout: Layout) -> Iterator[tuple[str, dict[str, int]]]:
+    """For each host that the project has files for, the bytes that it loads from each path."""
+    for host, (own, shared) in _HOSTS.items():
+        if not layout.having(*own):
+            continue
+        if host == "Claude Code" and all(file.scope for file in layout.having(Form.CLAUDE)):
+            shared = (Form.AGENTS,)
+        files = [file for file in layout.having(*own, *shared) if file.always_on and not file.scope]
+        hops = layout.hops_from(files) if host in _FOLLOW_IMPORTS else {}
+        sizes = {path: _size_of(path, layout) for path in hops if hops[path] <= CLAUDE_HOPS}
+        yield host, sizes | {file.document.path: _loaded_size(file) for file in files}
+    if file := loaded_by_codex(layout).get(""):
+        yield "Codex", {file.document.path: min(_loaded_size(file), codex_budget(layout.tree))}
+
+
+def _loaded_size(file: HostFile) -> int:
+    text = loaded_index(file)[0] if file.form is Form.MEMORY_INDEX else file.document.text
+    return len(text.encode())
+
+
+def _size_of(path: str, layout: Layout) -> int:
+    if path in layout.documents:
+        return len(layout.documents[path].text.encode())
+    return 0 if os.path.isabs(path) else os.path.getsize(layout.tree.root / path)
+
+
+def _tokens(size: int) -> int:
+    """To two figures, which is already more than the estimate knows."""
+    return int(float(f"{max(size / BYTES_PER_TOKEN, 1):.2g}"))

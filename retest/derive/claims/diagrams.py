@@ -1,0 +1,121 @@
+"""Tree diagrams, drawn with branches or by indentation alone."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from retest.derive.claims import path_names, wording
+from retest.derive.claims.layout import Layout, joined
+from retest.derive.claims.missing import namesake
+from retest.derive.claims.passages import Mention, Passage, Verdict
+from retest.model.finding import Finding, Result
+
+DEEPEST = 40
+MOST_BASES = 30
+
+_BRANCH = re.compile(r"[├└┣┗]|[|`+\\]--")
+_ENTRY = re.compile(r"(?:[\s│┃|├└┣┗─━`+\\📁📂📄]|-(?=[-\s]))*+([^\s#│,]+)")
+_NAME = re.compile(r"[\w.@$+*/{}<>\[\]()…-]{1,200}")
+_NOT_YET = re.compile(r"generated|created|optional|planned|future|todo|\bnew\b|ignored|\bif\b|e\.g")
+_ANY_PROJECT = re.compile(r"(?:my|your|new)[-_].*|.*-name|project|example")
+
+Placement = dict[str, str]  # from an entry's path in the diagram to its path in the project
+
+
+@dataclass(frozen=True)
+class _Entry:
+    mention: Mention
+    path: str
+    parent: str
+    remark: str
+
+
+def is_diagram(passage: Passage) -> bool:
+    if not passage.is_code:
+        return False
+    if _BRANCH.search(passage.block.text):
+        return True
+    firsts = [line.split()[0] for line in passage.block.text.split("\n") if line.strip()]
+    folders = sum(word.endswith("/") and word not in ("//", "*/") for word in firsts)
+    files = sum(map(path_names.is_file_name, firsts))
+    return folders > 0 and len(firsts) > 1 and folders + files >= 0.7 * len(firsts)
+
+
+def diagram_claims(passage: Passage, layout: Layout) -> Iterator[Finding]:
+    entries = list(_entries(passage))
+    if not entries or path_names.on_one_machine(entries[0].mention.text):
+        return
+    places = max(
+        _placements(entries, passage, layout),
+        key=lambda placement: sum(map(layout.tracks, placement.values())),
+    )
+    is_sketch = _is_sketch(entries, places, layout)
+    for entry in entries:
+        if verdict := _judge(entry, places[entry.path], is_sketch, layout):
+            yield entry.mention.finding("path", *verdict)
+
+
+def _entries(passage: Passage) -> Iterator[_Entry]:
+    above: list[tuple[int, str]] = []  # the column and path of each open folder
+    for line in passage.lines():
+        found = _ENTRY.match(line.text)
+        if not found or not _NAME.fullmatch(found[1]):
+            continue
+        name, column, remark = found[1], found.start(1), line.text[found.end() :]
+        if not re.search(r"[./]", name) and re.match(r" [\w(]", remark):
+            continue  # a remark that runs on from the line above
+        while above and above[-1][0] >= column:
+            above.pop()
+        parent = above[-1][1] if above else ""
+        path = joined(parent, name.strip("/"))
+        if len(above) < DEEPEST:
+            above.append((column, path))
+            yield _Entry(line.part(*found.span(1)), path, parent, remark)
+
+
+def _placements(entries: list[_Entry], passage: Passage, layout: Layout) -> Iterator[Placement]:
+    """Each way to lay the diagram over the project, likeliest first."""
+    tops = [entry.path for entry in entries if not entry.parent]
+    votes = Counter(
+        path.removesuffix(top).rstrip("/")
+        for top in tops[:MOST_BASES]
+        for path in layout.ending_in(top)[:MOST_BASES]
+    )
+    bases = (*passage.folders, *(base for base, _ in votes.most_common(MOST_BASES)))
+    for base in dict.fromkeys(bases):
+        yield {entry.path: joined(base, entry.path) for entry in entries}
+    if len(tops) == 1 < len(entries):  # it may start with the project's name
+        for home in passage.homes[: 1 if _ANY_PROJECT.fullmatch(tops[0]) else None]:
+            yield {entry.path: joined(home, entry.path.partition("/")[2]) for entry in entries}
+
+
+def _is_sketch(entries: list[_Entry], places: Placement, layout: Layout) -> bool:
+    """Whether too little of it is, or ever was, here for it to be a picture of this project."""
+    # Under a missing folder everything is missing, so only the folder counts against it.
+    inner = [entry for entry in entries if entry.parent and layout.has(places[entry.parent])]
+    tested = [
+        layout.has(place) or bool(layout.history.last_seen(place))
+        for entry in (entries if len(inner) < 2 else inner)
+        if path_names.fixed_part(place := places[entry.path]) == place
+    ]
+    share = 0.8 if _ANY_PROJECT.fullmatch(entries[0].path) else 0.5
+    return sum(tested) < max(share * len(tested), 1)
+
+
+def _judge(entry: _Entry, place: str, is_sketch: bool, layout: Layout) -> Verdict | None:
+    name = entry.mention.text
+    shaped = name.endswith("/") or path_names.is_file_name(name)
+    if layout.has(place) or (not shaped and layout.with_stem(place)):
+        return Result.TRUE, f"found {place or 'the root'}"
+    commit = layout.history.last_seen(place)
+    if not commit and (path_names.fixed_part(place) != place or not shaped):
+        return None
+    if why := layout.unknowable(place):
+        return Result.UNKNOWN, why
+    missing = f"the diagram shows {place}, which is not there"
+    hedged = _NOT_YET.search(entry.remark.lower()) or wording.doubt(entry.mention)
+    if is_sketch or (hedged and not commit):
+        return Result.UNKNOWN, f"{missing}, but it may be a sketch"
+    remembered = f"; commit {commit[:8]} still had it" if commit else ""
+    return Result.FALSE, missing + remembered + namesake(place, layout)

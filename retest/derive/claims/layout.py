@@ -1,0 +1,184 @@
+"""The project's files, indexed for the loose ways in which people name them."""
+
+import posixpath
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import translate
+from functools import cache, cached_property
+
+from pathspec import GitIgnoreSpec
+
+from retest.derive.claims.history import History
+from retest.model.errors import CannotTell
+from retest.repo.files import Tree
+
+# Tools or single users make these, whether or not this project's .gitignore says so.
+_MADE_BY_TOOLS = re.compile(
+    r"(?:^|/)(?:node_modules|\.?venv|site-packages|__pycache__|\.git|\.retest|dist|_?build|target"
+    r"|out|coverage|te?mp|logs?|\.cache|\.next|\.env(?:\.[\w.]+)?|[^/]+\.(?:local(?:\.\w+)?|log))"
+    r"(?:/|$)|(?:^|/)\.\w+/(?:settings|mcp|launch)\.json$"
+)
+
+
+def joined(folder: str, path: str) -> str:
+    """A normal path from the root, which is "". It starts with ".." if it leads outside."""
+    whole = posixpath.normpath(posixpath.join(folder, path))
+    return "" if whole == "." else whole
+
+
+def is_outside(path: str) -> bool:
+    return path.startswith(("/", "~", "../")) or path == ".."
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder and each one above it, ending with the root."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""
+
+
+def _stem(name: str) -> str:
+    return name[:1] + name[1:].partition(".")[0]
+
+
+def shown(folder: str) -> str:
+    return f"{folder}/" if folder else "the root"
+
+
+class Layout:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.history = History(tree)
+        self.first_match = cache(self._first_match)
+        self._listing = cache(tree.names_in)
+        self._endings: dict[str, list[str]] = {}
+        self._matches: dict[str, list[str]] = {}
+        self._stems_by_folder: dict[str, dict[str, list[str]]] = {}
+        self._ignore_rules: dict[str, GitIgnoreSpec] = {}
+
+    def has(self, path: str) -> bool:
+        """Whether the path, or a match for the glob, is there."""
+        if self.tracks(path):
+            return True
+        if "*" in path:
+            return bool(self.matches(path))
+        if is_outside(path):
+            return False
+        # What is left is ignored or behind a link. A listing rules most out faster than a look.
+        folder, (first, *_) = self.deepest(path)
+        with suppress(CannotTell):
+            if first in self._listing(folder) and self.tree.exists(path):
+                # A deleted folder often lingers, empty or with only caches in it.
+                return self.tracks(joined(folder, first)) or not self.history.last_seen(path)
+        return False
+
+    def deepest(self, path: str) -> tuple[str, list[str]]:
+        """The last folder on the way that the project has, and the parts after it."""
+        folder = next(filter(self.is_folder, upwards(path)))
+        return folder, path[len(folder) :].strip("/").split("/")
+
+    def matches(self, pattern: str) -> list[str]:
+        if pattern not in self._matches:
+            self._matches[pattern] = []
+            with suppress(CannotTell):
+                self._matches[pattern] = [] if is_outside(pattern) else self.tree.glob(pattern)
+        return self._matches[pattern]
+
+    def tracks(self, path: str) -> bool:
+        return path in self.tree.files or path in self.tree.folders
+
+    def is_folder(self, path: str) -> bool:
+        return path in self.tree.folders
+
+    def read(self, path: str) -> str | None:
+        with suppress(CannotTell):
+            return self.tree.read(path)
+        return None
+
+    def ending_in(self, tail: str) -> list[str]:
+        """Every file and folder whose last parts are these, shallowest first."""
+        if tail not in self._endings:
+            folders, _, name = tail.rpartition("/")
+            paths = [
+                f"{parent}/{name}".lstrip("/")
+                for parent in self._parents.get(name, ())
+                if not folders or parent == folders or parent.endswith(f"/{folders}")
+            ]
+            self._endings[tail] = sorted(paths, key=lambda path: (path.count("/"), path))
+        return self._endings[tail]
+
+    def _first_match(self, pattern: str) -> str | None:
+        """Some path whose last parts match the glob, in which `*` may cross folders."""
+        fits = re.compile(translate("*/" + pattern.replace("**/", "*"))).match
+        folder = pattern.partition("*")[0].rpartition("/")[0]
+        waiting = deque(self.ending_in(folder) if folder else [""])
+        while waiting:
+            path = waiting.popleft()
+            if path and fits(f"/{path}"):
+                return path
+            names = sorted(self.tree.folders.get(path, ()))
+            waiting.extend(f"{path}/{name}".lstrip("/") for name in names)
+        return None
+
+    def with_stem(self, path: str) -> list[str]:
+        """The files in its folder whose names are the same up to the first dot."""
+        folder, name = posixpath.split(path)
+        return [joined(folder, each) for each in self._stems(folder).get(_stem(name), ())]
+
+    def unknowable(self, path: str) -> str | None:
+        """Why a clone may lack this path though nothing is wrong."""
+        for above in list(upwards(path))[1:-1]:
+            if above in self.tree.files:
+                if self.read(above) is None:
+                    return f"{above} is a submodule or a link to somewhere else"
+                break
+        if self._is_ignored(path):
+            return "git ignores it, so it is output or a local file"
+        if self.history.never_fetched(path):
+            return "this partial clone lacks it"
+        made = _MADE_BY_TOOLS.search(path)
+        if made and not self.is_folder(path[: made.end()].rstrip("/")):
+            return "it looks like output or a local file"
+        return None
+
+    @cached_property
+    def _parents(self) -> dict[str, list[str]]:
+        parents = defaultdict(list)
+        for folder, names in self.tree.folders.items():
+            for name in names:
+                parents[name].append(folder)
+        return dict(parents)
+
+    def _stems(self, folder: str) -> dict[str, list[str]]:
+        if folder not in self._stems_by_folder:
+            stems = self._stems_by_folder[folder] = defaultdict(list)
+            for name in sorted(self.tree.folders.get(folder, ())):
+                stems[_stem(name)].append(name)
+        return self._stems_by_folder[folder]
+
+    def _is_ignored(self, path: str) -> bool:
+        # Not `git check-ignore`: that reads one person's settings, and needs a repository.
+        for folder in list(upwards(path))[1:]:
+            if ".gitignore" in self.tree.folders.get(folder, ()):
+                inner = path[len(folder) :].lstrip("/")
+                rules = self._rules_of(folder)
+                forms = (
+                    [inner]
+                    if "." in posixpath.basename(inner)[1:]
+                    else [inner, f"{inner}/", f"{inner}/any"]
+                )
+                if any(map(rules.match_file, forms)):
+                    return True
+        return False
+
+    def _rules_of(self, folder: str) -> GitIgnoreSpec:
+        if folder not in self._ignore_rules:
+            rules = GitIgnoreSpec([])
+            with suppress(ValueError, re.error):
+                lines = (self.read(joined(folder, ".gitignore")) or "").splitlines()
+                rules = GitIgnoreSpec.from_lines(line for line in lines if not line.endswith("\\"))
+            self._ignore_rules[folder] = rules
+        return self._ignore_rules[folder]

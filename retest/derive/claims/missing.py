@@ -1,0 +1,149 @@
+"""What to make of a path that is in none of the places where it was expected.
+
+Not finding it is never enough. It is false only with a sign that it was meant to be here: git
+remembers it, it starts in a folder of this project, or the text sends the reader to it.
+"""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from retest.derive.claims import path_names, wording
+from retest.derive.claims.layout import Layout, is_outside, joined, shown
+from retest.derive.claims.passages import Mention, Verdict
+from retest.derive.claims.wording import Doubt
+from retest.model.finding import Result
+
+_USUAL_FOLDER = re.compile(r"(?:src|lib|docs?|tests?|scripts|pkg|cmd|internal|\.github)/")
+# The file's having once been here does not answer these.
+_LASTING = (Doubt.ELSEWHERE, Doubt.CONVENTION, Doubt.OPTIONAL, Doubt.UNCOMMITTED, Doubt.PAST)
+# An instruction file there is often shipped to other projects.
+_SHIPPED = re.compile(r"(?:^|/)(?:assets|examples?|samples?|starters?|scaffold\w*)/")
+
+
+@dataclass
+class Missing:
+    path: str
+    places: list[str]  # where it was expected, from the root
+    mention: Mention
+    layout: Layout
+    doubt: Doubt | None
+    meant: bool  # how it is used shows that it should be here
+
+    def as_remembered(self) -> Verdict | None:
+        others = self.layout.ending_in(self.path)
+        if others and self._is_bare and ("." in self.path or self._went_one_down(others)):
+            return None  # a name alone stays true when the thing moves
+        former = self._former(anywhere=not (others or self.doubt))
+        if not former or not (commit := self.layout.history.last_seen(former)):
+            return None
+        if why := self.layout.unknowable(former):
+            return None if others else (Result.UNKNOWN, why)
+        # Words that were written while the file was there were surely about it.
+        is_loose = former not in self.places and not path_names.is_distinctive(self.path)
+        if others or self.doubt or (is_loose and self._is_bare):
+            if self.doubt in _LASTING or not self._was_said(commit, self.mention.text):
+                return None
+        elif self.mention.passage.is_foreign and not self._was_said(commit, self.mention.line):
+            return Result.UNKNOWN, f"{self._looked}, but {Doubt.FOREIGN}"
+        had = "it" if former == self.path else former
+        moved = namesake(former, self.layout)
+        return Result.FALSE, f"{self._looked}; commit {commit[:8]} still had {had}{moved}"
+
+    def as_shortened(self) -> Verdict | None:
+        """People leave out the first folders, and imports leave out the extension."""
+        others = self.layout.ending_in(self.path)
+        if not others and not self._is_bare and not path_names.is_file_name(self.path):
+            folder, name = posixpath.split(self.path)
+            places = (f"{above}/{name}" for above in self.layout.ending_in(folder))
+            others = next(filter(None, map(self.layout.with_stem, places)), [])
+        return (Result.TRUE, f"found {others[0]}") if others else None
+
+    def as_never_seen(self) -> Verdict:
+        for place in self.places:
+            if why := self.layout.unknowable(place):
+                return Result.UNKNOWN, why
+        if doubt := self.doubt or self._doubt_from_shape():
+            return Result.UNKNOWN, f"{self._looked}, but {doubt}"
+        return Result.FALSE, self._looked + namesake(self.path, self.layout)
+
+    @property
+    def is_anchored(self) -> bool:
+        """Whether it starts in a folder that this project has."""
+        top = self.path.partition("/")[0]
+        starts = {place.removesuffix(self.path) + top for place in self.places}
+        # In packages/ui/AGENTS.md, `ui/button` is how the package is imported.
+        if not path_names.is_file_name(self.path):
+            starts.discard(self.mention.passage.homes[0])
+        return not self._is_bare and any(map(self.layout.is_folder, starts))
+
+    def _former(self, *, anywhere: bool) -> str | None:
+        """Where it was last, of the places expected or else of all."""
+        deleted = self.layout.history.ending_in(self.path)
+        deleted = deleted if anywhere and path_names.is_file_name(self.path) else []
+        expected = [place for place in self.places if self.layout.history.last_seen(place)]
+        return next(iter([*deleted, *expected] if self._is_bare else [*expected, *deleted]), None)
+
+    def _went_one_down(self, others: list[str]) -> bool:
+        """As when `commands/` becomes `src/commands/`. Further off, it may be a namesake."""
+        return any(joined(other, f"../../{self.path}") in self.places for other in others)
+
+    def _was_said(self, commit: str, words: str) -> bool:
+        return self.layout.history.said_at(commit, self.mention.passage.document.path, words)
+
+    @property
+    def _is_bare(self) -> bool:
+        return "/" not in self.path
+
+    @property
+    def _is_meant(self) -> bool:
+        if self.meant or self.is_anchored:
+            return True
+        passage = self.mention.passage
+        if is_outside(passage.document.path):
+            return False  # personal memory also speaks of other projects
+        if _USUAL_FOLDER.match(self.path):
+            return True
+        if not path_names.is_file_name(self.path):
+            return False
+        return wording.pointed_at(self.mention) or (
+            self.mention.is_quoted
+            and path_names.is_distinctive(self.path)
+            and not (passage.is_memory or passage.is_foreign)  # they range over other code too
+            and bool(self.layout.first_match(f"*{posixpath.splitext(self.path)[1]}"))
+        )
+
+    def _doubt_from_shape(self) -> Doubt | None:
+        if not self._is_meant:
+            return Doubt.NO_SIGN
+        if _SHIPPED.search(self.mention.passage.document.path):
+            return Doubt.ELSEWHERE
+        folder, (_, *rest) = min(map(self.layout.deepest, self.places), key=lambda way: len(way[1]))
+        if rest and len(self.layout.matches(posixpath.join(folder, "*", *rest))) > 1:
+            return Doubt.PATTERN
+        # So little of it is here that it is likely another project's.
+        return Doubt.ELSEWHERE if len(rest) > 1 + path_names.is_file_name(self.path) else None
+
+    @property
+    def _looked(self) -> str:
+        if self._is_bare and not self.layout.ending_in(self.path):
+            return f"nothing in the project is named {self.path}"
+        homes = dict.fromkeys((self.mention.passage.homes[0], ""))
+        return f"no {self.path} under {' or '.join(map(shown, homes))}"
+
+
+def namesake(path: str, layout: Layout) -> str:
+    """Where the path seems to have moved, as the end of a sentence."""
+    folder, name = posixpath.split(path)
+    folders = set(folder.split("/"))
+    same_name = [
+        other
+        for other in layout.ending_in(name)
+        if not folder or path_names.is_distinctive(name) or folders.intersection(other.split("/"))
+    ]
+    stem = posixpath.splitext(path)[0]
+    retyped = [other for other in layout.with_stem(path) if posixpath.splitext(other)[0] == stem]
+    for others in (layout.ending_in(path), same_name, retyped):
+        if len(others) == 1:
+            return f"; it may now be {others[0]}"
+    return ""

@@ -1,0 +1,136 @@
+"""The files that say how a project is built and checked, and the settings in them."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from retest.derive.derived.history import PastTree
+from retest.derive.derived.statement import word
+from retest.model.errors import CannotTell
+from retest.probes import Exists, Matches, Probe, SettingContains, SettingIs
+from retest.repo.dependencies import NOT_OUR_CODE
+from retest.repo.files import Tree
+from retest.repo.settings_files import parse_settings
+from retest.system.text import decode
+
+LARGEST_TOOLING_FILE = 300_000
+MOST_SETTINGS = 5_000  # in one file
+
+CI_FILE = re.compile(
+    r"\.github/(?:workflows|actions)/.*\.ya?ml$|\.(?:circleci|buildkite)/.*\.ya?ml$"
+    r"|\.gitlab-ci\.yml$|azure-pipelines\.yml$|Jenkinsfile$"
+)
+_SETTINGS_FILE = re.compile(
+    r"pyproject\.toml|setup\.cfg|Cargo\.toml|(?:tox|pytest|mypy)\.ini|[\w.]*[jt]sconfig[\w.-]*\.json"
+    r"|\.(?:flake8|editorconfig|coveragerc|swiftformat|clang-format|formatter\.exs)"
+    r"|\.?(?:ruff|biome|deno|dprint|rustfmt|clippy|rubocop|golangci|swiftlint|pyrightconfig|pylint"
+    r"|eslint|oxlint|oxfmt|prettier|vitest|jest|phpstan)(?:rc)?(?:\.config)?"
+    r"(?:\.(?:jsonc?|ya?ml|toml|neon|[cm]?[jt]s))?"
+)
+_OTHER_FILE = re.compile(
+    r"(?i:(?:gnu)?makefile|\.?justfile|taskfile[\w.]*|rakefile|gemfile[\w.]*(?<!lock)|pipfile)"
+    r"|Dockerfile[\w.-]*|(?:package|composer|project|turbo|nx)\.json|go\.mod|(?:setup|noxfile)\.py"
+    r"|[\w.-]*requirements[\w.-]*\.(?:txt|in)|\.?mise\.toml|[\w.-]+\.(?:mk|just|nix|gemspec|sh)"
+    r"|[\w.-]+\.gradle(?:\.kts)?|pom\.xml|mix\.exs|[\w.-]+\.config\.[cm]?[jt]s"
+)
+_AT_THE_ROOT = re.compile(
+    r"[^/]*(?:\.(?:ya?ml|toml|jsonc?|ini|cfg|pkl|xml|dist|example)|rc|-versions?)$"
+)
+_FOLDER = re.compile(
+    r"(?i:scripts?|bin|hack|ci|tools|requirements|\.?mise[-/]tasks|xtasks?)/|\.(?:husky|githooks"
+    r"|config|changeset|github/scripts)/"
+)
+_SAMPLE = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|demos?|playgrounds?)/")
+# These go on naming a tool long after it has gone.
+_NO_WITNESS = re.compile(r"lock\.|renovate|dependabot|spell|retest\.|\.(?:md|png|svg|jpg)$")
+_ASSIGNMENT = re.compile(
+    r"""^[ \t]*(?:--)?["']?(?:[\w@-]+/)*([\w-]{3,80})["']?(?:[ \t]*[:=][ \t]*| )"""
+    r"""["']?([\w.-]+)["']?,?[ \t]*$""",
+    re.MULTILINE,
+)
+
+
+class Setting(NamedTuple):
+    file: str
+    key: str | None  # None in a file that is not TOML, YAML or JSON
+    name: str
+    value: Any
+
+    def probes(self, value: Any) -> tuple[Probe, ...]:
+        """Probes that hold while this setting has a value."""
+        if self.key and isinstance(self.value, list):
+            return Exists(self.file), SettingContains(self.file, self.key, value)
+        if self.key:
+            return Exists(self.file), SettingIs(self.file, self.key, value)
+        return Exists(self.file), Matches(self.file, rf"{word(self.name)}\W+{word(spelt(value))}")
+
+    @property
+    def first(self) -> Any:
+        """Its value, or the head of a list such as `["error", ...]`."""
+        return next(iter(_listed(self.value)), None)
+
+    def __str__(self) -> str:
+        return f"{self.key or self.name} in {self.file} is {spelt(self.first)}"
+
+
+def spelt(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+@cache  # old commits have much the same files
+def is_tooling(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return bool(
+        (
+            _SETTINGS_FILE.fullmatch(name)
+            or _OTHER_FILE.fullmatch(name)
+            or _AT_THE_ROOT.match(path)
+            or _FOLDER.match(path)
+            or CI_FILE.match(path)
+        )
+        and not _NO_WITNESS.search(name)
+        and not NOT_OUR_CODE.search(path)
+    )
+
+
+def read_all(tree: Tree, paths: Sequence[str]) -> dict[str, str]:
+    """The text of each file that can be read, and is neither huge nor binary."""
+    if isinstance(tree, PastTree):
+        tree.fetch(paths)
+    texts = {}
+    for path in paths:
+        with suppress(CannotTell):
+            data = tree.read_bytes(path) or b""
+            if len(data) <= LARGEST_TOOLING_FILE and "\0" not in (text := decode(data)):
+                texts[path] = text
+    return texts
+
+
+def is_settings_file(path: str) -> bool:
+    return bool(_SETTINGS_FILE.fullmatch(path.rpartition("/")[2]) and not _SAMPLE.search(path))
+
+
+def settings_in(path: str, text: str) -> Iterator[Setting]:
+    if re.search(r"(?:\.jsonc?|\.ya?ml|\.toml|(?:prettier|eslint)rc)$", path):
+        with suppress(CannotTell, RecursionError):
+            leaves = _leaves(parse_settings(path, text), path, ())
+            yield from filter(None, itertools.islice(leaves, MOST_SETTINGS))
+    else:
+        yield from (Setting(path, None, *found.groups()) for found in _ASSIGNMENT.finditer(text))
+
+
+def _leaves(data: Any, path: str, names: tuple[str, ...]) -> Iterator[Setting | None]:
+    if isinstance(data, dict):
+        yield None  # counted, so that a file of empty tables is bounded too
+        for name, value in data.items():
+            if not re.search("dependenc", str(name)):
+                yield from _leaves(value, path, (*names, str(name)))
+    elif names and isinstance(next(iter(_listed(data)), None), str | int):
+        yield Setting(path, ".".join(names), names[-1].rpartition("/")[2], data)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

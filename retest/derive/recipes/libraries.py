@@ -1,0 +1,65 @@
+"""Statements that name a library."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from retest.derive.derived.statement import Condition, Statement
+from retest.derive.derived.survey import Survey
+from retest.derive.recipes.tools import TOOLS
+from retest.probes import Dependency
+
+_CHOICE = re.compile(
+    r"(?i)\b(?:use|prefer)\s+[`*]*(?P<name>@?[a-z][\w./-]*\w)[`*]*"
+    r"(?:\s+(?:for|to|in|when)\b[^.;,(]{0,50}?)?"
+    r"[\s,(;\u2014-]+(?:not|never|instead of|rather than|over)\b"
+)
+# Many packages are named for a common word, so it must be written or placed as a name is.
+_NAMED = re.compile(
+    r"`(?P<quoted>@?[a-z][\w./-]{2,60})`"
+    r"|\b(?i:uses?|using|via|with|by|for|in|run)\s[\[*]*"
+    r"(?P<plain>[a-z][a-z-]{3,30})(?=[.,;]?$|[.,;]\s| (?:for|with|to)\b)"
+    r"|(?<![\w/.@-])(?P<proper>[A-Z][A-Za-z]{2,30})(?![\w/-]|\.\w| [A-Z])"
+)
+
+
+def names_in(statement: Statement, survey: Survey) -> Iterator[str]:
+    names = (_import_name(found["name"]) for found in _CHOICE.finditer(statement.text))
+    # Most are common words, which are on a great many lines of code and in the tooling too.
+    return (name for name in names if not survey.tooling_with(name))
+
+
+def choice(statement: Statement, survey: Survey) -> Iterator[Condition]:
+    """Ordering one library over another has a reason while the project depends on the first."""
+    for found in _CHOICE.finditer(statement.text):
+        name = found["name"]
+        if not statement.asserts(*found.span("name")):
+            continue
+        gone = partial(survey.is_nowhere, _import_name(name))
+        if required := survey.anchored(name, partial(_required, name), gone):
+            yield Condition(name, f"the project uses {required}", (Dependency(required),))
+
+
+def mention(statement: Statement, survey: Survey) -> Iterator[Condition]:
+    """A line such as "Validation: Zod", once Zod has gone from the manifests and the code."""
+    for found in _NAMED.finditer(statement.text):
+        name = found["quoted"] or found["proper"] or found["plain"]
+        required, seen = _required(name, survey), None
+        former = None if required else survey.former_dependencies.get(name.lower())
+        if not (required or former) or name.lower() in TOOLS:
+            continue
+        if not statement.asserts(found.end() - 1, found.end()):
+            continue
+        if former and survey.is_unused(_import_name(name), _import_name(name.lower())):
+            required = survey.earlier(name, partial(_required, former))
+            seen = f"{required} was a dependency, and is now in no manifest and no code"
+        if required:
+            yield Condition(name, f"the project uses {name}", (Dependency(required),), seen)
+
+
+def _required(name: str, survey: Survey) -> str | None:
+    return next((each.name for each in survey.dependencies.named(name)), None)
+
+
+def _import_name(package: str) -> str:
+    return max(re.findall(r"[A-Za-z0-9_]+", package), key=len, default="_")

@@ -1,0 +1,131 @@
+"""Putting the hook into a host's settings, and taking it out, with all else kept."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from retest.hosts.hook.firing import DEADLINE, EVENT
+from retest.model.errors import RetestError
+from retest.system.text import decode, encoding_of, write_atomically
+
+FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
+PROGRAM = "retest"
+_OURS = re.compile(r"\bretest\W{0,2} hook fire\b")
+
+Json = dict[str, Any]
+
+
+def command_for(host: str, program: str) -> str:
+    # Where the program is missing or too old, as on a teammate's machine, the host sees no error.
+    return f"{shlex.quote(program)} hook fire {host} || true"
+
+
+def this_program() -> str:
+    """The bare name, which suits any machine, if a host would find this program by it."""
+    running = Path(getattr(sys.modules["__main__"], "__file__", ""))
+    script = running if running.name == PROGRAM else Path(sysconfig.get_path("scripts"), PROGRAM)
+    found = shutil.which(PROGRAM)
+    # A virtual environment is on PATH only in the shell that activated it.
+    lasting = found and not (Path(found).parent.parent / "pyvenv.cfg").exists()
+    same = found and os.path.realpath(found) == os.path.realpath(script)
+    return PROGRAM if lasting and same else os.path.normpath(script)
+
+
+class HostSettings:
+    def __init__(self, root: Path, host: str) -> None:
+        self.name = FILES[host]
+        self._host = host
+        self._file = root / self.name
+        if not self._file.resolve().is_relative_to(root):
+            cause = f"{self.name} links outside the project"
+            raise RetestError(f"{cause}; edit {self._file.resolve()} by hand")
+        self._saved = self._file.read_bytes() if self._file.exists() else b""
+        self._settings = self._parsed(decode(self._saved))
+
+    @property
+    def command(self) -> str | None:
+        """The hook's command line, if it is installed."""
+        return next((str(hook["command"]) for _, hook in self._ours()), None)
+
+    def install(self) -> bool:
+        """Whether anything changed. Codex disarms a hook at any edit, so a right one is left."""
+        command = command_for(self._host, this_program())
+        if self.command == command:
+            return False
+        self._remove_ours()
+        hook = {"type": "command", "command": command, "timeout": DEADLINE + 2}
+        self._settings.setdefault("hooks", {}).setdefault(EVENT, []).append({"hooks": [hook]})
+        self._write()
+        return True
+
+    def uninstall(self) -> bool:
+        if self.command is None:
+            return False
+        self._remove_ours()
+        if self._settings or self._file.is_symlink():
+            self._write()
+        else:
+            self._file.unlink()
+            with suppress(OSError):  # it holds other files
+                self._file.parent.rmdir()
+        return True
+
+    def _ours(self) -> list[tuple[Json, Json]]:
+        """Each of our hooks, after the group that holds it."""
+        return [
+            (group, hook)
+            for group in self._settings.get("hooks", {}).get(EVENT, [])
+            if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+            for hook in group["hooks"]
+            if isinstance(hook, dict) and _OURS.search(str(hook.get("command")))
+        ]
+
+    def _remove_ours(self) -> None:
+        """With whatever that leaves empty."""
+        for group, hook in self._ours():
+            events = self._settings["hooks"]
+            group["hooks"].remove(hook)
+            if not group["hooks"]:
+                events[EVENT].remove(group)
+            if not events[EVENT]:
+                del events[EVENT]
+            if not events:
+                del self._settings["hooks"]
+
+    def _parsed(self, text: str) -> Json:
+        try:
+            settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
+            hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+            if not (isinstance(hooks, dict) and isinstance(hooks.get(EVENT, []), list)):
+                raise ValueError(f'it must be shaped like {{"hooks": {{"{EVENT}": [...]}}}}')
+        except (ValueError, RecursionError) as error:
+            raise RetestError(f"{self.name} was left as it is; mend it first: {error}") from None
+        return dict(settings)
+
+    def _write(self) -> None:
+        """In the file's own indentation, line ends and encoding."""
+        encoding = encoding_of(self._saved)
+        before = self._saved.decode(encoding, errors="replace")
+        indent = re.search(r'^([ \t]+)"', before, re.MULTILINE)
+        escaped = "\\u" in before and before.isascii()
+        text = json.dumps(self._settings, indent=indent[1] if indent else 2, ensure_ascii=escaped)
+        text += "\n" if before.endswith("\n") or not before else ""
+        text = text.replace("\n", "\r\n") if "\r\n" in before else text
+        mark = "\ufeff" if before.startswith("\ufeff") else ""
+        write_atomically(self._file, (mark + text).encode(encoding, errors="backslashreplace"))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    table: Json = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f'it has the key "{key}" twice, and one would be lost')
+        table[key] = value
+    return table

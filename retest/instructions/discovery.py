@@ -1,0 +1,99 @@
+"""Which files of a project are its instructions, and which are only copies of some."""
+
+import os
+import posixpath
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+
+from retest.instructions.forms import form_of, scope_of
+from retest.repo.files import WorkTree
+from retest.system.git import git_paths
+
+# A walk stops here, so that a vast node_modules or a link to / costs no more than a small one.
+MOST_ENTRIES = 20_000
+TEXT_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt")
+
+_COPIES = {
+    "fixture": re.compile(
+        r"(?:^|/)(?:(?:[^/]*[-_.])?(?:fixtures?|snapshots|test[-_]?data)_*(?:/|$)"
+        r"|(?:tests?|__tests__|specs?)/(?:.*/)?(?:data|cases|samples|golden|expected|resources)/)",
+        re.IGNORECASE,
+    ),
+    "vendored": re.compile(
+        r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|3rd[-_]?party|node_modules|site-packages"
+        r"|bower_components|Pods)/",
+        re.IGNORECASE,
+    ),
+    "template": re.compile(r"(?:^|/)(?:_?templates?/|[^/]*\{\{)"),
+}
+_HOST_FOLDER = re.compile(
+    r"(?:^|/)(?:\.(?:claude|cursor|windsurf|devin|cline|kiro|github|gemini)"
+    r"(?:/(?:rules|steering|instructions|memory)(?:/.*)?)?|\.clinerules(?:/.*)?|\.?memory)$"
+)
+
+
+class Skipped(Struct, frozen=True, order=True):
+    path: str
+    why: str  # "fixture", "vendored", "template", "ignored" or "excluded"
+
+
+def discover(tree: WorkTree) -> tuple[list[str], list[Skipped]]:
+    """The paths that hosts would read, outermost first and before symlinks, and the copies."""
+    listed = git_paths(tree.root, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+    ignored = {path.removesuffix("/") for path in listed or ()} - {"."}
+    # Personal rules are often ignored or linked in, and hosts load them all the same.
+    unlisted = [path for path in (*tree.files, *ignored) if _is_host_folder(tree.root, path)]
+    paths = {*tree.files, *ignored}
+    paths.update(walk(tree.root, sorted(unlisted), follow_links=True))
+    paths.update(walk(tree.root, sorted(ignored.difference(unlisted))))
+
+    found, skipped = [], []
+    for path in sorted(filter(form_of, paths), key=lambda path: (scope_of(path), path)):
+        if why := _why_a_copy(scope_of(path), ignored, tree):
+            skipped.append(Skipped(path, why))
+        elif not os.path.isdir(tree.root / path):
+            found.append(path)
+    return found, skipped
+
+
+def walk(root: Path, folders: Iterable[str], *, follow_links: bool = False) -> Iterator[str]:
+    """What lies in the folders, nearest first, up to MOST_ENTRIES."""
+    return islice(_entries(root, deque(folders), follow_links), MOST_ENTRIES)
+
+
+def _entries(root: Path, waiting: deque[str], follow_links: bool) -> Iterator[str]:
+    seen = set()
+    while waiting:
+        folder = waiting.popleft()
+        try:
+            status = os.stat(root / folder)
+            if (status.st_dev, status.st_ino) in seen:
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            with os.scandir(root / folder) as entries:
+                for entry in entries:
+                    path = posixpath.join(folder, entry.name)
+                    if entry.name != ".git" and entry.is_dir(follow_symlinks=follow_links):
+                        waiting.append(path)
+                    yield path
+        except OSError:
+            continue  # a file, or a folder that hosts can't read either
+
+
+def _is_host_folder(root: Path, path: str) -> bool:
+    hinted = path.startswith(".") or "/." in path or path.endswith("memory")
+    return hinted and bool(_HOST_FOLDER.search(path)) and os.path.isdir(root / path)
+
+
+def _why_a_copy(scope: str, ignored: set[str], tree: WorkTree) -> str | None:
+    for why, folders in _COPIES.items():
+        if folders.search(scope):
+            return why
+    parts = scope.split("/")
+    under_ignored = any("/".join(parts[: n + 1]) in ignored for n in range(len(parts)))
+    return "ignored" if under_ignored and scope not in tree.folders else None

@@ -1,0 +1,146 @@
+"""Joining the entries that people wrote with the rules found in their files."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from retest.config.entries import faulty_entry, read_entry
+from retest.instructions.fragments import Searchable
+from retest.instructions.front_matter import nested_value
+from retest.instructions.loading import Instructions
+from retest.instructions.reader import read_document
+from retest.model.config import Entry, Problem
+from retest.model.directive import Directive, Span, plain
+from retest.model.document import Document
+from retest.model.errors import CannotTell
+from retest.model.tables import Invalid
+from retest.repo.files import WorkTree
+
+# With no `source`, a shorter rule could turn up in some other rule's text by chance.
+_WORDS_TO_RECOGNISE = 3
+
+
+class Rulebook:
+    """Every rule of a project. An entry takes the place of the found rule that it quotes."""
+
+    def __init__(
+        self,
+        tree: WorkTree,
+        instructions: Instructions,
+        entries: Sequence[Entry],
+        trusted: Callable[[str], bool],
+    ) -> None:
+        self._root = tree.root
+        self._trusted = trusted
+        self._found: dict[str, list[Directive]] = defaultdict(list)
+        for directive in instructions.directives:
+            if directive.source:
+                self._found[directive.source.path].append(directive)
+        self._instruction_files = instructions.documents
+        self._searchable: dict[str, Searchable] = {}
+        self._replaced: set[str] = set()
+        self.documents = {document.path: document for document in instructions.documents}
+        self.untrusted = set(instructions.untrusted)
+        self.problems: list[Problem] = []
+
+        declared = {entry.directive.id: self._placed(entry) for entry in entries}
+        for directive in self._from_front_matter():
+            declared.setdefault(directive.id, directive)
+        found = (d for d in instructions.directives if d.id not in self._replaced)
+        renamed = (replace(d, id=f"{d.id}-2") if d.id in declared else d for d in found)
+        self.directives = [*declared.values(), *renamed]
+
+    def _placed(self, entry: Entry) -> Directive:
+        directive = entry.directive
+        try:
+            span = self._cited(entry.source, directive.rule) if entry.source else None
+        except CannotTell as trouble:
+            return replace(directive, trouble=directive.trouble or str(trouble))
+        span = span or self._recognised(directive.rule)
+        if span is None:
+            return directive
+        near = [d for d in self._found[span.path] if d.source and d.source.overlaps(span)]
+        quoted = [d for d in near if _quotes(directive.rule, d.rule)] if len(near) > 1 else near
+        return self._in_place_of(directive, span, quoted or near)
+
+    def _in_place_of(self, declared: Directive, span: Span, found: list[Directive]) -> Directive:
+        self._replaced.update(directive.id for directive in found)
+        spans = [span, *(directive.source for directive in found if directive.source)]
+        span = Span(span.path, min(s.line for s in spans), max(s.end_line for s in spans))
+        placed = replace(declared, source=span, text=self._search(span.path).text_of(span))
+        if found and declared.guess:
+            placed = replace(placed, kind=found[0].kind, guess=found[0].guess)
+        return replace(placed, reason=declared.reason or (found[0].reason if found else None))
+
+    def _cited(self, source: str, rule: str) -> Span:
+        file = self._search(self._open(source))
+        match file.find(rule):
+            case [span]:
+                return span
+            case [first, second]:
+                lines = f"lines {first.line} and {second.line}"
+                raise CannotTell(f"its `rule` fits both {lines} of {source}; quote more of it")
+        closest = file.closest(rule)
+        offer = f'; the closest, at line {closest[0]}, is "{closest[1]}"' if closest else ""
+        raise CannotTell(f"its text is no longer in {source}{offer}")
+
+    def _recognised(self, rule: str) -> Span | None:
+        if len(rule.split()) < _WORDS_TO_RECOGNISE:
+            return None
+        spans = [s for file in self._instruction_files for s in self._search(file.path).find(rule)]
+        return spans[0] if len(spans) == 1 else None
+
+    def _open(self, source: str) -> str:
+        """Read a cited file, if it is not yet among the documents, and return its real path."""
+        if source in self.documents:
+            return source
+        real = WorkTree(self._root, unconfined=True).locate(source)
+        inside = real.is_relative_to(self._root)
+        path = real.relative_to(self._root).as_posix() if inside else str(real)
+        if path in self.documents:
+            return path
+        if not (inside or self._trusted(path)):
+            self.untrusted.add(path)
+            raise CannotTell(f"{source} is outside the project; run `retest trust {source}`")
+        if not os.path.exists(real):
+            raise CannotTell(f"its source, {source}, does not exist")
+        try:
+            self.documents[path] = read_document(real, path)
+        except CannotTell as cause:
+            raise CannotTell(f"its source, {source}, was not read: {cause}") from None
+        return path
+
+    def _search(self, path: str) -> Searchable:
+        if path not in self._searchable:
+            self._searchable[path] = Searchable(self.documents[path])
+        return self._searchable[path]
+
+    def _from_front_matter(self) -> Iterator[Directive]:
+        for document in self._instruction_files:
+            table = nested_value(document.front_matter, "retest")
+            if table is None or not document.blocks:
+                continue
+            found = self._found[document.path]
+            if any(directive.id in self._replaced for directive in found):
+                continue  # retest.toml wins
+            id = found[0].id if found else "-".join(Path(document.path).stem.split())
+            rule = found[0].rule if found else document.blocks[0].text
+            keys = {"rule": rule} | table if isinstance(table, dict) else table
+            body = Span(document.path, document.blocks[0].line, document.blocks[-1].end_line)
+            yield self._in_place_of(self._entry_in(document, id, keys).directive, body, found)
+
+    def _entry_in(self, document: Document, id: str, keys: object) -> Entry:
+        try:
+            return read_entry(id, keys, document.path)
+        except Invalid as fault:
+            lines = enumerate(document.text.split("\n"), 1)
+            line = next((n for n, text in lines if f"{fault.keys[-1]}:" in text), 1)
+            self.problems.append(Problem(document.path, line, fault.cause, fault.suggestion))
+            return faulty_entry(id, keys, document.path, str(self.problems[-1]))
+
+
+def _quotes(fragment: str, rule: str) -> bool:
+    return plain(fragment) in plain(rule) or plain(rule) in plain(fragment)

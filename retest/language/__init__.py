@@ -1,0 +1,1 @@
+"""Reading English and shell: sentences, stance and commands. It knows nothing of any project."""

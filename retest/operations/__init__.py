@@ -1,0 +1,1 @@
+"""The jobs that retest does. Each is one call, which takes and gives plain values."""

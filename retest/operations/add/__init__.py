@@ -1,0 +1,139 @@
+"""The one way that an entry is vetted and saved, for `retest add` and the MCP tools alike."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from retest.checks.foregone import why_foregone
+from retest.checks.permissions import Permissions
+from retest.checks.runner import Runner, provable_method, usual_method
+from retest.config.editing import entry_text, save_entry
+from retest.model.directive import Directive
+from retest.model.errors import RetestError
+from retest.model.evidence import Evidence, Method, Observation, Outcome
+from retest.operations.add.draft import Draft
+from retest.operations.add.objections import ensure_harmless, left_to_a_person
+from retest.operations.project import Project
+from retest.operations.project.recording import Recorder
+from retest.operations.project.watching import Watcher
+from retest.store.folder import edit_lock
+from retest.store.trust import NoTrust
+from retest.system.stamps import now
+
+
+class Trial(Struct, frozen=True):
+    method: Method
+    seen: Observation
+    seconds: float
+    proof: bool = False  # it ran after `lapses_after`
+
+
+class Verdict(Struct, frozen=True):
+    draft: Draft
+    trials: tuple[Trial, ...] = ()
+    refusal: str | None = None  # why it can't be saved
+
+    @property
+    def outcomes(self) -> set[Outcome]:
+        return {trial.seen.outcome for trial in self.trials if not trial.proof}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.draft.id,
+            "file": self.draft.file,
+            "entry": entry_text(self.draft.id, self.draft.keys),
+            "refusal": self.refusal,
+            "trials": [
+                {"method": trial.method.value, "proof": trial.proof, **to_builtins(trial.seen)}
+                for trial in self.trials
+            ],
+        }
+
+
+def vet(project: Project, draft: Draft) -> Verdict:
+    """Run and prove a draft, with no trust. Nothing is written."""
+    ensure_harmless(project, draft)
+    directive = draft.directive
+    if foregone := why_foregone(directive):
+        return Verdict(draft, refusal=foregone)
+    trials = []
+    with Runner(
+        project.repo, Permissions(project.tree, project.config, NoTrust(project.root))
+    ) as runner:
+        for trial in _trials(runner, directive):
+            trials.append(trial)
+            if fault := _fault(trial):
+                return Verdict(draft, tuple(trials), fault)
+    return Verdict(draft, tuple(trials), left_to_a_person(project, draft))
+
+
+def save(project: Project, verdict: Verdict) -> list[Evidence]:
+    """Write an accepted draft's entry, and store what its trials saw."""
+    draft = verdict.draft
+    if verdict.refusal:
+        raise RetestError(f"{draft.id} was not added: {verdict.refusal}")
+    project.ledger.open()  # so that no entry is left without its evidence
+    with edit_lock(project.root):
+        # Trials take time, and agents make calls side by side.
+        with Project(project.root, trust=project.trust) as latest:
+            ensure_harmless(latest, draft)
+            if objection := left_to_a_person(latest, draft):
+                raise RetestError(f"{draft.id} was not added: {objection}")
+        save_entry(project.root, draft.id, draft.keys, draft.file)
+    with Project(project.root, trust=project.trust) as edited:
+        recorder = Recorder(edited)
+        watched = Watcher(edited.tree, edited.config).digest(draft.directive)
+        return [
+            recorder.record(
+                draft.directive,
+                trial.method,
+                trial.seen,
+                picked="its check was just written",
+                duration=trial.seconds,
+                watched=watched,
+                proof=trial.proof,
+            )
+            for trial in verdict.trials
+        ]
+
+
+def _trials(runner: Runner, directive: Directive) -> Iterator[Trial]:
+    check = directive.check
+    if check.holds_while:
+        whole = _trial(runner, directive, Method.PREDICATE)
+        yield whole
+        # A lapse ends the list early and outranks a doubt, so it could hide a bad probe.
+        if whole.seen.outcome is Outcome.LAPSED and len(check.holds_while) > 1:
+            for probe in check.holds_while:
+                alone = replace(directive, check=replace(check, holds_while=(probe,)))
+                if _fault(trial := _trial(runner, alone, Method.PREDICATE)):
+                    yield trial
+    if check.violation:
+        yield _trial(runner, directive, Method.VIOLATION)
+    if check and check.lapses_after:
+        method = provable_method(directive) or usual_method(directive)
+        yield _trial(runner, directive, method, proof=True)
+
+
+def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = False) -> Trial:
+    start = now()
+    seen = (runner.prove if proof else runner.test)(directive, method)
+    seen = seen or Observation(Outcome.INCONCLUSIVE, "its `only_if` is false here")
+    # `retest trust` is no remedy, since it can't name an entry that is not stored.
+    cause, needs_trust, _ = seen.detail.partition("; to allow it, run `retest trust")
+    if needs_trust:
+        seen = replace(seen, detail=f"{cause}; a draft gets no reach past the default sandbox")
+    return Trial(method, seen, (now() - start).total_seconds(), proof)
+
+
+def _fault(trial: Trial) -> str | None:
+    seen = trial.seen
+    if seen.outcome is Outcome.INCONCLUSIVE:
+        return f"its {'proof' if trial.proof else trial.method} is inconclusive: {seen.detail}"
+    if trial.proof and seen.outcome is Outcome.HOLDS:
+        return (
+            f"it still holds after `lapses_after`, so it was not shown able to fail: {seen.detail}"
+        )
+    return None

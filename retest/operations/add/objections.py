@@ -1,0 +1,112 @@
+"""What a draft may not do, whatever its id and however it quotes its rule."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz.fuzz import partial_ratio
+
+from retest.language.kinds import guess_kind
+from retest.language.languages import language_of
+from retest.model.directive import Directive, Kind
+from retest.model.errors import RetestError
+from retest.model.evidence import Outcome
+from retest.model.status import Standing, State, assess
+from retest.operations.add.draft import Draft
+from retest.operations.project import Project
+from retest.probes import Reach, observe_all
+
+_SAME_WORDS = 90  # how alike, of 100, the shorter text must be to a part of the longer
+_COMPARED = 500  # characters
+_WRONG_GUESS = "if that guess is wrong, a person can give its kind, with `retest add --kind`"
+
+
+def ensure_harmless(project: Project, draft: Draft) -> None:
+    """Raises, before anything runs, unless an irreversible rule would stay irreversible."""
+    directive = draft.directive
+    if directive.kind is Kind.IRREVERSIBLE:
+        return
+    for other in project.directives:
+        if other.kind is not Kind.IRREVERSIBLE or (other.guess and draft.overrules_guess):
+            continue
+        if other.id == draft.id or _overlap(directive, other) or _alike(directive, other):
+            remedy = f" ({other.guess}); {_WRONG_GUESS}" if other.guess else ""
+            raise RetestError(f"{other.id} is irreversible, so nothing may run for it{remedy}")
+    words = f"{directive.rule} {directive.reason or ''}"
+    kind, why = guess_kind(words, language_of(words))
+    if kind is Kind.IRREVERSIBLE and not draft.overrules_guess:
+        cause = f"{draft.id} reads as irreversible, so nothing may run for it ({why})"
+        raise RetestError(f"{cause}; {_WRONG_GUESS}")
+
+
+def left_to_a_person(project: Project, draft: Draft) -> str | None:
+    """Why saving this draft would amount to a decision, if it would."""
+    for state in _displaced(project, draft):
+        if cause := _objection(project, draft, state):
+            remedy = f"that is for a person to change, by editing {draft.file}"
+            return f"{state.directive.id} {cause}; {remedy}"
+    return None
+
+
+def _objection(project: Project, draft: Draft, state: State) -> str | None:
+    old, new = state.directive, draft.directive
+    if old.declared_in and old.check and not old.recipe:
+        return f"already has a check in {old.declared_in}"
+    if old.declared_in and (draft.is_new or old.declared_in != draft.file):
+        return f"is already in {old.declared_in}"
+    if draft.is_new and old.id == new.id and old.source and not _overlap(old, new):
+        return "is the id of another rule"
+    if state.standing is not Standing.UNCONFIRMED:
+        return f"was {state.standing} as it stands"
+    # A false claim stays with its id, whatever the check.
+    if any(old.id != new.id or not lapse.evidence.claim for lapse in state.lapses):
+        return "has an open lapse, which this entry would close"
+    if old.check and not new.check and not draft.overrules_guess:
+        return "has a derived check, which this entry would remove"
+    if _derived_check_fails(project, old):
+        return "has a derived check that says lapsed, which this entry would hide"
+    return None
+
+
+def _displaced(project: Project, draft: Draft) -> Iterator[State]:
+    """The rules whose place the draft would take."""
+    new = draft.directive
+    states = project.states()
+    for state in states:
+        old = state.directive
+        if old.id == new.id:
+            yield state
+        elif old.declared_in or state.retired:
+            # Two entries may share a paragraph, each with words of its own.
+            elsewhere = old.source and new.source and not _overlap(old, new)
+            if not elsewhere and (_words(old) in _words(new) or _words(new) in _words(old)):
+                yield state
+        elif _overlap(old, new):
+            yield state
+    if all(state.directive.id != new.id for state in states):
+        # An id that was once in use brings its history with it.
+        past = Directive(id=new.id, rule=new.rule, kind=new.kind)
+        decisions = [each for each in project.decisions if each.directive == new.id]
+        yield assess(past, project.ledger.history(new.id), decisions)
+
+
+def _derived_check_fails(project: Project, directive: Directive) -> bool:
+    """Looked at now, since no sweep may have run yet."""
+    probes = [probe for probe in directive.check.holds_while if probe.reach is Reach.REPOSITORY]
+    return bool(probes) and observe_all(probes, project.repo).outcome is Outcome.LAPSED
+
+
+def _overlap(one: Directive, other: Directive) -> bool:
+    return bool(one.source and other.source and one.source.overlaps(other.source))
+
+
+def _alike(one: Directive, other: Directive) -> bool:
+    words, others = _words(one), _words(other)
+    if words in others or others in words:
+        return True
+    return partial_ratio(words[:_COMPARED], others[:_COMPARED]) >= _SAME_WORDS
+
+
+def _words(directive: Directive) -> str:
+    """Without case or punctuation, and padded so that only whole words are found in it."""
+    words = re.findall(r"[^\W_]+", directive.rule.casefold()) or [directive.rule]
+    return f" {' '.join(words)} "

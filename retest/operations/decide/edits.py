@@ -1,0 +1,179 @@
+"""Changes to instruction files: worked out in full, and checked, before any is made."""
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from retest.instructions.cutting import cut_file, cut_lines, restore
+from retest.instructions.extent import ensure_alone, ensure_separable, index_lines, is_whole_memory
+from retest.instructions.forms import form_of
+from retest.instructions.placement import likeness
+from retest.model.decision import Cut, retirements
+from retest.model.directive import Directive, Span
+from retest.model.errors import RetestError
+from retest.operations.project import Project
+from retest.repo.files import WorkTree
+from retest.system.text import decode, write_atomically
+
+_NEVER_EDITED = {".git", ".hg", ".svn", ".jj", ".retest"}
+
+
+class Edit(Struct, frozen=True):
+    """None stands for a file that is not there."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    mode: int | None = None  # for a file that is made anew
+
+    def diff(self) -> Iterator[str]:
+        sides = [(self.before, "a/"), (self.after, "b/")]
+        texts = (decode(data or b"") for data, _ in sides)
+        old, new = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
+        was, now = (
+            "/dev/null" if data is None else side + self.path.lstrip("/") for data, side in sides
+        )
+        return difflib.unified_diff(old, new, was, now, n=2, lineterm="")
+
+    def ensure_possible(self, root: Path) -> None:
+        if _content(root, self.path) != self.before:
+            raise _changed(self.path)
+        needed = () if self.before is None else (root / self.path, (root / self.path).parent)
+        if not all(os.access(each, os.W_OK) for each in needed):
+            raise RetestError(f"{self.path} or its folder is read-only, and was left as it is")
+
+    def apply(self, root: Path) -> None:
+        self.ensure_possible(root)
+        if self.after is None:
+            (root / self.path).unlink()
+            return
+        write_atomically(root / self.path, self.after)
+        if self.before is None and self.mode is not None:
+            (root / self.path).chmod(self.mode & 0o666 | 0o600)
+
+
+def removal(project: Project, directive: Directive, span: Span) -> tuple[list[Edit], list[Cut]]:
+    """What takes a rule out of its file and, for a memory, out of the index."""
+    documents = project.rulebook.documents
+    pointers = index_lines(project.root, documents.values(), span.path)
+    whole = is_whole_memory(span, documents[span.path], indexed=bool(pointers))
+    for each in (span, *pointers) if whole else (span,):
+        ensure_alone(directive, each, project.directives)
+    if whole:
+        _ensure_index_is_read(project, span.path)
+    else:
+        ensure_separable(directive, span, documents[span.path], project.directives)
+
+    edits: dict[str, Edit] = {}
+    cuts: list[Cut] = []
+    out = [cut for decision in retirements(project.decisions) for cut in decision.cuts]
+    # From the bottom up, so that each cut leaves the lines of the next where they were.
+    for each in sorted(pointers, reverse=True) if whole else (span,):
+        edit = edits.get(each.path) or _unedited(project, each.path)
+        earlier = [cut for cut in (*out, *cuts) if cut.path == each.path]
+        left, cut = cut_lines(edit.after or b"", each, earlier)
+        edits[each.path] = replace(edit, after=left)
+        cuts.append(cut)
+    if whole:
+        edit = _unedited(project, span.path)
+        mode = (project.root / span.path).stat().st_mode & 0o777
+        cuts.append(cut_file(edit.before or b"", span.path, mode))
+        edits[span.path] = replace(edit, after=b"" if _is_linked_to(project, span.path) else None)
+    return list(edits.values()), cuts
+
+
+def restoration(project: Project, cuts: Sequence[tuple[Cut, bool]]) -> list[Edit]:
+    """What puts these cuts back, the latest first. Each comes with whether git brought it."""
+    edits: dict[str, Edit] = {}
+    for cut, shared in reversed(cuts):
+        path = _home(project, cut, shared)
+        before = _content(project.root, path)
+        edit = edits.get(path, Edit(path, before, before, cut.mode))
+        edits[path] = replace(edit, after=restore(edit.after or b"", cut))
+    return [edit for edit in edits.values() if edit.after != edit.before]
+
+
+def _home(project: Project, cut: Cut, shared: bool) -> str:
+    """The real path that a cut goes back to. Anyone who can commit may have written the cut."""
+    if not cut.path.isprintable():
+        raise RetestError(f"{cut.path!a} can't be the name of an instruction file")
+    if shared and (os.path.isabs(cut.path) or ".." in Path(cut.path).parts):
+        raise RetestError(f"a committed decision may not write to {cut.path}, outside the project")
+    real = Path(os.path.realpath(project.root / cut.path))
+    inside = real.is_relative_to(project.root)
+    path = (real.relative_to(project.root) if inside else real).as_posix()
+    _ensure_editable(path)
+    if cut.mode is None and not real.exists() and (heir := _renamed_to(project, cut, shared)):
+        return heir
+    if not shared and path == cut.path:
+        return path  # this user took it from this very file
+    is_read = path in project.rulebook.documents  # which, outside the project, takes trust
+    if not (inside or is_read):
+        remedy = f"if it is yours, pass `--source {path}`"
+        raise RetestError(f"{cut.path} leads outside the project, and was left as it is; {remedy}")
+    if inside and shared and project.tree.local([path]):
+        raise RetestError(f"git ignores {path}, so a committed decision may not write to it")
+    if not (is_read or form_of(path) or (path.endswith(".md") and not real.exists())):
+        remedy = f"if it is one, pass `--source {path}`"
+        raise RetestError(f"{path} is not an instruction file, and was left as it is; {remedy}")
+    return path
+
+
+def _renamed_to(project: Project, cut: Cut, shared: bool) -> str | None:
+    """The file that has most of the cut's old neighbours. Personal text stays in personal files."""
+    documents = {each.path: each.text.split("\n") for each in project.instructions.documents}
+    personal = project.tree.local(documents)
+    paths = sorted(documents.keys() - personal if shared else personal)
+    best = max(paths, key=lambda path: likeness(documents[path], cut), default=None)
+    if best is None or likeness(documents[best], cut) <= 1 / 2:
+        return None
+    _ensure_editable(best)
+    return best
+
+
+def _ensure_editable(path: str) -> None:
+    # Windows and macOS take `.GIT` and `.git.` for the same folder.
+    parts = {part.casefold().rstrip(". ") for part in path.replace("\\", "/").split("/")}
+    if folders := parts & _NEVER_EDITED:
+        raise RetestError(f"{path} is in {folders.pop()}, where retest edits nothing")
+
+
+def _unedited(project: Project, path: str) -> Edit:
+    _ensure_editable(path)
+    data = _content(project.root, path)
+    if data is None or decode(data) != project.rulebook.documents[path].text:
+        raise _changed(path)
+    return Edit(path, data, data)
+
+
+def _content(root: Path, path: str) -> bytes | None:
+    file = root / path
+    if Path(os.path.realpath(file)) != file:  # it has become a link, to who knows where
+        raise _changed(path)
+    if os.path.exists(file) and not file.is_file():
+        raise RetestError(f"{path} is not a regular file")
+    return WorkTree(root, unconfined=True).read_bytes(str(file))
+
+
+def _ensure_index_is_read(project: Project, fact: str) -> None:
+    """An index that was left unedited would go on telling agents the gist of the rule."""
+    index = Path(fact).with_name("MEMORY.md")
+    unread = os.path.realpath(index) not in project.rulebook.documents
+    if index.is_absolute() and index.is_file() and unread:
+        raise RetestError(f"{index} may list it too; pass `--source {index.parent}`")
+
+
+def _is_linked_to(project: Project, path: str) -> bool:
+    """Whether a symlink leads to this file, and would dangle without it."""
+    names = [project.root / name for name in project.instructions.names]
+    beside = {each for folder in {name.parent for name in names} for each in folder.glob("*.md")}
+    links = (each for each in {*names, *beside} if each.is_symlink())
+    return any(os.path.realpath(link) == str(project.root / path) for link in links)
+
+
+def _changed(path: str) -> RetestError:
+    return RetestError(f"{path} changed while retest was reading it, and was left as it is")

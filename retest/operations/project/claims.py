@@ -1,0 +1,87 @@
+"""The claims inside rules, as evidence: a false one is a lapse, whatever the rule's kind."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from retest.model.directive import Directive, plain
+from retest.model.evidence import Evidence, Method, Observation, Outcome
+from retest.model.finding import Finding, Result
+from retest.model.output import masked
+from retest.model.status import State
+from retest.operations.project import Project
+from retest.operations.project.recording import Recorder
+
+
+def claims_by_rule(project: Project, directives: Sequence[Directive]) -> dict[str, list[Finding]]:
+    paths = {directive.source.path for directive in directives if directive.source}
+    documents = [file for path, file in project.rulebook.documents.items() if path in paths]
+    if not documents:
+        return {}
+    from retest.derive.claims import check_claims  # its patterns are slow to compile
+
+    resolver = project.credential_resolver()
+    on_line = defaultdict(list)
+    for finding in check_claims(documents, project.tree, project.config.audit, resolver):
+        on_line[finding.path, finding.line].append(finding)
+    quoting = defaultdict(list)
+    for other in project.directives:
+        if span := other.source:
+            for line in range(span.line, span.end_line + 1):
+                quoting[span.path, line].append(other.rule)
+    return {
+        directive.id: [
+            finding
+            for line in range(span.line, span.end_line + 1)
+            for finding in on_line[span.path, line]
+            if plain(finding.claim) in plain(directive.text)
+            and not _is_anothers(finding, directive, quoting[span.path, line])
+        ]
+        for directive in directives
+        if (span := directive.source)
+    }
+
+
+def _is_anothers(finding: Finding, directive: Directive, rules_there: list[str]) -> bool:
+    """Where entries share a paragraph, a claim belongs to the one that quotes it, if any does."""
+    claim = plain(finding.claim)
+    return claim not in plain(directive.rule) and any(claim in plain(r) for r in rules_there)
+
+
+def record_claims(
+    project: Project, states: Sequence[State], recorder: Recorder
+) -> Iterator[Evidence]:
+    """Record each false claim, and the mending of each that was false. A true one is no news."""
+    claims = claims_by_rule(project, [state.directive for state in states])
+    for state in states:
+        if state.directive.id not in claims:
+            continue
+        for claim, portable, seen in _news(state, claims[state.directive.id]):
+            yield recorder.record(
+                state.directive,
+                Method.CLAIM,
+                seen,
+                picked="claims are checked every time",
+                claim=claim,
+                portable=portable,
+            )
+
+
+def _news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Observation]]:
+    false = {finding.claim: finding for finding in findings if finding.fails}
+    for claim, finding in false.items():
+        yield claim, finding.portable, Observation(Outcome.LAPSED, masked(finding.detail))
+
+    others = {finding.claim: finding for finding in findings}
+    were_false = {(lapse.evidence.claim, lapse.evidence.portable) for lapse in state.lapses}
+    for was, portable in sorted((was, portable) for was, portable in were_false if was):
+        now = others.get(was)
+        if now is None:
+            yield was, portable, Observation(Outcome.HOLDS, f"the rule no longer claims `{was}`")
+        elif was not in false:
+            outcome = Outcome.HOLDS if now.result is Result.TRUE else Outcome.INCONCLUSIVE
+            yield was, portable, Observation(outcome, masked(now.detail))
+
+    # This clone may never have seen it false, and the confirmation must not excuse it for ever.
+    for claim in sorted(state.excused - false.keys() - {was for was, _ in were_false}):
+        if (now := others.get(claim)) and now.result is Result.TRUE:
+            yield claim, now.portable, Observation(Outcome.HOLDS, masked(now.detail))

@@ -1,0 +1,67 @@
+"""Stamping what was seen with its time and place, and storing it."""
+
+from functools import cached_property
+
+from retest.model.directive import Directive
+from retest.model.evidence import Evidence, Method, Observation
+from retest.operations.project import Project
+from retest.probes import Reach
+from retest.system.git import head
+from retest.system.stamps import machine_name, new_id, now
+
+
+class Recorder:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._machine = machine_name()
+        self._commit = head(project.root)
+        project.ledger.open()
+
+    def record(
+        self,
+        directive: Directive,
+        method: Method,
+        seen: Observation,
+        *,
+        picked: str,
+        duration: float = 0,
+        watched: str | None = None,
+        claim: str | None = None,
+        portable: bool | None = None,
+        proof: bool = False,
+    ) -> Evidence:
+        if portable is None:
+            portable = method is Method.PREDICATE and self.reads_only_repository(directive)
+        evidence = Evidence(
+            id=new_id(),
+            time=now(),
+            directive=directive.id,
+            fingerprint=directive.fingerprint,
+            method=method,
+            outcome=seen.outcome,
+            detail=seen.detail,
+            machine=self._machine,
+            portable=portable,
+            claim=claim,
+            proof=proof,
+            runs=seen.runs,
+            duration=round(duration, 4),
+            backend=seen.backend,
+            unenforced=seen.unenforced,
+            commit=self._commit,
+            picked=picked,
+            watched=watched,
+        )
+        self._project.ledger.append(evidence)
+        return evidence
+
+    def reads_only_repository(self, directive: Directive) -> bool:
+        return all(
+            probe.reach is Reach.REPOSITORY and probe.path not in self._local_paths
+            for probe in directive.check.holds_while
+        )
+
+    @cached_property
+    def _local_paths(self) -> set[str]:
+        probes = (probe for each in self._project.directives for probe in each.check.holds_while)
+        return self._project.tree.local(probe.path for probe in probes if probe.path)

@@ -1,0 +1,148 @@
+"""What a rule's condition is likely to depend on. A change there raises its priority, no more."""
+
+import glob
+import hashlib
+import os
+import platform
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+
+from retest.model.check import Check
+from retest.model.config import Config
+from retest.model.directive import Directive
+from retest.model.errors import CannotTell
+from retest.probes import Reach
+from retest.repo.files import WorkTree
+
+LOCK_FILES = frozenset(
+    """
+    uv.lock poetry.lock pdm.lock Pipfile.lock pylock.toml pixi.lock conda-lock.yml
+    requirements.txt requirements.lock package-lock.json npm-shrinkwrap.json yarn.lock
+    pnpm-lock.yaml bun.lock bun.lockb deno.lock Cargo.lock go.sum Gemfile.lock composer.lock
+    mix.lock pubspec.lock Package.resolved Podfile.lock gradle.lockfile packages.lock.json
+    flake.lock
+    """.split()  # noqa: SIM905
+)
+MANIFESTS = frozenset(
+    ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "Gemfile", "composer.json")
+)
+# A script or a make target hides the programs that it runs, so these always count.
+RUNTIMES = ("python3", "python", "node", "ruby", "go", "rustc", "java", "cc")
+# Files that version managers read to choose a runtime.
+VERSION_FILES = (".python-version", ".node-version", ".nvmrc", ".tool-versions", "mise.toml")
+# From a folder on PATH to the packages that are installed beside it.
+_PACKAGES = (
+    "../lib/python3*/site-packages",
+    "../lib/python3*/dist-packages",
+    "../lib/node_modules",
+)
+_WORD = re.compile(r"[\w./@+-]+")
+
+
+class Watcher:
+    """Digests of one moment: each file is read, and each program looked up, at most once."""
+
+    def __init__(self, tree: WorkTree, config: Config) -> None:
+        self._tree = tree
+        self._config = config
+        self._file = cache(self._file_digest)
+        self._pattern = cache(self._pattern_digest)
+        self._program = cache(self._program_stamp)
+
+    def digest(self, directive: Directive) -> str:
+        check = directive.check
+        words = [word for command in _commands(check) for word in _WORD.findall(command)]
+        if directive.watch:
+            parts = [self._pattern(pattern, True) for pattern in directive.watch]
+        else:
+            parts = [self._lock_files, *self._named_by(check, words)]
+        if check.violation or any(p.reach is not Reach.REPOSITORY for p in check.holds_while):
+            words += (probe.program for probe in check.holds_while if probe.program)
+            parts += [self._toolchain, *map(self._program, words)]
+            sandbox = self._config.sandboxes.get(check.sandbox or self._config.settings.sandbox)
+            parts.append(repr(sandbox) if sandbox else "")
+        return _hashed(parts)
+
+    def _named_by(self, check: Check, words: Iterable[str]) -> Iterator[str]:
+        for probe in check.holds_while:
+            if probe.reads_manifests:
+                yield self._manifests
+            elif pattern := probe.path:
+                yield self._pattern(pattern, probe.reads_content)
+        for word in words:
+            if (path := word.removeprefix("./")) in self._tree.files:
+                yield self._file(path)
+
+    def _pattern_digest(self, pattern: str, with_content: bool) -> str:
+        try:
+            paths = self._tree.glob(pattern)
+            if not with_content:
+                return _hashed(paths)
+            if not pattern.endswith("**") and any(path in self._tree.folders for path in paths):
+                paths += self._tree.glob(f"{pattern}/**")
+        except CannotTell as error:
+            return str(error)
+        return _hashed(map(self._file, paths))
+
+    def _file_digest(self, path: str) -> str:
+        # Content, not the time of writing, which every fresh checkout would change.
+        try:
+            content = self._tree.read_bytes(path)
+        except CannotTell as error:
+            return str(error)
+        return path if content is None else f"{path} {hashlib.sha256(content).hexdigest()}"
+
+    def _files_named(self, names: frozenset[str]) -> str:
+        paths = sorted(path for path in self._tree.files if path.rpartition("/")[2] in names)
+        return _hashed(map(self._file, paths))
+
+    @cached_property
+    def _lock_files(self) -> str:
+        return self._files_named(LOCK_FILES)
+
+    @cached_property
+    def _manifests(self) -> str:
+        return self._files_named(MANIFESTS)
+
+    @cached_property
+    def _toolchain(self) -> str:
+        packages = {
+            name
+            for folder in os.get_exec_path()
+            for pattern in _PACKAGES
+            for found in glob.glob(os.path.join(glob.escape(folder), pattern))
+            for name in _names_in(found)
+        } - {"__pycache__"}
+        runtimes = [*map(self._program, RUNTIMES), *map(self._file, VERSION_FILES)]
+        return _hashed([platform.system(), platform.machine(), *runtimes, *sorted(packages)])
+
+    @cached_property
+    def _on_path(self) -> dict[str, str]:
+        folders = reversed(os.get_exec_path())
+        return {name: folder for folder in folders for name in _names_in(folder)}
+
+    def _program_stamp(self, name: str) -> str:
+        with suppress(KeyError, OSError):
+            status = os.stat(os.path.join(self._on_path[name], name))
+            return f"{name} {status.st_size} {status.st_mtime_ns}"
+        return ""
+
+
+def _commands(check: Check) -> Iterator[str]:
+    yield from (probe.command for probe in check.holds_while if probe.command)
+    if experiment := check.violation:
+        steps = (experiment.setup, experiment.obey, experiment.violate, experiment.verify)
+        yield from filter(None, steps)
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _hashed(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:16]

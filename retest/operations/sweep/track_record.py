@@ -1,0 +1,116 @@
+"""The ledger, as a policy sees it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from retest.model.directive import Directive
+from retest.model.evidence import Evidence, Method, Outcome
+from retest.model.status import State
+from retest.model.units import DAY
+from retest.operations.project import Project
+from retest.probes import Probe, Succeeds
+from retest.scheduling.history import History, Rules
+from retest.system.stamps import machine_name
+
+FEWEST_PER_RULE = 8  # enough inconclusive results in a row to back off for two months
+FEWEST_SHARES = 25  # each result of one rule takes a step to replay, so none gets all that are read
+DURATIONS_AVERAGED = 5
+SHORTEST_TEST = 0.001  # seconds, as are the guesses for a check that has never run
+_GUESSES = {"file": 0.01, "command": 2, "violation": 30}
+
+
+@dataclass(frozen=True)
+class Experience:
+    rules: Rules
+    history: History  # of one world, with times in days since the epoch
+    watched: list[str | None]  # each rule's digest at its last conclusive result
+
+
+def recall(project: Project, states: Sequence[State], results_read: int = 10_000) -> Experience:
+    """The rules of these states come first, in order, and then the project's others.
+
+    Only the latest results are read. Families pool theirs, so more rules need fewer of each.
+    """
+    directives = [state.directive for state in states]
+    ids = {directive.id for directive in directives}
+    # Lapsed rules are the ones that get retired; without them a family would look too safe.
+    directives += [d for d in project.directives if d.id not in ids and d.testable]
+    count = max(results_read // max(len(directives), FEWEST_SHARES), FEWEST_PER_RULE)
+    machine = machine_name()
+    results = [_comparable(project.ledger.recent(d.id, count), d, machine) for d in directives]
+    costs, edited = np.ones((1, len(directives))), np.zeros((1, len(directives)), dtype=bool)
+    for column, (state, records) in enumerate(zip(states, results, strict=False)):
+        if not records:  # other machines' results can crowd this one's out of the latest few
+            records += _comparable(state.results, state.directive, machine)[-1:]
+        fingerprint = state.latest.fingerprint if state.latest else None
+        own = [record for record in records if record.fingerprint == fingerprint]
+        costs[0, column] = _cost(state.directive, own)
+        edited[0, column] = own[-1:] != records[-1:]
+    history, watched = _replay(results)
+    history.restart(np.nonzero(edited))
+    _, family = np.unique([family_of(directive) for directive in directives], return_inverse=True)
+    weights = np.array([[directive.weight for directive in directives]], dtype=float)
+    return Experience(Rules(family, costs, weights / weights.max()), history, watched)
+
+
+def family_of(directive: Directive) -> str:
+    if named := directive.family or directive.recipe:
+        return named
+    probes = directive.check.holds_while
+    return _probe_type(probes[0]) if probes else "violation"
+
+
+def _probe_type(probe: Probe) -> str:
+    return "command" if isinstance(probe, Succeeds) else type(probe).__name__.lower()
+
+
+def _comparable(records: Sequence[Evidence], directive: Directive, machine: str) -> list[Evidence]:
+    """The results of the test that a sweep on this machine would run."""
+    method = Method.PREDICATE if directive.check.holds_while else Method.VIOLATION
+    return [r for r in records if r.method is method and not r.proof and r.scope in ("", machine)]
+
+
+def _replay(results: Sequence[Sequence[Evidence]]) -> tuple[History, list[str | None]]:
+    """Feed every rule's first result to a History, then every second, and so on."""
+    history = History(1, len(results))
+    watched: list[str | None] = [None] * len(results)
+    for step in range(max(map(len, results))):
+        columns = [column for column, records in enumerate(results) if step < len(records)]
+        edits, changes, days, outcomes = [], [], [], []
+        for column in columns:
+            record = results[column][step]
+            edits.append(record.fingerprint != results[column][step - 1].fingerprint)
+            changes.append(differs(watched[column], record.watched))
+            days.append(record.time.timestamp() / DAY)
+            outcomes.append(record.outcome)
+            if record.conclusive:
+                watched[column] = record.watched or watched[column]
+        at = np.array([[0] * len(columns), columns])
+        day, outcome = np.array(days), np.array(outcomes, dtype=object)
+        told = outcome != Outcome.INCONCLUSIVE
+        history.restart(tuple(at[:, edits]))
+        history.changed[tuple(at)] = changes
+        history.conclude(tuple(at[:, told]), day[told], outcome[told] == Outcome.LAPSED)
+        history.fail(tuple(at[:, ~told]), day[~told])
+    return history, watched
+
+
+def differs(before: str | None, after: str | None) -> bool:
+    """A result that was stored without a digest is no sign of a change."""
+    return before is not None and after is not None and before != after
+
+
+def _cost(directive: Directive, records: Sequence[Evidence]) -> float:
+    # A test that could not start is over at once, which says nothing of what it takes.
+    timed = [record for record in records if record.conclusive] or records
+    if timed:
+        return max(fmean([r.duration for r in timed[-DURATIONS_AVERAGED:]]), SHORTEST_TEST)
+    probes = directive.check.holds_while
+    return sum(map(_guess, probes)) if probes else _GUESSES["violation"]
+
+
+def _guess(probe: Probe) -> float:
+    return _GUESSES["command" if probe.command else "file"]

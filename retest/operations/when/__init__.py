@@ -1,0 +1,153 @@
+"""When a rule's condition lapsed, according to git history. Nothing is recorded."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from retest.checks.runner import Runner, usual_method
+from retest.model.evidence import Evidence, Method, Observation, Outcome
+from retest.model.finding import Result
+from retest.model.status import State
+from retest.model.units import counted
+from retest.operations.project import Project
+from retest.operations.project.claims import claims_by_rule
+from retest.operations.when.bisection import Turn, bisect, scan
+from retest.operations.when.past_commits import Replay, replay_check, replay_claim, split_by_history
+from retest.repo.commits import Commit, describe, is_shallow, mainline
+from retest.system.stamps import now
+
+
+class Answer(StrEnum):
+    """The most telling first."""
+
+    DATED = "dated"
+    NOT_DECIDED = "not-decided-by-git"
+    SHALLOW = "shallow-clone"
+    NEVER_HELD = "never-held"
+    INCONCLUSIVE = "inconclusive"
+    NO_LAPSE = "no-lapse"
+
+
+class Dating(Struct, frozen=True):
+    answer: Answer
+    detail: str
+    commit: Commit | None = None
+    last_held: datetime | None = None  # the ledger's bracket
+    first_seen: datetime | None = None
+
+    @property
+    def lag_days(self) -> int | None:
+        """From the lapse to its first being seen, which is now if no test has seen it."""
+        if self.commit is None:
+            return None
+        seen = self.first_seen if self.first_seen and self.first_seen >= self.commit.time else now()
+        return max((seen - self.commit.time).days, 0)
+
+
+def date_lapse(project: Project, state: State) -> Dating:
+    """Date the lapse of the rule's check or, failing that, of a claim in it."""
+    found = []
+    for dating in _datings(project, state):
+        if dating.answer is Answer.DATED:
+            return dating
+        found.append(dating)
+    nothing = Dating(Answer.NO_LAPSE, "it has no check, and no claim in it is false")
+    return min(found, key=lambda dating: list(Answer).index(dating.answer), default=nothing)
+
+
+def _datings(project: Project, state: State) -> Iterator[Dating]:
+    directive = state.directive
+    history = [record for record in project.ledger.history(directive.id) if not record.proof]
+    if directive.testable:
+        lapsed = {lapse.evidence.method for lapse in state.lapses} - {Method.CLAIM}
+        by_violation = lapsed == {Method.VIOLATION} and directive.check.violation
+        method = Method.VIOLATION if by_violation else usual_method(directive)
+        own = [r for r in history if (r.fingerprint, r.method) == (directive.fingerprint, method)]
+        yield _date_check(_Search(project, own), state, method)
+    for finding in claims_by_rule(project, [directive]).get(directive.id, ()):
+        if not finding.fails:
+            continue
+        search = _Search(project, [record for record in history if record.claim == finding.claim])
+        if finding.portable and finding.result is Result.FALSE:
+            yield search.through(replay_claim(project, finding))
+        else:
+            yield search.answer(Answer.NOT_DECIDED, finding.detail)
+
+
+def _date_check(search: "_Search", state: State, method: Method) -> Dating:
+    project = search.project
+    replayed, fixed = split_by_history(project, state.directive)
+    with Runner(project.repo, project.permissions) as runner:
+        today = runner.test(state.directive, method)
+        if today is None:
+            return Dating(Answer.NO_LAPSE, "it does not apply here")
+        if today.outcome is not Outcome.LAPSED:
+            holds = today.outcome is Outcome.HOLDS
+            return Dating(Answer.NO_LAPSE if holds else Answer.INCONCLUSIVE, today.detail)
+        if method is Method.PREDICATE and fixed.testable:
+            outside = runner.test(fixed, method)
+            if (outside and outside.outcome is Outcome.LAPSED) or not replayed.check.holds_while:
+                return search.answer(Answer.NOT_DECIDED, today.detail)
+    if not search.commits:
+        return search.answer(Answer.NOT_DECIDED, "the project has no git history")
+    with replay_check(project, replayed, method) as replay:
+        return search.through(replay)
+
+
+class _Search:
+    def __init__(self, project: Project, records: list[Evidence]) -> None:
+        self.project = project
+        self.commits = mainline(project.root)
+        lapses = [record for record in records if record.outcome is Outcome.LAPSED]
+        # Another machine's `holds` says nothing of when it lapsed on this one.
+        records = [record for record in records if not lapses or record.scope == lapses[-1].scope]
+        self._held = next((r for r in reversed(records) if r.outcome is Outcome.HOLDS), None)
+        since = (r for r in records if not self._held or r.time > self._held.time)
+        self._seen = next((r for r in since if r.outcome is Outcome.LAPSED), None)
+
+    def answer(self, answer: Answer, detail: str, commit: Commit | None = None) -> Dating:
+        held, seen = (record.time if record else None for record in (self._held, self._seen))
+        return Dating(answer, detail, commit, held, seen)
+
+    def through(self, replay: Replay) -> Dating:
+        if not self.commits:
+            return self.answer(Answer.NOT_DECIDED, "the project has no git history")
+        head = replay.at(self.commits[0])
+        if head.outcome is Outcome.HOLDS:
+            return self.answer(Answer.NOT_DECIDED, "it holds at HEAD; the change is not committed")
+        if head.outcome is Outcome.INCONCLUSIVE:
+            return self.answer(Answer.INCONCLUSIVE, f"at HEAD, {head.detail}")
+        tried: dict[int, Observation] = {0: head}
+
+        def outcome_at(age: int) -> Outcome:
+            tried[age] = replay.at(self.commits[age])
+            return tried[age].outcome
+
+        if replay.turning_points is not None:
+            ages = (age for age, hash in enumerate(self.commits) if hash in replay.turning_points)
+            around = {near for age in ages for near in (age, age + 1) if near < len(self.commits)}
+            return self._explained(scan(sorted(around), outcome_at), tried, exhaustive=True)
+        once_held = self._held.commit if self._held else None
+        hints = [self.commits.index(once_held)] if once_held in self.commits else []
+        return self._explained(bisect(len(self.commits), outcome_at, hints), tried, False)
+
+    def _explained(self, turn: Turn, tried: dict[int, Observation], exhaustive: bool) -> Dating:
+        root = self.project.root
+        if turn.held is not None:
+            detail = tried[turn.lapsed].detail
+            if untestable := turn.held - turn.lapsed - 1:
+                detail += f"; {counted(untestable, 'commit')} just before it could not be tested"
+            return self.answer(Answer.DATED, detail, describe(root, self.commits[turn.lapsed]))
+        every = exhaustive or len(tried) == len(self.commits)
+        commits = counted(len(self.commits), "commit")
+        where = f"its {commits}" if every else f"the {len(tried)} tried of its {commits}"
+        if self._held and (self._held.commit in self.commits or not is_shallow(root)):
+            cause = f"it once held, yet now holds at none of {where}: the cause is outside them"
+            return self.answer(Answer.NOT_DECIDED, cause)
+        if is_shallow(root):
+            cause = f"it holds at none of {where}; run `git fetch --unshallow` to look further"
+            return self.answer(Answer.SHALLOW, cause)
+        caveat = "" if exhaustive else ", with this machine as it is today"
+        return self.answer(Answer.NEVER_HELD, f"it holds at none of {where}{caveat}")

@@ -1,0 +1,110 @@
+"""Asking a lapsed condition again at old commits."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+import bracex
+from msgspec import Struct
+from msgspec.structs import replace
+
+from retest.checks.runner import Runner
+from retest.derive.claims import check_claims
+from retest.model.config import AuditSettings
+from retest.model.directive import Directive
+from retest.model.errors import CannotTell
+from retest.model.evidence import Method, Observation, Outcome
+from retest.model.finding import Finding, Result
+from retest.operations.project import Project
+from retest.probes import Probe, Reach
+from retest.repo.commits import time_machine, touching
+from retest.repo.files import CommitTree, WorkTree
+from retest.repo.view import Repo
+
+# Wide on purpose: a commit too many costs a moment, and one too few gives a wrong date.
+_DEPENDENCY_FILES = (
+    *(f"**/*.{ending}" for ending in ("json", "toml", "yaml", "lock", "cfg", "gemspec", "mod")),
+    *("**/*requirements*", "**/setup.py", "**/Gemfile", "**/Pipfile"),
+)
+_FILE_CLAIMS = ("path", "link", "import")
+
+
+class Replay(Struct, frozen=True):
+    at: Callable[[str], Observation]
+    turning_points: set[str] | None  # the only commits that can change it, if they are known
+
+
+@contextmanager
+def replay_check(project: Project, directive: Directive, method: Method) -> Iterator[Replay]:
+    probes = directive.check.holds_while
+    runs_commands = method is Method.VIOLATION or any(probe.command for probe in probes)
+    with ExitStack() as stack:
+        travel = stack.enter_context(time_machine(project.root)) if runs_commands else None
+
+        @cache
+        def at(commit: str) -> Observation:
+            try:
+                view = travel(commit) if travel else None
+            except CannotTell as cause:
+                return Observation(Outcome.INCONCLUSIVE, str(cause))
+            with Runner(
+                Repo(CommitTree(project.root, commit)), project.permissions, view
+            ) as runner:
+                return runner.test(directive, method) or Observation(Outcome.INCONCLUSIVE, "")
+
+        if runs_commands or any(_is_linked(project, probe) for probe in probes):
+            yield Replay(at, None)
+        else:
+            yield Replay(at, set().union(*(_turns(project, probe) for probe in probes)))
+
+
+def replay_claim(project: Project, false: Finding) -> Replay:
+    """Today's words, against the files of the time."""
+    document = project.rulebook.documents[false.path]
+    alone = replace(
+        document, blocks=tuple(b for b in document.blocks if b.line <= false.line <= b.end_line)
+    )
+
+    @cache
+    def at(commit: str) -> Observation:
+        try:
+            findings = check_claims([alone], CommitTree(project.root, commit), AuditSettings())
+        except CannotTell as cause:
+            return Observation(Outcome.INCONCLUSIVE, str(cause))
+        true = any(f.claim == false.claim and f.result is Result.TRUE for f in findings)
+        return Observation(Outcome.HOLDS if true else Outcome.LAPSED, false.detail)
+
+    if false.kind not in _FILE_CLAIMS:
+        return Replay(at, None)
+    name = posixpath.basename(false.claim.partition("#")[0].strip("@[]/"))
+    return Replay(at, touching(project.root, [f"**/{each}*" for each in bracex.expand(name)], "D"))
+
+
+def split_by_history(project: Project, directive: Directive) -> tuple[Directive, Directive]:
+    """The rule twice: with the probes that git history can sway, and with those that it can't."""
+    probes = directive.check.holds_while
+    local = project.tree.local(probe.path for probe in probes if probe.path)
+    fixed = tuple(p for p in probes if p.reach is Reach.MACHINE or p.path in local)
+    moving = tuple(probe for probe in probes if probe not in fixed)
+    replayed = replace(directive.check, holds_while=moving, only_if=())
+    rest = replace(replayed, holds_while=fixed, violation=None)
+    return replace(directive, check=replayed), replace(directive, check=rest)
+
+
+def _is_linked(project: Project, probe: Probe) -> bool:
+    """Whether it passes through a symlink, so that commits to other paths can sway it."""
+    pattern, tree = probe.path, WorkTree(project.root, unconfined=True)
+    paths = (pattern, *tree.glob(pattern)) if pattern else ()
+    files = (tree.root / path for path in paths)
+    return any(os.path.realpath(file) != os.path.normpath(file) for file in files)
+
+
+def _turns(project: Project, probe: Probe) -> set[str]:
+    path = probe.path
+    globs = (
+        [posixpath.normpath(each) for each in bracex.expand(path)] if path else _DEPENDENCY_FILES
+    )
+    by_content = probe.reads_content or probe.reads_manifests
+    return touching(project.root, globs, "ADMT" if by_content else "AD")

@@ -1,0 +1,48 @@
+"""What a check can ask of the world. To add a type of probe, write its module and list it here."""
+
+from retest.probes.base import Probe, Reach, Shell, observe_all
+from retest.probes.command import Fails, Succeeds
+from retest.probes.dependency import Dependency
+from retest.probes.exists import Exists, Missing
+from retest.probes.installed import Installed, NotInstalled
+from retest.probes.matches import Lacks, Matches
+from retest.probes.operating_system import Os
+from retest.probes.setting import SettingContains, SettingIs
+from retest.probes.version import Version
+
+# A table in retest.toml is of the first type whose key it has. A bare string is `Succeeds`.
+BY_KEY: dict[str, type[Probe]] = {
+    "fails": Fails,
+    "exists": Exists,
+    "missing": Missing,
+    "matches": Matches,
+    "lacks": Lacks,
+    "contains": SettingContains,
+    "key": SettingIs,
+    "dependency": Dependency,
+    "version": Version,
+    "installed": Installed,
+    "not_installed": NotInstalled,
+    "os": Os,
+}
+
+__all__ = [
+    "BY_KEY",
+    "Dependency",
+    "Exists",
+    "Fails",
+    "Installed",
+    "Lacks",
+    "Matches",
+    "Missing",
+    "NotInstalled",
+    "Os",
+    "Probe",
+    "Reach",
+    "SettingContains",
+    "SettingIs",
+    "Shell",
+    "Succeeds",
+    "Version",
+    "observe_all",
+]

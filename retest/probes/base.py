@@ -1,0 +1,95 @@
+"""What every type of probe provides, and the one function that runs them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
+from typing import Any, ClassVar, NoReturn
+
+import msgspec
+
+from retest.model.directive import Directive
+from retest.model.errors import CannotTell
+from retest.model.evidence import Observation, Outcome
+from retest.model.tables import Keys, Table
+from retest.repo.view import Repo
+from retest.sandbox.protocol import Ran
+
+Shell = Callable[[str], Ran]  # runs a command in the check's sandbox
+
+
+class Reach(Enum):
+    """What a probe looks at, which decides whom its result speaks for and how it is dated."""
+
+    REPOSITORY = auto()  # every clone would agree, and old commits can be asked
+    MACHINE = auto()  # no commit can sway it
+    COMMAND = auto()  # it runs in a sandbox, so `lapses_after` can prove it
+
+
+class Probe(Table, frozen=True):
+    """Fields are named after their keys in `retest.toml`, and are part of a fingerprint."""
+
+    reach: ClassVar[Reach]
+    reads_content: ClassVar[bool] = False  # of the files at `path`, and not only their names
+    reads_manifests: ClassVar[bool] = False
+
+    def observe(self, repo: Repo, shell: Shell) -> Observation:
+        """Raises CannotTell where there is nothing to look at, or it can't be seen."""
+        raise NotImplementedError
+
+    @property
+    def command(self) -> str | None:
+        """What it runs."""
+        return None
+
+    @property
+    def path(self) -> str | None:
+        """The path or glob that it looks at. A change there brings its next test forward."""
+        return None
+
+    @property
+    def program(self) -> str | None:
+        """The program whose coming or going would sway it."""
+        return None
+
+    def validate(self, at: Keys) -> None:
+        """Raises Invalid for a value that has the right type and still can't be used."""
+
+    def why_foregone(self, rule: Directive) -> str | None:
+        """Why its result is plain from its text, whatever the world. None when in doubt."""
+        return None
+
+    def written(self) -> Any:
+        """As a user would write it."""
+        keys = msgspec.to_builtins(self)
+        return {key: value for key, value in keys.items() if key not in self.unwritten}
+
+
+def no_shell(command: str) -> NoReturn:
+    raise CannotTell("it runs a command, which only a test may do")
+
+
+def observe_all(
+    probes: Iterable[Probe],
+    repo: Repo,
+    shell: Shell = no_shell,
+    explain: Callable[[CannotTell], str] = str,
+) -> Observation:
+    """They must all hold. Lapsed outranks inconclusive: one false condition is enough."""
+    seen = []
+    for probe in probes:
+        try:
+            seen.append(probe.observe(repo, shell))
+        except CannotTell as cause:
+            seen.append(Observation(Outcome.INCONCLUSIVE, explain(cause)))
+        if seen[-1].outcome is Outcome.LAPSED:
+            return seen[-1]
+    telling = [each for each in seen if each.outcome is Outcome.INCONCLUSIVE] or seen
+    return Observation(telling[0].outcome, "; ".join(each.detail for each in telling))
+
+
+def observed(holds: bool, detail: str) -> Observation:
+    return Observation(Outcome.HOLDS if holds else Outcome.LAPSED, detail)
+
+
+def some_of(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
+    return ", ".join(paths[:3]) + more

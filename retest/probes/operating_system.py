@@ -1,0 +1,26 @@
+"""`{ os = "NAME" }`: this machine runs that system."""
+
+import platform
+
+from retest.model.evidence import Observation
+from retest.model.tables import Invalid, Keys, choose_from
+from retest.probes.base import Probe, Reach, Shell, observed
+from retest.repo.view import Repo
+
+SYSTEMS = ("linux", "macos", "darwin", "windows", "freebsd")
+
+
+class Os(Probe, frozen=True):
+    reach = Reach.MACHINE
+
+    os: str
+
+    def observe(self, repo: Repo, shell: Shell) -> Observation:
+        system, wanted = (
+            n.lower().replace("darwin", "macos") for n in (platform.system(), self.os)
+        )
+        return observed(system == wanted, f"this machine runs {system}")
+
+    def validate(self, at: Keys) -> None:
+        if self.os.lower() not in SYSTEMS:
+            raise Invalid((*at, "os"), f'unknown system "{self.os}"', choose_from(self.os, SYSTEMS))

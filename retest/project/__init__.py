@@ -1,1 +1,0 @@
-"""One project as the commands see it: its rules, joined with what is stored about them."""

@@ -1,0 +1,1 @@
+"""One view of a project: its files, history, tasks, manifests and symbols."""

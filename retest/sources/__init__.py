@@ -1,1 +1,0 @@
-"""`retest.toml` and instruction files in, directives out."""
