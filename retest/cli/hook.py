@@ -9,7 +9,7 @@ from retest.cli.options import json_option
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, visible
 from retest.hosts.hook import briefing, firing
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.self_test import Rehearsal, last_failure, rehearse
+from retest.hosts.hook.self_test import SelfTest, last_failure, run_self_tests
 from retest.hosts.hook.settings import FILES, PROGRAM, HostSettings, this_program
 from retest.reports.wording import ago
 from retest.system.root import project_root
@@ -90,14 +90,16 @@ def check(host: str | None, as_json: bool) -> None:
       retest hook check claude-code
     """
     root = Path(project_root("."))
-    rehearsals = [each for name in ([host] if host else FILES) for each in rehearse(root, name)]
-    installed = [each for each in rehearsals if each.command]
+    self_tests = [
+        each for name in ([host] if host else FILES) for each in run_self_tests(root, name)
+    ]
+    installed = [each for each in self_tests if each.command]
     failure = last_failure(root)
     if as_json:
-        print_json({"hosts": rehearsals, "last_failure": failure})
+        print_json({"hosts": self_tests, "last_failure": failure})
     else:
-        for each in rehearsals:
-            _print_rehearsal(each)
+        for each in self_tests:
+            _print_self_test(each)
         if failure:
             paragraph(f"Its last failure, {ago(failure.time)} in {failure.host}: {failure.cause}")
         if working := [each for each in installed if not each.fault]:
@@ -132,7 +134,7 @@ def _print_change(host: str, settings: HostSettings, changed: bool) -> None:
     )
 
 
-def _print_rehearsal(each: Rehearsal) -> None:
+def _print_self_test(each: SelfTest) -> None:
     if each.command is None:
         say(bold(each.host), dim(f"  not installed; run `retest hook install {each.host}`"))
         return

@@ -8,7 +8,7 @@ from retest.model.decision import Decision
 from retest.model.evidence import Evidence, Run
 from retest.model.status import State, Status
 from retest.model.units import counted
-from retest.reports.key_evidence import ending, grounds, last_lines, telling_runs
+from retest.reports.key_evidence import ending, last_lines, telling_records, telling_runs
 from retest.reports.wording import kind_in_words, meaning, minute, provenance
 
 OUTPUT_LINES = 8
@@ -56,7 +56,7 @@ def print_evidence(state: State) -> None:
     since = {lapse.evidence.id: lapse.since for lapse in state.lapses}
     say()
     say(bold("Evidence"))
-    for record in grounds(state):
+    for record in telling_records(state):
         say("  ", coloured(record.outcome), f", {minute(record.time)}")
         paragraph(dim(provenance(record)), indent=4)
         if since.get(record.id, record.time) != record.time:

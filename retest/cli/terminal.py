@@ -1,4 +1,4 @@
-"""Printing. Users' text is never read as markup, and its escapes are never replayed."""
+"""Printing. Users' text is never read as markup, and its escapes are never passed on."""
 
 import functools
 import json

@@ -14,7 +14,7 @@ from retest.config.loading import SHARED_FILE, load_config
 from retest.model.errors import RetestError
 from retest.model.units import DAY, counted, format_duration, parse_duration
 from retest.operations.project import Project
-from retest.operations.sweep.track_record import Experience, recall
+from retest.operations.sweep.track_record import TrackRecord, read_track_record
 from retest.reports.plot import check_plot_file, plot_lags
 from retest.scheduling.fitting import fit
 from retest.scheduling.policy import Algorithm, Policy
@@ -56,7 +56,7 @@ def tune(within: str, write: bool, plot: Path | None, as_json: bool) -> None:
     states = [state for state in project.states() if state.directive.testable and not state.retired]
     if not states:
         raise RetestError("no rule has a check, so there is nothing to tune; see `retest suggest`")
-    past = recall(project, states, RESULTS_READ)
+    past = read_track_record(project, states, RESULTS_READ)
     rules, total_cost = len(states), float(past.rules.cost[0, : len(states)].sum())
     thin = bool(past.history.lapses.sum() < ENOUGH_LAPSES)
     seeds = min(max(RULES_SIMULATED // rules, FEWEST_SEEDS), MOST_SEEDS)
@@ -120,7 +120,7 @@ def _save(project: Project, settings: dict[str, Any]) -> None:
         terminal.paragraph(f"retest.local.toml still overrides {', '.join(hidden)}.", err=True)
 
 
-def _about_history(past: Experience, rules: int, total_cost: float, thin: bool) -> str:
+def _about_history(past: TrackRecord, rules: int, total_cost: float, thin: bool) -> str:
     history = past.history
     text = f"Testing {counted(rules, 'rule')} takes about {format_duration(total_cost)}"
     if guessed := int((history.tried[0, :rules] < 0).sum()):

@@ -10,7 +10,7 @@ from retest.model.evidence import BY_NAME
 from retest.model.status import State
 from retest.store.ledger import Ledger
 
-# Records closer than this count as one sweep, so an afternoon's work by hand sets no rhythm.
+# Records closer than this count as one sweep, or an afternoon's work would set the interval.
 _APART = timedelta(hours=16)
 _WEEKEND = timedelta(hours=36)  # on top of two missed nights, so that Monday morning is quiet
 FEWEST_SWEEPS, MOST_SWEEPS = 4, 10
@@ -23,7 +23,7 @@ class Overdue(Struct, frozen=True):
 
 
 def overdue(ledger: Ledger, states: Sequence[State], now: datetime) -> Overdue | None:
-    """None while sweeps keep their rhythm, or have none, or would leave no trace."""
+    """None while sweeps keep their usual interval, or have none, or would leave no trace."""
     active = (state.directive for state in states if not state.retired)
     if not any(directive.testable and not directive.check.only_if for directive in active):
         return None

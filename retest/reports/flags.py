@@ -23,7 +23,7 @@ class Cause(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
-class Step(Struct, frozen=True):
+class Remedy(Struct, frozen=True):
     purpose: str
     command: str
 
@@ -37,7 +37,7 @@ class Flag(Struct, frozen=True):
     def message(self) -> str:
         lines = [f"Rule: {' '.join(self.state.directive.rule.split())}"]
         lines.append(f"Seen: {self.state.detail}")
-        lines += (f"{step.purpose}: {step.command}" for step in steps(self.state))
+        lines += (f"{each.purpose}: {each.command}" for each in remedies(self.state))
         return "\n".join(lines)
 
 
@@ -61,20 +61,20 @@ def cause_of(state: State) -> Cause | None:
     return Cause.FALSE_CLAIM if only_claims else Cause.LAPSED
 
 
-def steps(state: State) -> list[Step]:
+def remedies(state: State) -> list[Remedy]:
     """The ways to answer a flag; none if the rule has no flag."""
     id = shlex.quote(state.directive.id)
-    keep = Step("Keep it", f'retest confirm {id} --note "why"')
-    withdraw = Step("Withdraw it", f'retest withdraw {id} --note "why"')
+    keep = Remedy("Keep it", f'retest confirm {id} --note "why"')
+    withdraw = Remedy("Withdraw it", f'retest withdraw {id} --note "why"')
     match cause_of(state):
         case Cause.LAPSED:
             return [keep, withdraw]
         case Cause.FALSE_CLAIM:
-            return [Step("Mend its text, then", "retest sweep"), keep, withdraw]
+            return [Remedy("Mend its text, then", "retest sweep"), keep, withdraw]
         case Cause.STILL_PRESENT:
-            return [withdraw, Step("Restore it", f'retest reinstate {id} --note "why"')]
+            return [withdraw, Remedy("Restore it", f'retest reinstate {id} --note "why"')]
         case Cause.INCONCLUSIVE:
-            return [Step("Mend the cause, then", f"retest run {id}")]
+            return [Remedy("Mend the cause, then", f"retest run {id}")]
         case None:
             return []
 

@@ -8,7 +8,7 @@ DISPUTE = "Machines disagree, so the rule may still be needed where it holds."
 _AVERAGE_LINE = 120  # characters
 
 
-def grounds(state: State) -> list[Evidence]:
+def telling_records(state: State) -> list[Evidence]:
     """The records that the status rests on, open lapses first."""
     records = [*(lapse.evidence for lapse in state.lapses), state.latest, *state.results]
     return list({record.id: record for record in records if record}.values())

@@ -7,8 +7,8 @@ from retest.model.evidence import Run
 from retest.model.output import printable
 from retest.model.status import State, Status
 from retest.reports.contents import Report
-from retest.reports.flags import steps
-from retest.reports.key_evidence import DISPUTE, ending, grounds, last_lines, telling_runs
+from retest.reports.flags import remedies
+from retest.reports.key_evidence import DISPUTE, ending, last_lines, telling_records, telling_runs
 from retest.reports.prose import pieces
 from retest.reports.wording import DISPLAY_ORDER, meaning, provenance, tally
 
@@ -117,7 +117,7 @@ def _story(state: State, facts: str) -> Iterator[str]:
     yield f"> {inline(rule.rule)}"
     yield facts
     yield f"**Reason:** {inline(rule.reason or 'none is stated')}"
-    records = grounds(state)
+    records = telling_records(state)
     if state.detail and state.detail not in (record.detail for record in records):
         yield f"**Trouble:** {inline(state.detail)}"
     for record in records:
@@ -128,7 +128,7 @@ def _story(state: State, facts: str) -> Iterator[str]:
     if state.disputed:
         yield DISPUTE
     yield meaning(state)
-    yield "\n".join(f"- {step.purpose}: {_code(step.command)}" for step in steps(state))
+    yield "\n".join(f"- {each.purpose}: {_code(each.command)}" for each in remedies(state))
 
 
 def _transcript(run: Run) -> str:

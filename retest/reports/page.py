@@ -18,7 +18,7 @@ from retest.model.status import State
 from retest.model.units import counted
 from retest.reports import key_evidence, wording
 from retest.reports.contents import Report
-from retest.reports.flags import steps
+from retest.reports.flags import remedies
 from retest.reports.prose import pieces
 from retest.reports.timeline import MARKS, Timeline, timeline
 
@@ -69,8 +69,8 @@ def _environment() -> jinja2.Environment:
         "written_check": _written_check,
         "arms": _arms,
         "strokes": _strokes,
-        "steps": steps,
-        "grounds": key_evidence.grounds,
+        "remedies": remedies,
+        "telling_records": key_evidence.telling_records,
         "ending": key_evidence.ending,
         "last_lines": key_evidence.last_lines,
         "meaning": wording.meaning,

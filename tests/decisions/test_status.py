@@ -132,7 +132,7 @@ def test_filters_narrow_the_list_and_what_they_hide_is_counted(repo):
         (nights(range(5, 12), picked="asked for by name"), False),
     ],
 )
-def test_sweeps_are_overdue_by_their_own_rhythm(repo, records, late):
+def test_sweeps_are_overdue_by_their_usual_interval(repo, records, late):
     remember(repo.write(RULES), *records)
     with load(repo) as project:
         assert bool(overdue(project.ledger, project.states(), datetime.now(UTC))) == late

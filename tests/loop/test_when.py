@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retest.model.evidence import Outcome
-from retest.operations.when.bisection import Turn, bisect
+from retest.operations.when.bisection import Boundary, bisect
 from tests.loop.entries import declare
 from tests.support import Repo
 
@@ -107,7 +107,7 @@ def test_bisection_finds_the_turn_in_few_steps(lapsed, held):
         tried.append(age)
         return Outcome.LAPSED if age < lapsed else Outcome.HOLDS
 
-    assert bisect(lapsed + held, outcome_at) == Turn(lapsed - 1, lapsed)
+    assert bisect(lapsed + held, outcome_at) == Boundary(lapsed - 1, lapsed)
     assert len(tried) < 50
 
 

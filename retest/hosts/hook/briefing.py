@@ -39,10 +39,10 @@ def renew(root: str) -> None:
 
 def _worked_out(root: str, notes: Notes, *also_watched: str) -> str:
     start = time.time_ns()
-    from retest.hosts.hook.lapses import survey
+    from retest.hosts.hook.lapses import describe_lapses
 
     time.sleep(max(_CLOCK_TICK - (time.time_ns() - start) / 1e9, 0))
-    text, paths = survey(root)
+    text, paths = describe_lapses(root)
     inputs = {path: _stamp(path) for path in (*paths, *also_watched)}
     # A file that changed meanwhile may have been read before its change.
     if all(stamp is None or stamp[-1] < start for stamp in inputs.values()):

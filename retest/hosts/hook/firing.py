@@ -12,7 +12,7 @@ from retest.system.root import project_root
 EVENT = "SessionStart"
 CURSOR = "cursor"
 HOSTS = ("claude-code", "codex", CURSOR)
-REHEARSAL = "retest-hook-check"  # the session id of a payload that no host sent
+SELF_TEST = "retest-hook-check"  # the session id of a payload that no host sent
 DEADLINE = 8  # seconds
 LARGEST_PAYLOAD = 2**20
 
@@ -45,7 +45,7 @@ class _Call:
         self.text = ""
         self.failure: str | None = None
         self._folder = "."
-        self._rehearsal = False
+        self._is_self_test = False
 
     def answer(self) -> None:
         try:
@@ -57,15 +57,18 @@ class _Call:
     def record(self, failure: str | None) -> None:
         notes = Notes(project_root(self._folder))
         host = self.host if self.host in HOSTS else "unknown"
-        notes.write("rehearsed" if self._rehearsal else f"fired-{host}", failure=failure)
-        if failure and not self._rehearsal:
+        notes.write("rehearsed" if self._is_self_test else f"fired-{host}", failure=failure)
+        if failure and not self._is_self_test:
             notes.write("failed", host=host, failure=failure)
 
     def _read(self, payload: dict[str, object]) -> None:
         # Cursor runs Claude Code's hooks too, and not always in the project.
         if "cursor_version" in payload:
             self.host = CURSOR
-        self._rehearsal = REHEARSAL in (payload.get("session_id"), payload.get("conversation_id"))
+        self._is_self_test = SELF_TEST in (
+            payload.get("session_id"),
+            payload.get("conversation_id"),
+        )
         match payload:
             case {"cwd": str(folder)} if os.path.isdir(folder):
                 self._folder = folder

@@ -25,7 +25,7 @@ _CLOSING = (
 )
 
 
-def survey(root: str) -> tuple[str, list[str]]:
+def describe_lapses(root: str) -> tuple[str, list[str]]:
     """The text, and the files that it came from."""
     stored = [f"{root}/{FOLDER}/{ledger.FILE}{end}" for end in ("", "-wal")]
     with Project(Path(root)) as project:

@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from retest.hosts.hook import briefing
-from retest.hosts.hook.firing import CURSOR, DEADLINE, EVENT, REHEARSAL, reply
+from retest.hosts.hook.firing import CURSOR, DEADLINE, EVENT, SELF_TEST, reply
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.settings import PROGRAM, HostSettings, command_for, this_program
 from retest.model.output import masked
 
 
-class Rehearsal(Struct, frozen=True, kw_only=True):
+class SelfTest(Struct, frozen=True, kw_only=True):
     host: str
     file: str
     command: str | None  # None if the hook is not installed
@@ -30,15 +30,15 @@ class Failure(Struct, frozen=True):
     cause: str
 
 
-def rehearse(root: Path, host: str) -> list[Rehearsal]:
+def run_self_tests(root: Path, host: str) -> list[SelfTest]:
     """One for the host, and one for each other that runs its hooks."""
     settings, notes = HostSettings(root, host), Notes(str(root))
     callers = (host, CURSOR) if host == "claude-code" and settings.command else (host,)
-    rehearsals = []
+    self_tests = []
     for caller in callers:
         fault = _fault(root, host, caller, settings.command) if settings.command else None
-        rehearsals.append(
-            Rehearsal(
+        self_tests.append(
+            SelfTest(
                 host=caller,
                 file=settings.name,
                 command=settings.command,
@@ -47,7 +47,7 @@ def rehearse(root: Path, host: str) -> list[Rehearsal]:
                 last_fired=_time_of(notes.read(f"fired-{caller}")),
             )
         )
-    return rehearsals
+    return self_tests
 
 
 def last_failure(root: Path) -> Failure | None:
@@ -61,17 +61,17 @@ def payload(host: str, root: Path) -> dict[str, object]:
     if host == CURSOR:
         return {
             "hook_event_name": "sessionStart",
-            "conversation_id": REHEARSAL,
-            "generation_id": REHEARSAL,
+            "conversation_id": SELF_TEST,
+            "generation_id": SELF_TEST,
             "cursor_version": "0.0.0",
             "workspace_roots": [str(root)],
             "transcript_path": None,
         }
-    start = {"hook_event_name": EVENT, "source": "startup", "session_id": REHEARSAL}
+    start = {"hook_event_name": EVENT, "source": "startup", "session_id": SELF_TEST}
     if host == "codex":
         own = {"transcript_path": None, "model": "none", "permission_mode": "default"}
         return {**start, "cwd": str(root), **own}
-    return {**start, "cwd": str(root), "transcript_path": str(root / f"{REHEARSAL}.jsonl")}
+    return {**start, "cwd": str(root), "transcript_path": str(root / f"{SELF_TEST}.jsonl")}
 
 
 def _fault(root: Path, host: str, caller: str, command: str) -> str | None:

@@ -23,7 +23,7 @@ from retest.store.trust import NoTrust
 from retest.system.stamps import now
 
 
-class Trial(Struct, frozen=True):
+class DraftTest(Struct, frozen=True):
     method: Method
     seen: Observation
     seconds: float
@@ -32,7 +32,7 @@ class Trial(Struct, frozen=True):
 
 class Verdict(Struct, frozen=True):
     draft: Draft
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[DraftTest, ...] = ()
     refusal: str | None = None  # why it can't be saved
 
     @property
@@ -99,7 +99,7 @@ def save(project: Project, verdict: Verdict) -> list[Evidence]:
         ]
 
 
-def _trials(runner: Runner, directive: Directive) -> Iterator[Trial]:
+def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:
     check = directive.check
     if check.holds_while:
         whole = _trial(runner, directive, Method.PREDICATE)
@@ -117,7 +117,7 @@ def _trials(runner: Runner, directive: Directive) -> Iterator[Trial]:
         yield _trial(runner, directive, method, proof=True)
 
 
-def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = False) -> Trial:
+def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = False) -> DraftTest:
     start = now()
     seen = (runner.prove if proof else runner.test)(directive, method)
     seen = seen or Observation(Outcome.INCONCLUSIVE, "its `only_if` is false here")
@@ -125,10 +125,10 @@ def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = F
     cause, needs_trust, _ = seen.detail.partition("; to allow it, run `retest trust")
     if needs_trust:
         seen = replace(seen, detail=f"{cause}; a draft gets no reach past the default sandbox")
-    return Trial(method, seen, (now() - start).total_seconds(), proof)
+    return DraftTest(method, seen, (now() - start).total_seconds(), proof)
 
 
-def _fault(trial: Trial) -> str | None:
+def _fault(trial: DraftTest) -> str | None:
     seen = trial.seen
     if seen.outcome is Outcome.INCONCLUSIVE:
         return f"its {'proof' if trial.proof else trial.method} is inconclusive: {seen.detail}"

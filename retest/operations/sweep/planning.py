@@ -11,7 +11,7 @@ from retest.model.units import DAY, counted, format_duration
 from retest.operations.project import Project
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.dispatch import Pick
-from retest.operations.sweep.track_record import differs, recall
+from retest.operations.sweep.track_record import differs, read_track_record
 from retest.scheduling.policy import Tier, rank
 from retest.scheduling.presets import load_policy
 from retest.system.stamps import now
@@ -25,7 +25,7 @@ def plan(
     states = [state for state in states if state.directive.testable]
     if not states:
         return []
-    past = recall(project, states)
+    past = read_track_record(project, states)
     directives = [state.directive for state in states]
     watched = list(map(Watcher(project.tree, project.config).digest, directives))
     history = past.history

@@ -16,20 +16,24 @@ from retest.scheduling.history import History, Rules
 from retest.system.stamps import machine_name
 
 FEWEST_PER_RULE = 8  # enough inconclusive results in a row to back off for two months
-FEWEST_SHARES = 25  # each result of one rule takes a step to replay, so none gets all that are read
+FEWEST_SHARES = (
+    25  # each result of one rule takes a step of its own, so none gets all that are read
+)
 DURATIONS_AVERAGED = 5
 SHORTEST_TEST = 0.001  # seconds, as are the guesses for a check that has never run
 _GUESSES = {"file": 0.01, "command": 2, "violation": 30}
 
 
 @dataclass(frozen=True)
-class Experience:
+class TrackRecord:
     rules: Rules
     history: History  # of one world, with times in days since the epoch
     watched: list[str | None]  # each rule's digest at its last conclusive result
 
 
-def recall(project: Project, states: Sequence[State], results_read: int = 10_000) -> Experience:
+def read_track_record(
+    project: Project, states: Sequence[State], results_read: int = 10_000
+) -> TrackRecord:
     """The rules of these states come first, in order, and then the project's others.
 
     Only the latest results are read. Families pool theirs, so more rules need fewer of each.
@@ -49,11 +53,11 @@ def recall(project: Project, states: Sequence[State], results_read: int = 10_000
         own = [record for record in records if record.fingerprint == fingerprint]
         costs[0, column] = _cost(state.directive, own)
         edited[0, column] = own[-1:] != records[-1:]
-    history, watched = _replay(results)
+    history, watched = _as_history(results)
     history.restart(np.nonzero(edited))
     _, family = np.unique([family_of(directive) for directive in directives], return_inverse=True)
     weights = np.array([[directive.weight for directive in directives]], dtype=float)
-    return Experience(Rules(family, costs, weights / weights.max()), history, watched)
+    return TrackRecord(Rules(family, costs, weights / weights.max()), history, watched)
 
 
 def family_of(directive: Directive) -> str:
@@ -73,7 +77,7 @@ def _comparable(records: Sequence[Evidence], directive: Directive, machine: str)
     return [r for r in records if r.method is method and not r.proof and r.scope in ("", machine)]
 
 
-def _replay(results: Sequence[Sequence[Evidence]]) -> tuple[History, list[str | None]]:
+def _as_history(results: Sequence[Sequence[Evidence]]) -> tuple[History, list[str | None]]:
     """Feed every rule's first result to a History, then every second, and so on."""
     history = History(1, len(results))
     watched: list[str | None] = [None] * len(results)

@@ -13,7 +13,7 @@ from retest.model.status import State
 from retest.model.units import counted
 from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
-from retest.operations.when.bisection import Turn, bisect, scan
+from retest.operations.when.bisection import Boundary, bisect, scan
 from retest.operations.when.past_commits import Replay, replay_check, replay_claim, split_by_history
 from retest.repo.commits import Commit, describe, is_shallow, mainline
 from retest.system.stamps import now
@@ -65,18 +65,20 @@ def _datings(project: Project, state: State) -> Iterator[Dating]:
         by_violation = lapsed == {Method.VIOLATION} and directive.check.violation
         method = Method.VIOLATION if by_violation else usual_method(directive)
         own = [r for r in history if (r.fingerprint, r.method) == (directive.fingerprint, method)]
-        yield _date_check(_Search(project, own), state, method)
+        yield _date_check(_LapseSearch(project, own), state, method)
     for finding in claims_by_rule(project, [directive]).get(directive.id, ()):
         if not finding.fails:
             continue
-        search = _Search(project, [record for record in history if record.claim == finding.claim])
+        search = _LapseSearch(
+            project, [record for record in history if record.claim == finding.claim]
+        )
         if finding.portable and finding.result is Result.FALSE:
             yield search.through(replay_claim(project, finding))
         else:
             yield search.answer(Answer.NOT_DECIDED, finding.detail)
 
 
-def _date_check(search: "_Search", state: State, method: Method) -> Dating:
+def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
     project = search.project
     replayed, fixed = split_by_history(project, state.directive)
     with Runner(project.repo, project.permissions) as runner:
@@ -96,7 +98,7 @@ def _date_check(search: "_Search", state: State, method: Method) -> Dating:
         return search.through(replay)
 
 
-class _Search:
+class _LapseSearch:
     def __init__(self, project: Project, records: list[Evidence]) -> None:
         self.project = project
         self.commits = mainline(project.root)
@@ -133,13 +135,15 @@ class _Search:
         hints = [self.commits.index(once_held)] if once_held in self.commits else []
         return self._explained(bisect(len(self.commits), outcome_at, hints), tried, False)
 
-    def _explained(self, turn: Turn, tried: dict[int, Observation], exhaustive: bool) -> Dating:
+    def _explained(
+        self, boundary: Boundary, tried: dict[int, Observation], exhaustive: bool
+    ) -> Dating:
         root = self.project.root
-        if turn.held is not None:
-            detail = tried[turn.lapsed].detail
-            if untestable := turn.held - turn.lapsed - 1:
+        if boundary.held is not None:
+            detail = tried[boundary.lapsed].detail
+            if untestable := boundary.held - boundary.lapsed - 1:
                 detail += f"; {counted(untestable, 'commit')} just before it could not be tested"
-            return self.answer(Answer.DATED, detail, describe(root, self.commits[turn.lapsed]))
+            return self.answer(Answer.DATED, detail, describe(root, self.commits[boundary.lapsed]))
         every = exhaustive or len(tried) == len(self.commits)
         commits = counted(len(self.commits), "commit")
         where = f"its {commits}" if every else f"the {len(tried)} tried of its {commits}"

@@ -12,27 +12,27 @@ from retest.model.evidence import Outcome
 MOST_SKIPS = 8  # untestable commits to step round before settling for a range
 
 
-class Turn(Struct, frozen=True):
+class Boundary(Struct, frozen=True):
     lapsed: int  # the oldest commit of the present lapse
     held: int | None  # the latest at which the condition held, if any was found
 
 
-def scan(ages: Iterable[int], outcome_at: Callable[[int], Outcome]) -> Turn:
+def scan(ages: Iterable[int], outcome_at: Callable[[int], Outcome]) -> Boundary:
     """Try these commits, latest first, up to the first that holds."""
     lapsed = 0
     for age in ages:
         outcome = outcome_at(age)
         if outcome is Outcome.HOLDS:
-            return Turn(lapsed, age)
+            return Boundary(lapsed, age)
         if outcome is Outcome.LAPSED:
             lapsed = age
-    return Turn(lapsed, None)
+    return Boundary(lapsed, None)
 
 
-def bisect(count: int, outcome_at: Callable[[int], Outcome], hints: Iterable[int] = ()) -> Turn:
-    """Step back ever further, then halve. A condition can return, so the latest turn is wanted."""
-    turn = scan(sorted({*_strides(count), *hints}), outcome_at)
-    lapsed, held = turn.lapsed, turn.held
+def bisect(count: int, outcome_at: Callable[[int], Outcome], hints: Iterable[int] = ()) -> Boundary:
+    """Step back ever further, then halve. A condition can return, so its latest lapse is wanted."""
+    boundary = scan(sorted({*_strides(count), *hints}), outcome_at)
+    lapsed, held = boundary.lapsed, boundary.held
     untestable: set[int] = set()
     while held is not None and len(untestable) < MOST_SKIPS:
         between = [age for age in range(lapsed + 1, held) if age not in untestable]
@@ -46,7 +46,7 @@ def bisect(count: int, outcome_at: Callable[[int], Outcome], hints: Iterable[int
                 lapsed = age
             case Outcome.INCONCLUSIVE:
                 untestable.add(age)
-    return Turn(lapsed, held)
+    return Boundary(lapsed, held)
 
 
 def _strides(count: int) -> Iterator[int]:

@@ -9,7 +9,7 @@ from retest.model.errors import RetestError
 from retest.operations import add
 from retest.operations.add.draft import Draft
 from retest.operations.project import Project
-from tests.agents.projects import FILES, HOLDS, OVEN, SLOW_OVEN, id_of
+from tests.hosts.projects import FILES, HOLDS, OVEN, SLOW_OVEN, id_of
 
 WHY = "It matters."
 

@@ -8,13 +8,13 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.agents.projects import FILES, HOLDS, OVEN, SLOW_OVEN
+from tests.hosts.projects import FILES, HOLDS, OVEN, SLOW_OVEN
 from tests.support import RETEST
 
 LOCAL_TIME = {"holds_while": "! grep -q -e -u stamp.sh", "lapses_after": "echo date -u > stamp.sh"}
 
 
-def talk(repo, conversation, **options):
+def talk(repo, exchange, **options):
     async def connected():
         process = StdioServerParameters(
             command=RETEST, args=["mcp"], cwd=repo.root, env=dict(os.environ)
@@ -25,7 +25,7 @@ def talk(repo, conversation, **options):
                 result = await client.call_tool(tool, arguments)
                 return result.content[0].text if result.is_error else result.structured_content
 
-            await conversation(client, call)
+            await exchange(client, call)
 
     anyio.run(connected)
 
@@ -37,7 +37,7 @@ def talk(repo, conversation, **options):
 def test_a_rule_goes_from_no_check_to_holding_to_needs_review(repo, options, protocol):
     repo.commit(FILES)
 
-    async def conversation(client, call):
+    async def exchange(client, call):
         assert client.protocol_version == protocol
         listed = await call("list_rules", status="no-check")
         (id,) = (each["id"] for each in listed["directives"] if "--utc" in each["rule"])
@@ -57,13 +57,13 @@ def test_a_rule_goes_from_no_check_to_holding_to_needs_review(repo, options, pro
         assert [record["outcome"] for record in shown["evidence"]] == ["holds", "lapsed"]
         assert repo.statuses()[id] == "needs-review"
 
-    talk(repo, conversation, **options)
+    talk(repo, exchange, **options)
 
 
 def test_one_server_sees_edits_explains_refusals_and_loses_no_call(repo):
     repo.commit(FILES)
 
-    async def conversation(client, call):
+    async def exchange(client, call):
         tools = (await client.list_tools()).tools
         names = "list_rules show_rule try_check attach_check record_rule run_rule"
         assert [tool.name for tool in tools] == names.split()
@@ -87,7 +87,7 @@ def test_one_server_sees_edits_explains_refusals_and_loses_no_call(repo):
         holding = await call("list_rules", status="holding")
         assert {each["id"] for each in holding["directives"]} == set(rules)
 
-    talk(repo, conversation)
+    talk(repo, exchange)
 
 
 def test_without_the_extra_it_says_how_to_install_it():

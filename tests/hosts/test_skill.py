@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.agents.projects import FILES
+from tests.hosts.projects import FILES
 from tests.support import RETEST
 
 

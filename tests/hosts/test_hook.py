@@ -11,7 +11,7 @@ import pytest
 
 from retest.hosts.hook import briefing, lapses
 from retest.hosts.hook.notes import Notes
-from tests.agents.projects import FILES, OVEN
+from tests.hosts.projects import FILES, OVEN
 from tests.support import RETEST, Repo
 
 ENTRY = f"""\
@@ -200,14 +200,14 @@ def test_a_rule_whose_file_goes_and_comes_back_is_told_again(repo):
 
 
 def test_text_from_files_that_changed_as_they_were_read_is_not_kept(lapsed, monkeypatch):
-    survey = lapses.survey
+    describe_lapses = lapses.describe_lapses
 
     def raced(root):
-        stale = survey(root)
+        stale = describe_lapses(root)
         lapsed.write({"AGENTS.md": f"- {OVEN}\n"})
         return stale
 
-    monkeypatch.setattr(lapses, "survey", raced)
+    monkeypatch.setattr(lapses, "describe_lapses", raced)
     assert "AGENTS.md:7" in briefing.current(str(lapsed.root))
     assert "AGENTS.md:1" in told(lapsed)
 
