@@ -26,6 +26,7 @@ class Attempt:
         open_sandbox: Callable[[], Sandbox],
         secrets: tuple[str, ...] = (),
         first: str | None = None,
+        is_draft: bool = False,
     ) -> None:
         """`first` is a command to run in every sandbox before anything else."""
         self._repo = repo
@@ -34,6 +35,7 @@ class Attempt:
         self._open_sandbox = open_sandbox
         self._secrets = secrets
         self._first = first
+        self._is_draft = is_draft
         self._fetched: Path | None = None
         self._runs: list[Run] = []
 
@@ -85,9 +87,11 @@ class Attempt:
         )
 
     def explain(self, cause: CannotTell) -> str:
-        if isinstance(cause, OutsideProject | NeedsTrust):
-            return f"{cause}; to allow it, run `retest trust {self._id}`"
-        return str(cause)
+        if not isinstance(cause, OutsideProject | NeedsTrust):
+            return str(cause)
+        if self._is_draft:  # `retest trust` can't name an entry that is not stored
+            return f"{cause}; a draft gets no reach past the default sandbox"
+        return f"{cause}; to allow it, run `retest trust {self._id}`"
 
     def completed(self, seen: Observation) -> Observation:
         """The observation, with all that ran to make it."""

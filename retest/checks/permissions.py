@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +21,15 @@ from retest.sandbox import profiles
 from retest.store.trust import Grant, Trust, file_subject
 
 ON_HOST = "runs on the host itself, with your files, environment and network"
+
+
+class Refusal(StrEnum):
+    """Why a request is not allowed. Each value ends a sentence about the check."""
+
+    NO_GRANT = "it is not trusted"
+    TERMS_CHANGED = "its check or its sandbox has changed since it was trusted"
+    OLD_COMMIT = "it was trusted without --any-commit"
+    CODE_CHANGED = "the project's code has changed since it was trusted"
 
 
 class Request(Struct, frozen=True):
@@ -99,19 +109,19 @@ class Permissions:
         commands = {"resolve_credential": command}
         return Request("credentials", digest(command), commands, (ON_HOST,), binds_code=True)
 
-    def refusal(self, request: Request, old_commit: bool = False) -> str | None:
+    def refusal(self, request: Request, old_commit: bool = False) -> Refusal | None:
         """Why a request is not allowed, or None if it is."""
         if self._trust.everything:
             return None
         grant = self._trust.grant_for(request.subject)
         if grant is None:
-            return "it is not trusted"
+            return Refusal.NO_GRANT
         if grant.terms != request.terms:
-            return "its check or its sandbox has changed since it was trusted"
+            return Refusal.TERMS_CHANGED
         if grant.code and old_commit:
-            return "it was trusted without --any-commit"
+            return Refusal.OLD_COMMIT
         if grant.code and grant.code != self._code.digest(request.commands.values()):
-            return "the project's code has changed since it was trusted"
+            return Refusal.CODE_CHANGED
         return None
 
     def allows(self, directive: Directive, old_commit: bool = False) -> bool:

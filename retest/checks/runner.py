@@ -41,11 +41,19 @@ def provable_method(directive: Directive) -> Method | None:
 class Runner:
     """Any number of threads may test at once. Leaving the `with` block stops them all."""
 
-    def __init__(self, repo: Repo, permissions: Permissions, view: Path | None = None) -> None:
+    def __init__(
+        self,
+        repo: Repo,
+        permissions: Permissions,
+        view: Path | None = None,
+        *,
+        for_drafts: bool = False,
+    ) -> None:
         """`view` is a folder that sandboxes show in place of the project, such as an old commit."""
         self._repo = repo
         self._permissions = permissions
         self._view = view
+        self._for_drafts = for_drafts
         self._host = Host(repo.tree.root)
         self._sandboxes: dict[tuple[str, bool], Sandbox | Unavailable] = {}
         self._opening = threading.Lock()
@@ -129,7 +137,8 @@ class Runner:
             name = self._permissions.sandbox_name(directive)
             return self._host if on_host else self._sandbox(name, trusted)
 
-        return Attempt(directive, repo, open_sandbox, self._secrets(directive, on_host), first)
+        secrets = self._secrets(directive, on_host)
+        return Attempt(directive, repo, open_sandbox, secrets, first, self._for_drafts)
 
     def _sandbox(self, name: str, may_pull: bool) -> Sandbox:
         from retest.sandbox.backends import open_sandbox

@@ -140,7 +140,7 @@ def _print_trials(verdict: Verdict) -> None:
             label = coloured("holds" if proved else "lapsed", words.ljust(_LABEL_WIDTH))
         how = ", ".join(filter(None, ("proof" if trial.proof else trial.method, seen.backend)))
         say(label, verdict.draft.id, dim(f"  ({how})"))
-        if not (verdict.refusal and seen.detail in verdict.refusal):
+        if not (verdict.failed and seen.detail == verdict.failed.seen.detail):
             paragraph(seen.detail, indent=_LABEL_WIDTH)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from retest.checks.permissions import Request, file_request
+from retest.checks.permissions import Refusal, Request, file_request
 from retest.cli.options import complete_id, json_option, load_project
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, visible
 from retest.config.loading import LOCAL_FILE, SHARED_FILE
@@ -98,7 +98,8 @@ def _print_request(project: Project, name: str, request: Request) -> None:
     if not request.reach:
         say(bold(name), dim("  needs no trust"))
     elif refusal := project.permissions.refusal(request):
-        say(bold(name), "  ", coloured("unknown", refusal.removeprefix("it is ")))
+        words = "not trusted" if refusal is Refusal.NO_GRANT else refusal.value
+        say(bold(name), "  ", coloured("unknown", words))
     else:
         until = " until the project's code changes" if grant and grant.code else ""
         say(bold(name), "  ", coloured("holds", f"trusted{until}"))

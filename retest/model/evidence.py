@@ -4,8 +4,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
-BY_NAME = "asked for by name"  # the `picked` of a test that no sweep chose
+# All that records from 0.1.0 have in place of `by_name`. It is part of the format.
+_PICKED_BY_NAME = "asked for by name"
 
 
 class Outcome(StrEnum):
@@ -58,8 +60,13 @@ class Evidence(Struct, frozen=True, kw_only=True):
     backend: str | None = None
     unenforced: tuple[str, ...] = ()
     commit: str | None = None
-    picked: str = ""  # why it was tested now
+    picked: str = ""  # why it was tested now, in words
     watched: str | None = None  # a digest of the watched files and toolchain at the time
+    by_name: bool = False  # someone asked for it, and no sweep chose it
+
+    def __post_init__(self) -> None:
+        if self.picked == _PICKED_BY_NAME:
+            force_setattr(self, "by_name", True)
 
     @property
     def conclusive(self) -> bool:

@@ -6,7 +6,6 @@ from itertools import islice, pairwise
 
 from msgspec import Struct
 
-from retest.model.evidence import BY_NAME
 from retest.model.status import State
 from retest.store.ledger import Ledger
 
@@ -43,4 +42,4 @@ def overdue(ledger: Ledger, states: Sequence[State], now: datetime) -> Overdue |
 def _last_sweep(ledger: Ledger, by: datetime) -> datetime | None:
     """A run by hand is no sign that the schedule works, and it records claims too."""
     records = islice(ledger.back_from(by), _MOST_PASSED_OVER)
-    return next((r.time for r in records if not (r.proof or r.claim or r.picked == BY_NAME)), None)
+    return next((r.time for r in records if not (r.proof or r.claim or r.by_name)), None)

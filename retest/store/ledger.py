@@ -192,7 +192,9 @@ def _told_in_words() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        hint = "; is the disk full?" if "I/O" in str(error) else "."
+        # The low byte of an extended code is its family. Python's own errors have no code.
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        hint = "; is the disk full?" if code == sqlite3.SQLITE_IOERR else "."
         cause = f"{_NAME} can't be used: {error}{hint}"
         raise StorageError(f"{cause} What was stored before is untouched.") from None
     except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -104,3 +104,9 @@ def test_trust_grants_still_stand(tmp_path, monkeypatch):
     trust = Trust(Path("/project"))
     assert trust.allows_file("/notes/CLAUDE.md")
     assert trust.grant_for("directive:gpu") == Grant("0123456789abcdef" * 2, "fedcba9876543210" * 2)
+
+
+def test_a_record_with_only_the_words_for_it_is_known_to_be_by_name(project):
+    with load(project) as loaded:
+        by_name = {record.picked for record in loaded.ledger.records() if record.by_name}
+    assert by_name == {"asked for by name"}

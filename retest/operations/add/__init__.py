@@ -34,6 +34,7 @@ class Verdict(Struct, frozen=True):
     draft: Draft
     trials: tuple[DraftTest, ...] = ()
     refusal: str | None = None  # why it can't be saved
+    failed: DraftTest | None = None  # the trial whose detail the refusal quotes
 
     @property
     def outcomes(self) -> set[Outcome]:
@@ -59,13 +60,12 @@ def vet(project: Project, draft: Draft) -> Verdict:
     if foregone := why_foregone(directive):
         return Verdict(draft, refusal=foregone)
     trials = []
-    with Runner(
-        project.repo, Permissions(project.tree, project.config, NoTrust(project.root))
-    ) as runner:
+    untrusted = Permissions(project.tree, project.config, NoTrust(project.root))
+    with Runner(project.repo, untrusted, for_drafts=True) as runner:
         for trial in _trials(runner, directive):
             trials.append(trial)
             if fault := _fault(trial):
-                return Verdict(draft, tuple(trials), fault)
+                return Verdict(draft, tuple(trials), fault, failed=trial)
     return Verdict(draft, tuple(trials), left_to_a_person(project, draft))
 
 
@@ -121,10 +121,6 @@ def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = F
     start = now()
     seen = (runner.prove if proof else runner.test)(directive, method)
     seen = seen or Observation(Outcome.INCONCLUSIVE, "its `only_if` is false here")
-    # `retest trust` is no remedy, since it can't name an entry that is not stored.
-    cause, needs_trust, _ = seen.detail.partition("; to allow it, run `retest trust")
-    if needs_trust:
-        seen = replace(seen, detail=f"{cause}; a draft gets no reach past the default sandbox")
     return DraftTest(method, seen, (now() - start).total_seconds(), proof)
 
 

@@ -29,6 +29,7 @@ class Recorder:
         claim: str | None = None,
         portable: bool | None = None,
         proof: bool = False,
+        by_name: bool = False,
     ) -> Evidence:
         if portable is None:
             portable = method is Method.PREDICATE and self.reads_only_repository(directive)
@@ -51,6 +52,7 @@ class Recorder:
             commit=self._commit,
             picked=picked,
             watched=watched,
+            by_name=by_name,
         )
         self._project.ledger.append(evidence)
         return evidence

@@ -9,7 +9,7 @@ from msgspec import Struct
 from retest.checks.runner import Runner, provable_method, usual_method
 from retest.model.config import Settings
 from retest.model.directive import Directive
-from retest.model.evidence import BY_NAME, Evidence, Method
+from retest.model.evidence import Evidence, Method
 from retest.model.status import State, Status
 from retest.operations.project import Project
 from retest.operations.project.claims import record_claims
@@ -50,7 +50,10 @@ def run(project: Project, states: Sequence[State], method: Method | None = None)
     """Test these rules now, whatever a policy would have picked."""
     watcher = Watcher(project.tree, project.config)
     directives = (state.directive for state in states if state.directive.testable)
-    picks = [Pick(each, BY_NAME, 0, watcher.digest(each)) for each in directives]
+    picks = [
+        Pick(each, "asked for by name", 0, watcher.digest(each), by_name=True)
+        for each in directives
+    ]
     return _retest(project, states, lambda: picks, Allowance(), method)
 
 
@@ -107,5 +110,6 @@ def _recorded(recorder: Recorder, turn: Turn) -> Result:
         turn.seen,
         picked=pick.why,
         watched=pick.watched,
+        by_name=pick.by_name,
         duration=turn.seconds,
     )

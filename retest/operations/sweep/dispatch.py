@@ -20,6 +20,7 @@ class Pick(Struct, frozen=True):
     why: str
     cost: float  # expected seconds
     watched: str
+    by_name: bool = False
 
 
 class Allowance(Struct, frozen=True):
