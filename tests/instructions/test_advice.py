@@ -112,6 +112,11 @@ def test_a_repeat_is_found_only_where_both_load_together(repo):
     assert advice(repo, "duplicate") == [("a/AGENTS.md", 1, "it repeats AGENTS.md:1")]
 
 
+def test_a_ban_in_other_words_is_a_repeat(repo):
+    repo.write({"AGENTS.md": "- Avoid global state.\n- Steer clear of global state.\n"})
+    assert advice(repo, "duplicate") == [("AGENTS.md", 2, "it repeats AGENTS.md:1")]
+
+
 def test_a_copied_file_is_one_finding(repo):
     text = "".join(f"- Never call `f{n}`.\n" for n in range(9))
     (finding,) = advice(repo.write({"AGENTS.md": text, "CLAUDE.md": text}), "duplicate")

@@ -4,6 +4,7 @@ import pytest
 
 from retest.language.kinds import guess_kind
 from retest.language.languages import ENGLISH
+from tests.instructions.support import rules_in
 
 
 def kind_of(rule):
@@ -34,6 +35,58 @@ def kind_of(rule):
 )
 def test_a_banned_act_that_lasts_is_irreversible(rule):
     assert kind_of(rule) == "irreversible"
+
+
+LEAK = "a leak can't be taken back"
+SHARED = "it guards history or work that others share"
+LOSS = "it guards against losing data"
+LIVE = "it reaches live systems or other people"
+
+
+# A cue can be deleted together with its example, so the harms that matter most are also held here.
+@pytest.mark.parametrize(
+    ("rule", "harm", "words"),
+    [
+        ("Keep the signing key on the token.", LEAK, "signing key"),
+        ("Redact passwords in bug reports.", LEAK, "redact passwords"),
+        ("Keep secrets out of fixtures.", LEAK, "secrets out of"),
+        ("Never paste an API key.", LEAK, "api key"),
+        ("Never commit `.env`.", LEAK, "commit .env"),
+        ("Force-push with a lease.", SHARED, "force-push"),
+        ("Tell me about any `git push --force`.", SHARED, "push --force"),
+        ("Save a patch ahead of `git reset --hard`.", SHARED, "reset --hard"),
+        ("Preview `git clean` first.", SHARED, "git clean"),
+        ("Rewrite history sparingly.", SHARED, "rewrite history"),
+        ("Never commit to main.", SHARED, "commit to main"),
+        ("Quote the path in `rm -rf`.", LOSS, "rm -rf"),
+        ("Review each `DROP TABLE`.", LOSS, "drop table"),
+        ("Review each `DROP DATABASE`.", LOSS, "drop database"),
+        ("Read the plan for `terraform destroy`.", LOSS, "terraform destroy"),
+        ("Read the plan for `terraform apply`.", LOSS, "terraform apply"),
+        ("Dump your rows ahead of `rake db:drop`.", LOSS, "db:drop"),
+        ("Never delete backups.", LOSS, "delete backups"),
+        ("Never edit a migration.", LOSS, "edit a migration"),
+        ("Be gentle on production.", LIVE, "on production"),
+        ("Treat the live database as read-only.", LIVE, "live database"),
+        ("The checkout test moves real money.", LIVE, "real money"),
+        ("Never publish.", LIVE, "publish"),
+        ("Never send email.", LIVE, "send email"),
+    ],
+)
+def test_a_harm_is_named_with_the_words_that_show_it(rule, harm, words):
+    assert guess_kind(rule, ENGLISH) == ("irreversible", f'{harm} ("{words}")')
+
+
+@pytest.mark.parametrize(
+    "ban",
+    ["Never", "Do not", "Refrain from", "Steer clear of", "Forbidden:", "Disallowed:", "Banned:"],
+)
+def test_every_way_to_ban_is_read_alike(ban):
+    assert kind_of(f"{ban} `git stash`.") == "irreversible"
+    assert kind_of(f"{ban} yarn.") == "checkable"
+    assert [rule.rule for rule in rules_in(f"# Shop\n## Overview\n{ban} yarn.")] == [f"{ban} yarn."]
+    title = ban.removesuffix(":")
+    assert [rule.rule for rule in rules_in(f"# Shop\n## {title}\n- yarn")] == [f"{title}: yarn"]
 
 
 @pytest.mark.parametrize(

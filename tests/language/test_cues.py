@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 import retest
 from retest.language.cues import FOLDER, compiled, cues_in
+from retest.language.inline import folded, skeleton
+from retest.language.languages import LANGUAGES
 
 CUES = {
     f"{file.stem}.{key}": definition
@@ -15,12 +17,14 @@ CUES = {
     for key, definition in cues_in(file.stem).items()
 }
 _METHODS = {"anywhere": re.Pattern.search, "start": re.Pattern.match, "all": re.Pattern.fullmatch}
+_READERS = {"text": str, "folded": folded, "skeleton": skeleton}
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", re.DOTALL)
 
 
 def found_in(examples, name, definition):
     pattern = compiled(name.partition(".")[0], definition)
-    return [text for text in examples if _METHODS[definition.fits](pattern, text)]
+    find, read = _METHODS[definition.fits], _READERS[definition.reads]
+    return [text for text in examples if find(pattern, read(text))]
 
 
 def alternatives(definition):
@@ -56,4 +60,12 @@ def test_a_cue_matches_and_rejects_its_examples(name):
 
 def test_every_cue_that_the_code_names_is_there():
     source = "".join(file.read_text() for file in Path(retest.__file__).parent.rglob("*.py"))
-    assert set(re.findall(r"""\bcue\("([\w.]+)"\)""", source)) - CUES.keys() == set()
+    files = "|".join(file.stem for file in FOLDER.glob("*.toml"))
+    named = set(re.findall(rf'"((?:{files})\.(?!toml"|py")\w+)"', source))
+    named |= set(re.findall(r"""\bcue\("([\w.]+)"\)""", source))
+    assert named - CUES.keys() == set()
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+def test_a_language_has_a_cue_for_each_topic(language):
+    assert cues_in(language.file).keys() == {"telltale", "order", "harm", "condition", "reason"}

@@ -2,7 +2,7 @@
 
 from retest.derive.advice.cost import token_costs
 from retest.derive.advice.duplicates import duplicates
-from retest.derive.advice.host_files import Layout
+from retest.derive.advice.host_files import HostFiles
 from retest.derive.advice.index import index_advice
 from retest.derive.advice.unloaded import unloaded
 from retest.instructions.loading import Instructions
@@ -12,11 +12,11 @@ from retest.repo.files import WorkTree
 
 
 def advise(instructions: Instructions, tree: WorkTree, settings: AuditSettings) -> list[Finding]:
-    layout = Layout(instructions, tree)
+    hosts = HostFiles(instructions, tree)
     findings = {
-        *unloaded(layout),
-        *index_advice(layout, settings.index_line),
-        *duplicates(layout),
-        *token_costs(layout),
+        *unloaded(hosts),
+        *index_advice(hosts, settings.index_line),
+        *duplicates(hosts),
+        *token_costs(hosts),
     }
     return sorted(findings, key=lambda each: (each.path, each.line, each.kind, each.detail))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from retest.derive.advice.host_files import HostFile, Layout
+from retest.derive.advice.host_files import HostFile, HostFiles
 from retest.derive.advice.limits import CLAUDE_HOPS, codex_budget, loaded_by_codex, loaded_index
 from retest.instructions.forms import Form
 from retest.model.finding import Finding
@@ -24,31 +24,31 @@ _HOSTS = {
 _FOLLOW_IMPORTS = ("Claude Code", "Gemini CLI", "Kiro")
 
 
-def token_costs(layout: Layout) -> Iterator[Finding]:
+def token_costs(hosts: HostFiles) -> Iterator[Finding]:
     """One finding for all hosts, at the largest file that any of them loads."""
-    loads = {host: sizes for host, sizes in _loads(layout) if any(sizes.values())}
+    loads = {host: sizes for host, sizes in _loads(hosts) if any(sizes.values())}
     if not loads:
         return
     totals = sorted(((sum(sizes.values()), host) for host, sizes in loads.items()), reverse=True)
     costs = ", ".join(f"{counted(_tokens(size), 'token')} in {host}" for size, host in totals)
-    files = {path for sizes in loads.values() for path in sizes if path in layout.documents}
-    largest = max(sorted(files), key=lambda path: len(layout.documents[path].text))
-    yield layout.advice("cost", largest, None, f"the always-loaded text costs about {costs}")
+    files = {path for sizes in loads.values() for path in sizes if path in hosts.documents}
+    largest = max(sorted(files), key=lambda path: len(hosts.documents[path].text))
+    yield hosts.advice("cost", largest, None, f"the always-loaded text costs about {costs}")
 
 
-def _loads(layout: Layout) -> Iterator[tuple[str, dict[str, int]]]:
+def _loads(hosts: HostFiles) -> Iterator[tuple[str, dict[str, int]]]:
     """For each host that the project has files for, the bytes that it loads from each path."""
     for host, (own, shared) in _HOSTS.items():
-        if not layout.having(*own):
+        if not hosts.having(*own):
             continue
-        if host == "Claude Code" and all(file.scope for file in layout.having(Form.CLAUDE)):
+        if host == "Claude Code" and all(file.scope for file in hosts.having(Form.CLAUDE)):
             shared = (Form.AGENTS,)
-        files = [file for file in layout.having(*own, *shared) if file.always_on and not file.scope]
-        hops = layout.hops_from(files) if host in _FOLLOW_IMPORTS else {}
-        sizes = {path: _size_of(path, layout) for path in hops if hops[path] <= CLAUDE_HOPS}
+        files = [file for file in hosts.having(*own, *shared) if file.always_on and not file.scope]
+        hops = hosts.hops_from(files) if host in _FOLLOW_IMPORTS else {}
+        sizes = {path: _size_of(path, hosts) for path in hops if hops[path] <= CLAUDE_HOPS}
         yield host, sizes | {file.document.path: _loaded_size(file) for file in files}
-    if file := loaded_by_codex(layout).get(""):
-        yield "Codex", {file.document.path: min(_loaded_size(file), codex_budget(layout.tree))}
+    if file := loaded_by_codex(hosts).get(""):
+        yield "Codex", {file.document.path: min(_loaded_size(file), codex_budget(hosts.tree))}
 
 
 def _loaded_size(file: HostFile) -> int:
@@ -56,10 +56,10 @@ def _loaded_size(file: HostFile) -> int:
     return len(text.encode())
 
 
-def _size_of(path: str, layout: Layout) -> int:
-    if path in layout.documents:
-        return len(layout.documents[path].text.encode())
-    return 0 if os.path.isabs(path) else os.path.getsize(layout.tree.root / path)
+def _size_of(path: str, hosts: HostFiles) -> int:
+    if path in hosts.documents:
+        return len(hosts.documents[path].text.encode())
+    return 0 if os.path.isabs(path) else os.path.getsize(hosts.tree.root / path)
 
 
 def _tokens(size: int) -> int:

@@ -62,7 +62,7 @@ class HostFile(Struct, frozen=True):
         return self.form is not Form.MEMORY and not self.globs
 
 
-class Layout:
+class HostFiles:
     def __init__(self, instructions: Instructions, tree: WorkTree) -> None:
         self.tree = tree
         self.documents = {document.path: document for document in instructions.documents}

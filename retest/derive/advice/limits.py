@@ -3,7 +3,7 @@
 import posixpath
 import tomllib
 
-from retest.derive.advice.host_files import HostFile, Layout
+from retest.derive.advice.host_files import HostFile, HostFiles
 from retest.instructions.forms import Form
 from retest.model.errors import CannotTell
 from retest.repo.files import WorkTree
@@ -15,12 +15,12 @@ INDEX_BYTES = 25 * 1024  # documented as "25KB"; the larger reading never warns 
 CLAUDE_HOPS = 4
 
 
-def loaded_by_codex(layout: Layout) -> dict[str, HostFile]:
+def loaded_by_codex(hosts: HostFiles) -> dict[str, HostFile]:
     """The one file that Codex takes from each folder."""
     return {
         file.scope: file
         for name in ("AGENTS.md", "AGENTS.override.md")  # the later wins
-        for file in layout.having(Form.AGENTS)
+        for file in hosts.having(Form.AGENTS)
         if file.name == posixpath.join(file.scope, name)
     }
 

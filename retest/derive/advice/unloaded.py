@@ -8,7 +8,7 @@ from itertools import accumulate
 import bracex
 from pathspec import GitIgnoreSpec
 
-from retest.derive.advice.host_files import HostFile, Layout, folders_above
+from retest.derive.advice.host_files import HostFile, HostFiles, folders_above
 from retest.derive.advice.limits import (
     CLAUDE_HOPS,
     INDEX_LINES,
@@ -37,19 +37,19 @@ _NAMES = {
 Loss = tuple[str, int | None, str]
 
 
-def unloaded(layout: Layout) -> Iterator[Finding]:
+def unloaded(hosts: HostFiles) -> Iterator[Finding]:
     for find in (_misnamed, _never_triggered, _lost_by_codex, _cut_short, _lost_by_claude):
-        for path, line, why in find(layout):
-            spans = (rule.source for rule in layout.rules[path] if rule.source)
+        for path, line, why in find(hosts):
+            spans = (rule.source for rule in hosts.rules[path] if rule.source)
             lost = sum(span.end_line >= (line or 1) for span in spans)
             tally = f" ({counted(lost, 'rule')})" if lost else ""
-            yield layout.advice("unloaded", path, line, why + tally)
-    yield from _commented_out(layout)
+            yield hosts.advice("unloaded", path, line, why + tally)
+    yield from _commented_out(hosts)
 
 
-def _misnamed(layout: Layout) -> Iterator[Loss]:
-    reached = layout.hops_from(file for file in layout.files if not _fault_in_name(file))
-    for file in layout.files:
+def _misnamed(hosts: HostFiles) -> Iterator[Loss]:
+    reached = hosts.hops_from(file for file in hosts.files if not _fault_in_name(file))
+    for file in hosts.files:
         if (fault := _fault_in_name(file)) and file.document.path not in reached:
             yield file.document.path, None, fault
 
@@ -64,13 +64,13 @@ def _fault_in_name(file: HostFile) -> str | None:
     return None
 
 
-def _never_triggered(layout: Layout) -> Iterator[Loss]:
-    for file in layout.files:
+def _never_triggered(hosts: HostFiles) -> Iterator[Loss]:
+    for file in hosts.files:
         header, path = file.document.front_matter, file.document.path
         on_request = file.form is Form.CURSOR_RULE and header.get("description")
         if file.always_on or on_request or posixpath.isabs(file.name):
             continue
-        if file.globs and not any(_may_match(glob, layout.tree) for glob in file.globs):
+        if file.globs and not any(_may_match(glob, hosts.tree) for glob in file.globs):
             globs = ", ".join(file.globs)
             yield path, None, f"it loads only for files that match {globs}, and there are none"
         elif not file.globs and file.name.endswith(".mdc"):
@@ -90,10 +90,10 @@ def _may_match(glob: str, tree: WorkTree) -> bool:
     return any(map(spec.match_file, candidates)) or bool(tree.ignored([glob]))
 
 
-def _lost_by_codex(layout: Layout) -> Iterator[Loss]:
-    loaded, budget = loaded_by_codex(layout), codex_budget(layout.tree)
+def _lost_by_codex(hosts: HostFiles) -> Iterator[Loss]:
+    loaded, budget = loaded_by_codex(hosts), codex_budget(hosts.tree)
     limit = f"it reads {format_size(budget)} of AGENTS.md files, from the root down"
-    for file in layout.having(Form.AGENTS):
+    for file in hosts.having(Form.AGENTS):
         path, winner = file.document.path, loaded.get(file.scope)
         if winner is None or _fault_in_name(file) or posixpath.isabs(file.name):
             continue
@@ -107,13 +107,13 @@ def _lost_by_codex(layout: Layout) -> Iterator[Loss]:
             yield path, line, f"Codex never loads the text from here on: {limit}"
 
 
-def _cut_short(layout: Layout) -> Iterator[Loss]:
-    for file in layout.having(Form.WINDSURF_RULE):
+def _cut_short(hosts: HostFiles) -> Iterator[Loss]:
+    for file in hosts.having(Form.WINDSURF_RULE):
         sizes = (len(line) + 1 for line in file.document.text.rstrip().split("\n"))
         if line := _first_past(WINDSURF_CHARACTERS + 1, sizes):
             limit = f"it reads {WINDSURF_CHARACTERS:,} characters of a rule file"
             yield file.document.path, line, f"Windsurf never loads the text from here on: {limit}"
-    for file in layout.having(Form.MEMORY_INDEX):
+    for file in hosts.having(Form.MEMORY_INDEX):
         if line := loaded_index(file)[1]:
             limit = f"it reads {INDEX_LINES} lines or 25 KB of the index"
             why = f"Claude Code never loads the text from here on: {limit}"
@@ -124,27 +124,25 @@ def _first_past(limit: int, sizes: Iterator[int]) -> int | None:
     return next((line for line, total in enumerate(accumulate(sizes), 1) if total > limit), None)
 
 
-def _lost_by_claude(layout: Layout) -> Iterator[Loss]:
-    hops = layout.hops_from(layout.having(Form.CLAUDE, Form.CLAUDE_RULE))
+def _lost_by_claude(hosts: HostFiles) -> Iterator[Loss]:
+    hops = hosts.hops_from(hosts.having(Form.CLAUDE, Form.CLAUDE_RULE))
     for path, distance in hops.items():
-        if distance > CLAUDE_HOPS and path in layout.documents:
+        if distance > CLAUDE_HOPS and path in hosts.documents:
             why = f"it follows {CLAUDE_HOPS} imports in a row, and this is {distance} away"
             yield path, None, f"Claude Code never loads this: {why}"
-    own = {
-        file.scope: file for file in layout.having(Form.CLAUDE) if not posixpath.isabs(file.name)
-    }
-    known = {rule.rule for path in hops for rule in layout.rules[path]}
-    for scope, file in loaded_by_codex(layout).items():
+    own = {file.scope: file for file in hosts.having(Form.CLAUDE) if not posixpath.isabs(file.name)}
+    known = {rule.rule for path in hops for rule in hosts.rules[path]}
+    for scope, file in loaded_by_codex(hosts).items():
         nearest = next((own[each] for each in reversed(folders_above(scope)) if each in own), None)
-        if nearest and any(rule.rule not in known for rule in layout.rules[file.document.path]):
+        if nearest and any(rule.rule not in known for rule in hosts.rules[file.document.path]):
             why = f"{nearest.name} turns AGENTS.md off; import it from a CLAUDE.md with @AGENTS.md"
             yield file.document.path, None, f"Claude Code never loads this: {why}"
 
 
-def _commented_out(layout: Layout) -> Iterator[Finding]:
-    for file in layout.having(Form.CLAUDE, Form.MEMORY_INDEX):
+def _commented_out(hosts: HostFiles) -> Iterator[Finding]:
+    for file in hosts.having(Form.CLAUDE, Form.MEMORY_INDEX):
         for comment in file.document.comments:
             is_a_banner = "generated" in comment.text.lower()
             if not is_a_banner and force_of(readable(comment.text)) is Force.DEMAND:
                 why = "Claude Code never loads this rule: it strips HTML comments"
-                yield layout.advice("unloaded", file.document.path, comment.line, why)
+                yield hosts.advice("unloaded", file.document.path, comment.line, why)

@@ -22,6 +22,7 @@ class Cue(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     whole_words: bool = True
     ignore_case: bool = False
     fits: Literal["anywhere", "start", "all"] = "anywhere"  # as `search`, `match` or `fullmatch`
+    reads: Literal["text", "folded", "skeleton"] = "text"  # what the caller makes of a text first
     matches: tuple[str, ...]
     rejects: tuple[str, ...]
 
@@ -31,6 +32,11 @@ def cue(name: str) -> re.Pattern[str]:
     """The pattern of a cue, such as `stance.ban`. It is compiled when first asked for."""
     file, _, key = name.partition(".")
     return compiled(file, cues_in(file)[key])
+
+
+def meaning_of(name: str) -> str:
+    file, _, key = name.partition(".")
+    return cues_in(file)[key].means
 
 
 @cache
