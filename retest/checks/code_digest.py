@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from retest.config.loading import LOCAL_FILE, SHARED_FILE
+from retest.language.shell import Script, scripts_in
 from retest.model.directive import digest
 from retest.repo.files import WorkTree
 from retest.store.folder import FOLDER
 from retest.system.git import git_paths
 
-_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s;&|<>()'"=`]+)""")
 _INTERPRETER = re.compile(r"(?:.*/)?(?:\w{0,2}sh|python[\d.]*|node|ruby|perl|source|\.)")
 _SCRIPT = re.compile(r"\.(?:\w{0,2}sh|py|[cm]?[jt]s|rb|pl|mk)$|(?:^|/)(?i:makefile|justfile)$")
 
@@ -42,7 +42,14 @@ class Code:
 
     def _scripts_called(self, command: str) -> Iterable[str]:
         """Ignored ones too, which git would not list."""
-        words = ["".join(quotings) for quotings in _WORD.findall(command)]
+        outer, *inner = scripts_in(command)
+        yield from self._scripts_among(_words(outer))
+        # The rest are in `_whole`, and to name them twice would change digests that are stored.
+        for path in self._scripts_among([word for script in inner for word in _words(script)]):
+            if os.path.relpath(path, self._tree.root) not in self._tree.files:
+                yield path
+
+    def _scripts_among(self, words: list[str]) -> Iterable[str]:
         for before, word in zip(["", *words], words, strict=False):
             real = Path(os.path.realpath(self._tree.root / word))
             inside = real.is_relative_to(self._tree.root) and os.path.isfile(real)
@@ -63,3 +70,10 @@ class Code:
         else:  # a submodule, or deleted
             return Code(WorkTree(file))._whole if file.is_dir() else "deleted"
         return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
+def _words(script: Script) -> list[str]:
+    """With what follows `=`, and what is in here-documents."""
+    values = [part for word in script.words for part in word.value.split("=")]
+    documents = (each.target for each in script.redirections if each.is_document)
+    return values + [fragment for document in documents for fragment in document.fragments]

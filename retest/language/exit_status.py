@@ -1,35 +1,29 @@
 """How a shell script ends, where that is sure without running it."""
 
 import posixpath
-import re
+from collections.abc import Iterator
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*)|&&|\|\||[;|&\n()]"""
-    r"""|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^\s;&|()'"\\])+|(?P<stray>\S)""",
-    re.DOTALL,
-)
-_WRAPPED = re.compile(r"""(?:ba)?sh -c (?:'([^']*)'|"([^"$`\\]*)")|\(([^()]*)\)""")
-_JOINTS = ("&&", "||", ";", "\n", "&")
+from retest.language.shell import Command, read_script
+
+_Pipeline = list[Command | str]
+
+_JOINTS = ("&&", "||", ";", "&")
+_IN_A_PIPELINE = ("!", "|", "=")
 _SUCCEEDS = ("true", ":", "echo", "printf", "sleep", "pwd")
 _FILTERS = ("cat", "head", "tail", "tee", "wc", "sort", "uniq", "tr", "cut")
 # With any of these, the last command no longer tells how the script ends.
-_CONTROL = {"if", "for", "while", "until", "case", "set", "trap", "exec", "eval", ".", "source"}
-_QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""")
-_NESTING = re.compile(r"[(){`]|<<")
-_MAY_FAIL = re.compile(r"\$\{|[<>](?!&| ?/dev/null)")  # an unset variable, or a redirection
+_CONTROL = {"set", "trap", "exec", "eval", ".", "source"}
 
 
 def succeeds(script: str) -> bool | None:
     """Whether it exits 0; None if that depends on anything."""
-    if wrapped := _WRAPPED.fullmatch(script.strip()):
-        return succeeds(wrapped[wrapped.lastindex or 0])
-    pipelines = _pipelines(script)
+    pipelines = list(_pipelines(_outline(script)))
     status: bool | None = None
     joint = ";"
-    for number, (words, next_joint) in enumerate(pipelines, 1):
-        if words[0] in _CONTROL or ("exit" in words and number < len(pipelines)):
+    for number, (pipeline, next_joint) in enumerate(pipelines, 1):
+        if any(_takes_control(part, is_last=number == len(pipelines)) for part in pipeline):
             return None
-        own = _pipeline_status(words)
+        own = _pipeline_status(pipeline)
         if joint not in ("&&", "||") or status is (joint == "&&"):
             status = own
         elif status is None and own is (joint == "||"):
@@ -38,31 +32,49 @@ def succeeds(script: str) -> bool | None:
     return status
 
 
-def _pipelines(script: str) -> list[tuple[list[str], str]]:
-    """Each with the operator after it. There are none in a script that is too much to follow."""
-    pipelines = []
-    words: list[str] = []
-    for token in _TOKEN.finditer(script.replace("\\\n", "") + "\n"):
-        if token["comment"]:
-            continue
-        if token["stray"] or _NESTING.search(_QUOTED.sub("", token[0])):
-            return []
-        if token[0] in _JOINTS and words and words[-1] != "|":
-            pipelines.append((words, token[0]))
-            words = []
-        elif token[0] not in _JOINTS:
-            words.append(token[0])
-    return pipelines
+def _outline(text: str) -> list[Command | str]:
+    """Without the brackets or `sh -c` around all of it. Empty if it does not parse."""
+    script = read_script(text)
+    match script.outline if script.parses else []:
+        case ["(", *inside, ")"]:
+            return inside
+        case [Command((_, flag, inner), (), ()) as shell] if shell.inner_script:
+            is_expanded = not inner.text.startswith("'") and set(inner.text) & set("$`")
+            return _outline(inner.value) if flag.value == "-c" and not is_expanded else []
+        case outline:
+            return outline
 
 
-def _pipeline_status(words: list[str]) -> bool | None:
-    if words[0] == "!" and len(words) > 1:
-        status = _pipeline_status(words[1:])
-        return None if status is None else not status
-    piped = "|" in words
-    while "|" in words[:-1]:
-        words = words[words.index("|") + 1 :]
-    match [posixpath.basename(words[0]), *words[1:]]:
+def _pipelines(outline: list[Command | str]) -> Iterator[tuple[_Pipeline, str]]:
+    """Each with the operator after it."""
+    pipeline: _Pipeline = []
+    for part in (*outline, ";"):
+        is_on_a_new_line = part != "|" and pipeline and pipeline[-1] not in ("|", "!")
+        if part in _JOINTS or is_on_a_new_line:
+            if pipeline:
+                yield pipeline, str(part) if part in _JOINTS else ";"
+            pipeline = []
+        if part not in _JOINTS:
+            pipeline.append(part)
+
+
+def _takes_control(part: Command | str, is_last: bool) -> bool:
+    if isinstance(part, str):
+        return part not in _IN_A_PIPELINE
+    called = {word.value for word in (*part.prefix, part.words[0])}
+    return bool(called & _CONTROL) or ("exit" in called and not is_last)
+
+
+def _pipeline_status(pipeline: _Pipeline) -> bool | None:
+    last = pipeline[-1]
+    status = _command_status(last, "|" in pipeline) if isinstance(last, Command) else None
+    return status if status is None or pipeline[0] != "!" else not status
+
+
+def _command_status(command: Command, is_piped: bool) -> bool | None:
+    if command.prefix or _may_fail_to_start(command):
+        return None
+    match [posixpath.basename(command.program), *(word.value for word in command.words[1:])]:
         case ["exit", code] if code.isdigit():
             return not code.strip("0")
         case ["false", *_]:
@@ -71,6 +83,13 @@ def _pipeline_status(words: list[str]) -> bool | None:
             return True
         case ["test", one, "=" | "-eq", other] | ["[", one, "=" | "-eq", other, "]"]:
             return one == other if one.isalnum() and other.isalnum() else None
-        case [name, *rest] if name in _SUCCEEDS or (piped and name in _FILTERS):
-            return None if _MAY_FAIL.search(" ".join(rest)) else True
+        case [name, *_] if name in _SUCCEEDS or (is_piped and name in _FILTERS):
+            return True
     return None
+
+
+def _may_fail_to_start(command: Command) -> bool:
+    """For a variable that must be set, or a file that must be opened."""
+    files = (each for each in command.redirections if not each.operator.endswith("&"))
+    opens_a_file = any(file.target.value != "/dev/null" for file in files)
+    return opens_a_file or any("${" in word.text for word in command.words)

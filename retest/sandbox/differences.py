@@ -12,35 +12,13 @@ from pathlib import Path
 
 from retest.model.config import Profile
 from retest.sandbox import secrets, toolchains
+from retest.sandbox.needs import needs_of
 from retest.sandbox.plan import Plan, submounts
 from retest.sandbox.profiles import mirrors_host
 
-_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()`=])+""", re.DOTALL)
-_PLAIN_WORD = re.compile(r"""[^\s'"\\;&|<>()`=,:]+""")
-_QUOTING = re.compile(r"""\\(.)|['"]""")
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)\}?")
-_SINGLE_QUOTED = re.compile(r"""("(?:\\.|[^"\\])*")|'[^']*'|\\.""", re.DOTALL)
 _HAS_WILDCARD = re.compile(r"[*?\[]")
 _WILDCARD = re.compile(r"(.*?/)([^/]*[*?\[][^/]*)", re.DOTALL)
-# What grep seeks, and the script of sed or awk, are not paths. After -f or -g comes a file's name.
-_PATTERN = re.compile(
-    r"((?<![\w.-])(?:[ef]?grep|rg|sed|awk)"
-    r"(?: +-(?![a-zA-Z]{0,9}[fg]|-file|-regexp|-include |-glob |e\S)[\w=*.,:-]+){0,9} +)"
-    r"""(?:'[^']*'|"(?:\\.|\$(?!\()|[^"\\`$])*"|[\w/.][\w/.-]*)(?![^\s;&|)])"""
-)
-_OVERWRITTEN = re.compile(r"(?<!>)> *(/tmp/[^\s;&|<>()]+)")
-# An emptied file still has its name.
-_NEEDS_NO_CONTENT = re.compile(
-    r"(?:\bgit +(?:check-ignore|ls-files)|\bls|(?:\btest|\[) +(?:! +)?-[ef]|-i?name|--exclude)"
-    r"(?: +-\S+){0,9}[ =]+[^\s;&|]+"
-)
-_SECRET_OF_GITS = re.compile(
-    rf"\bgit +config(?: +--\S+){{0,9}} +([\w.]{{0,99}}\.\w{{0,99}}(?i:{secrets.SECRET_WORDS})\w*)"
-)
-_ASKS_A_DAEMON = re.compile(
-    r"(?:^|[;&|(!\n]) *(systemctl|journalctl"
-    r"|docker(?: compose)? (?:build|exec|images?|info|inspect|ps|pull|run|up))\b"
-)
 _SET_BY_THE_SHELL = {"PWD", "OLDPWD", "SHLVL", "IFS", "_", "RETEST_FETCHED"}
 _IN_EVERY_SANDBOX = re.compile(
     r"/(?:proc(?:/.*)?|dev(?:/(?:null|zero|full|u?random|tty|std\w+|fd.*|shm))?)?", re.DOTALL
@@ -60,28 +38,20 @@ class Differences:
         self._of_word = functools.cache(self._of_word_uncached)
 
     def of(self, command: str) -> str | None:
-        if "$" in command and (name := self._missing_variable(command)):
+        needs = needs_of(command)
+        if name := next(filter(self._lacks_variable, needs.variables), None):
             return f"${name} is set here but not in the sandbox; pass it with the sandbox's `env`"
-        if (asks := _ASKS_A_DAEMON.search(command)) and not self._has_socket:
-            return f"`{asks[1]}` asks a service of the host's; a predicate can set `on_host`"
-        if setting := _SECRET_OF_GITS.search(command):
-            return f"git's {setting[1]} may be a secret, so the sandbox takes it out"
-        command = _PATTERN.sub(r"\1", command)
-        own = _OVERWRITTEN.findall(command)
-        for word in _words(command):
-            if word not in own and self._of_word(word, is_read=True):
-                is_read = word in _words(_NEEDS_NO_CONTENT.sub("", command))
-                if difference := self._of_word(word, is_read=is_read):
-                    return difference
-        return None
+        if needs.daemons and not self._has_socket:
+            call = needs.daemons[0]
+            return f"`{call}` asks a service of the host's; a predicate can set `on_host`"
+        if needs.secret_settings:
+            return f"git's {needs.secret_settings[0]} may be a secret, so the sandbox takes it out"
+        found = (self._of_word(word, is_read) for word, is_read in needs.names.items())
+        return next(filter(None, found), None)
 
-    def _missing_variable(self, command: str) -> str | None:
-        for name in _VARIABLE.findall(_SINGLE_QUOTED.sub(r"\1", command)):
-            missing = os.environ.get(name) and name not in self._plan.environment
-            is_assigned = re.search(rf"\b{name}=|\b(?:for|read)\s+(?:-r\s+)?{name}\b", command)
-            if self._mirrors and missing and name not in _SET_BY_THE_SHELL and not is_assigned:
-                return str(name)
-        return None
+    def _lacks_variable(self, name: str) -> bool:
+        is_missing = bool(os.environ.get(name)) and name not in self._plan.environment
+        return self._mirrors and is_missing and name not in _SET_BY_THE_SHELL
 
     def _of_word_uncached(self, word: str, is_read: bool) -> str | None:
         if word == "/.dockerenv":
@@ -120,7 +90,7 @@ class Differences:
             word = os.path.expanduser(word)
         if not word.strip("./"):  # `..` alone is nearly always a way back from a subfolder
             return []
-        whole = os.path.normpath(os.path.join(self._root, word))
+        whole = os.path.normpath(os.path.join(self._root, word)).replace("//", "/")
         if os.path.exists(self._on_host(whole)):
             return [whole]
         if not (_HAS_WILDCARD.search(word) and (parts := _WILDCARD.match(whole))):
@@ -183,13 +153,6 @@ class Differences:
         root = self._plan.workdir
         top = next((path for path in (root, *root.parents) if (path / ".git").exists()), root)
         return None if top == root or self._shows(str(top / ".git")) else top
-
-
-def _words(command: str) -> list[str]:
-    words = _PLAIN_WORD.findall(command)  # these reach inside `python -c "open('/x')"`
-    if " " in command and ("'" in command or '"' in command or "\\" in command):
-        words += [_QUOTING.sub(r"\1", word) for word in _WORD.findall(command)]
-    return words
 
 
 def _moved(path: str, old: str, new: str) -> str:

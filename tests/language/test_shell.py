@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from retest.language.shell import commands_in
+from retest.language.shell import commands_in, read_script, scripts_in
 
 
 def read(script):
@@ -78,3 +80,38 @@ def test_a_redirection_belongs_to_its_own_command():
         for command in commands_in("a && b 2>> 'x y' <in; { c; } >z")
     ]
     assert found == [[], [(">>", "x y"), ("<", "in")], [(">", "z")]]
+
+
+def test_a_real_script_has_no_placeholders():
+    script = read_script("sort <in>out a|wc")
+    assert [command.program for command in script.commands] == ["sort", "wc"]
+    assert [each.target.value for each in script.redirections] == ["in", "out"]
+
+
+def test_variables_are_told_from_text():
+    script = read_script("A=$B; env C=1 x '$D' \"${E:-$F}\" \\$G; read -r H; cat <<X\n$I \\$J\nX")
+    assert script.variables_read == ["B", "E", "F", "I"]
+    assert script.variables_set >= {"A", "C", "H"}
+
+
+@pytest.mark.parametrize(
+    "script", ["sh -c 'git push'", "/bin/bash -lc \"sh -c 'git push'\"", "bash <<E\ngit push\nE"]
+)
+def test_a_script_for_another_shell_is_read_too(script):
+    assert list(scripts_in(script))[-1].commands[0].program == "git"
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["$(a " * 3000 + ")" * 3000, "a && " * 3000 + "a", "( " * 3000, "cat <<E\n$(" * 500],
+    ids=["substitutions", "list", "brackets", "documents"],
+)
+def test_depth_does_not_exhaust_the_stack(script):
+    assert all(command.program[0] in "ac$" for command in commands_in(script))
+
+
+@given(st.lists(st.sampled_from([*"ab '\"\\\n$(){}[]<>|&;#`=é\0\udcff", "<<E\n", "\nE\n", "if "])))
+def test_any_text_gives_words_that_are_in_it(pieces):
+    script = "".join(pieces)
+    for command in (*commands_in(script), *read_script(script).commands):
+        assert all(word.text == script[word.start : word.end] != "" for word in command.words)

@@ -60,6 +60,14 @@ def test_editing_an_ignored_script_revokes_it_too(repo):
     assert refusal(repo.write({"check.sh": "true; true\n"}))
 
 
+@pytest.mark.parametrize("command", ["sh -c '. ./check -q'", "sh <check", "X=$(sh 'che'ck)"])
+def test_an_ignored_script_is_found_however_it_is_called(repo, command):
+    repo.commit({".gitignore": "check\n", "check": "true\n"})
+    declare(repo, it=ON_HOST | {"holds_while": command}).retest("trust", "it")
+    assert refusal(repo) is None
+    assert refusal(repo.write({"check": "true; true\n"}))
+
+
 def test_committing_the_same_code_or_adding_an_entry_revokes_nothing(scripted):
     scripted.write({"notes.txt": "edited"}).retest("trust", "it")
     declare(scripted, it=ON_HOST, other={}).commit()

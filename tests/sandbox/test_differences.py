@@ -61,6 +61,15 @@ def test_what_the_sandbox_lacks_is_named(differences, home, tmp_path):
         "grep -q myapp.test /etc/hosts": "/etc/hosts has lines that the sandbox hides",
         "git config --get credential.helper": "credential.helper may be a secret",
         "test -f /.dockerenv": "would tell of the sandbox",
+        f"python3 - <<E\nopen('{tmp_path}/sibling/file')\nE": "sibling/file",
+        f"cat /{tmp_path}/sibling/file": "sibling/file",
+        'F="$HOME/my notes"; ls "$F"': f"{home}/my notes",
+        "for f in ~/.aws/*; do :; done": f"{home}/.aws",
+        "while read -r line; do :; done < .env": ".env may hold secrets",
+        "cat ~/key.pem )": f"{home}/key.pem",
+        "if sudo systemctl is-active db; then :; fi": "`systemctl` asks a service",
+        "sh -c 'test -n \"$DATABASE_URL\"'": "$DATABASE_URL is set here",
+        "cat <<E\n  ${DATABASE_URL}\nE": "$DATABASE_URL is set here",
         'test -n "$DATABASE_URL"': "$DATABASE_URL is set here",
     }.items():
         assert named in (of(command) or ""), command
@@ -85,6 +94,10 @@ def test_ordinary_commands_have_no_difference(differences):
         "find . -name '.env*'; git ls-files '.env*'; ls .env* ~/*.absent",
         "cat src/a.py | grep -v /var",
         "test -f ~/.npmrc && cat ~/.nvmrc",
+        "python3 - <<'E'\nimport re\nre.sub(r'//.*', '', '$DATABASE_URL')\nE",
+        "cat <<E\n//.*\ndocker run is https://var\nE",
+        "test -n \"$(grep /var src/a.py)\" && sh -c 'grep /var src/a.py' # not ~/key.pem",
+        "for DATABASE_URL in a; do echo $DATABASE_URL; done",
     ):
         assert of(command) is None, command
 
