@@ -1,7 +1,6 @@
 """Reading `retest.toml`, and `retest.local.toml` over it. A fault costs only its own entry."""
 
 import os
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -31,6 +30,7 @@ from retest.model.tables import (
     read_table,
 )
 from retest.model.units import format_size, parse_duration, parse_size
+from retest.sandbox.profiles import bundled_profiles
 from retest.system.places import bundled
 from retest.system.text import decode
 
@@ -50,7 +50,7 @@ def load_config(root: Path, trusted: Callable[[str], bool] = lambda _: False) ->
     settings = reader.key_by_key(Settings, "retest", partial(_read_setting, root, trusted))
     audit = reader.key_by_key(AuditSettings, "audit", reader.audit_setting)
     sandboxes = reader.sandboxes()
-    known = [*_bundled_sandboxes(), *sandboxes]
+    known = [*bundled_profiles(), *sandboxes]
     entries = reader.entries(known)
     with reader.reporting():
         _ensure_known(settings.sandbox, known, ("retest",))
@@ -156,11 +156,6 @@ def read_profile(table: object, at: Keys) -> Profile:
     if profile.image and profile.dockerfile:
         raise Invalid((*at, "dockerfile"), "both `image` and `dockerfile` are set", "keep one")
     return profile
-
-
-def _bundled_sandboxes() -> list[str]:
-    profiles = (bundled("sandboxes") / "profiles.toml").read_text(encoding="utf-8")
-    return [Settings().sandbox, *tomllib.loads(profiles)["sandbox"]]
 
 
 def _ensure_known(sandbox: str | None, known: list[str], at: Keys) -> None:

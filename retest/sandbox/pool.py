@@ -1,4 +1,4 @@
-"""The `Sandbox` protocol, over any back end: fresh boxes for trials and warm ones for warm runs."""
+"""The `Sandbox` protocol, over any back end: a fresh box for each trial, and some kept warm."""
 
 import tarfile
 import tempfile

@@ -234,7 +234,7 @@ TRACES = {
 }
 
 
-def test_no_glance_affects_another(backend, repo, home):
+def test_no_warm_run_affects_another(backend, repo, home):
     (home / ".cargo").mkdir()
     repo.write({"deep/file": "old"})
     sandbox = with_overlays(backend())
@@ -243,7 +243,7 @@ def test_no_glance_affects_another(backend, repo, home):
         assert sandbox.run_warm(Step(finding, 30)).exit_code == 1, leaving
 
 
-def test_glances_share_a_worker_until_one_times_out(backend):
+def test_warm_runs_share_a_worker_until_one_times_out(backend):
     sandbox = with_overlays(backend())
     identity = Step("cat /proc/1/stat | cut -d ' ' -f 22; readlink /proc/self/ns/pid", 30)
     first = sandbox.run_warm(identity)
@@ -257,7 +257,7 @@ def test_glances_share_a_worker_until_one_times_out(backend):
 
 
 @pytest.mark.parametrize("way", ["unshare"])
-def test_a_glance_means_what_sh_would_make_of_it(opener, repo):
+def test_a_warm_run_means_what_sh_would_make_of_it(opener, repo):
     repo.write({"a.txt": "one two\n"})
     sandbox = opener()
     for command in (
@@ -303,7 +303,7 @@ def test_a_runaway_is_stopped_even_if_it_would_exit_0(anywhere, cap):
     assert len(trial.steps[1].output) < 2**18
 
 
-def test_a_cap_that_one_glance_met_is_not_charged_to_the_next(backend):
+def test_a_cap_that_one_warm_run_met_is_not_charged_to_the_next(backend):
     sandbox = with_overlays(backend(memory="64m"))
     assert sandbox.run_warm(Step(RUNAWAYS[Cap.MEMORY][1], 30)).hit is Cap.MEMORY
     assert sandbox.run_warm(Step("sleep 0.1", 30)).hit is None
