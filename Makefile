@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench docs lock
+.PHONY: demo quick test lint bench docs lock
 
 demo: .venv/ready
 	$(BIN)/retest demo
 
+quick: .venv/ready-dev
+	$(BIN)/pytest -n auto --quick
+
 test: .venv/ready-dev .venv/wheels
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --cold
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .

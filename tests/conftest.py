@@ -2,10 +2,10 @@ import functools
 import os
 from pathlib import Path
 
-import docker
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import warm_start
 from tests.support import Repo
 
 settings.register_profile(
@@ -16,8 +16,42 @@ settings.load_profile("seeded")
 _OUTER_VARIABLES = ("RETEST_", "XDG_", "GITHUB_", "CLAUDE_", "CODEX_")
 
 
+_NOT_QUICK = ("sandbox", "browser", "slow")
+_MARKERS_OF_FIXTURES = {"way": "sandbox", "browser": "browser"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help=f"leave out: {', '.join(_NOT_QUICK)}")
+    parser.addoption("--cold", action="store_true", help="start each `retest` in a new Python")
+
+
+def pytest_configure(config):
+    warm_start.is_enabled = not config.getoption("cold")
+
+
+def pytest_unconfigure():
+    warm_start.stop_servers()
+
+
+def pytest_itemcollected(item):
+    for fixture, marker in _MARKERS_OF_FIXTURES.items():
+        if fixture in item.fixturenames:
+            item.add_marker(marker)
+    if item.get_closest_marker("docker"):
+        item.add_marker("sandbox")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        left_out = {item for item in items if any(map(item.get_closest_marker, _NOT_QUICK))}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
+
+
 @functools.cache
 def engine_trouble():
+    import docker
+
     try:
         docker.from_env(timeout=10).ping()
     except Exception as error:
@@ -32,7 +66,7 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory, monkeypatch, pytestconfig):
     """A throwaway $HOME, and none of the variables that would change what retest does."""
     for variable, folder in (("PYENV_ROOT", ".pyenv"), ("RUSTUP_HOME", ".rustup")):
         if variable not in os.environ and (Path.home() / folder).is_dir():
@@ -40,6 +74,8 @@ def home(tmp_path_factory, monkeypatch):
     for variable in list(os.environ):
         if variable.startswith(_OUTER_VARIABLES) or variable in ("CI", "COLUMNS", "NO_COLOR"):
             monkeypatch.delenv(variable)
+    if pytestconfig.getoption("quick"):  # so that a test which lacks its marker says so
+        monkeypatch.setenv("RETEST_BACKEND", "none")
     folder = tmp_path_factory.mktemp("home")
     (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     monkeypatch.setenv("HOME", str(folder))

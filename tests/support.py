@@ -8,6 +8,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests import warm_start
+
 RETEST = str(Path(sys.executable).with_name("retest"))
 
 
@@ -61,13 +63,8 @@ class Repo:
         return self.git("rev-parse", "HEAD")
 
     def retest(self, *arguments, env=None, stdin=""):
-        done = subprocess.run(
-            [RETEST, "-C", str(self.root), *map(str, arguments)],
-            input=stdin,
-            capture_output=True,
-            text=True,
-            env=os.environ | (env or {}),
-        )
+        command = [RETEST, "-C", str(self.root), *map(str, arguments)]
+        done = warm_start.run(command, stdin, os.environ | (env or {}))
         assert 'retest/cli/__init__.py", line' not in done.stderr, done.stderr  # a traceback
         return Reply(done.returncode, done.stdout, done.stderr)
 

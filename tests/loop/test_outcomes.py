@@ -1,14 +1,21 @@
-"""Every row of the tables of outcomes, against the real engine."""
+"""Every row of the tables of outcomes, on a fake sandbox and on the real engine."""
 
 import pytest
 
 from retest.checks.runner import Runner, usual_method
 from retest.operations.project import Project
+from retest.sandbox import backends
 from tests.loop.entries import declare, retested
-
-pytestmark = pytest.mark.docker
+from tests.sandbox.fake import FakeSandbox
 
 NO_NETWORK = "echo 'curl: (6) Could not resolve host: example.invalid'; exit 1"
+
+
+@pytest.fixture(params=["fake", pytest.param("docker", marks=pytest.mark.docker)])
+def backend(request, monkeypatch):
+    if request.param == "fake":
+        monkeypatch.setattr(backends, "open_sandbox", lambda _, root, **__: FakeSandbox(root))
+    return request.param
 
 
 def observe(repo, **keys):
@@ -40,9 +47,9 @@ PREDICATES = {
 
 
 @pytest.mark.parametrize(("probe", "outcome", "words"), PREDICATES.values(), ids=PREDICATES)
-def test_predicates(repo, probe, outcome, words):
+def test_predicates(repo, backend, probe, outcome, words):
     seen = observe(repo, holds_while=probe, timeout="1s" if probe == "sleep 60" else "5m")
-    assert (seen.outcome, seen.backend) == (outcome, "docker"), seen.detail
+    assert (seen.outcome, seen.backend) == (outcome, backend), seen.detail
     assert words in seen.detail
 
 
@@ -82,18 +89,18 @@ VIOLATIONS = {
 
 
 @pytest.mark.parametrize(("keys", "outcome", "words", "arms"), VIOLATIONS.values(), ids=VIOLATIONS)
-def test_violations(repo, keys, outcome, words, arms):
+def test_violations(repo, backend, keys, outcome, words, arms):
     seen = observe(repo, violation=keys)
     assert (seen.outcome, words in seen.detail) == (outcome, True), seen.detail
     assert "".join(run.label[0] for run in seen.runs if ":" not in run.label) == arms
 
 
-def test_a_violation_that_times_out_is_not_one_that_is_too_slow(repo):
+def test_a_violation_that_times_out_is_not_one_that_is_too_slow(repo, backend):
     seen = observe(repo, violation=violation("sleep 60", slower_than="30s"), timeout="1s")
     assert (seen.outcome, "timed out" in seen.detail) == ("inconclusive", True)
 
 
-def test_a_violation_that_fails_once_only_is_inconclusive(repo, monkeypatch):
+def test_a_violation_that_fails_once_only_is_inconclusive(repo, backend, monkeypatch):
     from retest.checks.attempt import Attempt
 
     run = Attempt.run
@@ -110,6 +117,7 @@ def test_a_violation_that_fails_once_only_is_inconclusive(repo, monkeypatch):
     assert (seen.outcome, "flaky" in seen.detail) == ("inconclusive", True)
 
 
+@pytest.mark.docker
 def test_output_is_masked_and_stripped_before_it_is_stored(repo):
     token = "ghp_" + "a1B2" * 9
     repo.write({"token": token})
@@ -120,6 +128,7 @@ def test_output_is_masked_and_stripped_before_it_is_stored(repo):
     assert "\x1b" not in repo.retest("show", "it").out
 
 
+@pytest.mark.docker
 def test_prove_shows_that_a_check_can_fail_and_changes_no_status(repo):
     repo.write({"flag": ""})
     declare(

@@ -66,6 +66,7 @@ def test_without_an_engine_each_back_end_is_tried(opener, repo, monkeypatch, no_
 
 
 def test_macos_without_an_image_prints_the_entry_to_add(repo, monkeypatch):
+    monkeypatch.delenv("RETEST_BACKEND", raising=False)
     repo.write({"package.json": "{}"})
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(Unavailable, match=r'does not run Linux.*sandbox = "node"'):

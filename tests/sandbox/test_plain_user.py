@@ -11,6 +11,8 @@ import pytest
 
 from tests.sandbox import rigs
 
+pytestmark = pytest.mark.sandbox
+
 USER = "retest-plain"
 CHECKOUT = Path(__file__).parents[2]
 

@@ -1,0 +1,101 @@
+"""Runs the real command in a process of its own, forked from one that has done the imports.
+
+Imports are most of a short command's time. What this can't show, such as a module that works only
+once another is loaded, is left to `pytest --cold`.
+"""
+
+import gc
+import importlib
+import json
+import os
+import pkgutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+_READ_AT_START = ("PYTHON", "LC_", "LANG")  # by Python itself, so too early for a fork to change
+_STREAMS = ("stdin", "stdout", "stderr")
+_SLOW_LIBRARIES = ("jinja2", "markdown_it", "numpy", "regex", "rich.table", "tomlkit", "yaml")
+
+is_enabled = True
+_server_environment = dict(os.environ)
+_idle_servers = []
+
+
+def run(command, stdin, env):
+    """As `subprocess.run`, for a command that starts with the path of `retest`."""
+    if not is_enabled or _read_at_start(env) != _read_at_start(_server_environment):
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, env=env)
+    try:
+        server = _idle_servers.pop()
+    except IndexError:
+        server = _start_server()
+    with tempfile.TemporaryDirectory() as folder:
+        given, out, err = (Path(folder, name) for name in _STREAMS)
+        given.write_text(stdin)
+        print(json.dumps([command, env, os.getcwd(), folder]), file=server.stdin, flush=True)
+        code = server.stdout.readline()
+        assert code, "the process that forks `retest` has ended; try --cold"
+        _idle_servers.append(server)
+        return subprocess.CompletedProcess(command, int(code), out.read_text(), err.read_text())
+
+
+def stop_servers():
+    while _idle_servers:
+        _idle_servers.pop().communicate()
+
+
+def _read_at_start(env):
+    return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
+
+
+def _start_server():
+    return subprocess.Popen(
+        [sys.executable, "-P", __file__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=_server_environment | {"OPENBLAS_NUM_THREADS": "1"},  # a fork takes no threads along
+    )
+
+
+def _import_everything():
+    import retest
+
+    modules = [module.name for module in pkgutil.walk_packages(retest.__path__, "retest.")]
+    # The two libraries that are left out are large, and each fork would pay for them.
+    unwanted = ("retest.__main__", "retest.hosts.server", "retest.reports.plot")
+    for name in (*modules, *_SLOW_LIBRARIES):
+        if name not in unwanted:
+            importlib.import_module(name)
+    gc.freeze()
+
+
+def _serve():
+    """Returns only in a fork, with what it is to run."""
+    while request := sys.stdin.readline():
+        if not (child := os.fork()):
+            return json.loads(request)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    sys.exit()
+
+
+def _become(command, env, cwd, folder):
+    sys.argv = command
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    time.tzset()
+    for number, name in enumerate(_STREAMS):
+        with open(Path(folder, name), "ab" if number else "rb") as file:
+            os.dup2(file.fileno(), number)
+
+
+if __name__ == "__main__":
+    from retest.cli import main
+
+    _import_everything()
+    _become(*_serve())
+    main()
