@@ -1,5 +1,6 @@
 """Where one test takes place, and the record of what it ran."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,6 +17,8 @@ from retest.sandbox.diagnosis import failure, quoted
 from retest.sandbox.protocol import NeedsTrust, Ran, Sandbox, Step
 
 MOST_CHANGES = 50  # changed files that a record lists
+
+log = logging.getLogger(__name__)
 
 
 class Attempt:
@@ -75,16 +78,17 @@ class Attempt:
             yield
 
     def record(self, label: str, command: str, ran: Ran, changed: tuple[str, ...] = ()) -> None:
-        self._runs.append(
-            Run(
-                label=label,
-                command=masked(command, self._secrets),
-                exit_code=ran.exit_code,
-                output=tail(ran.output, self._secrets),
-                seconds=round(ran.seconds, 4),
-                changed=tuple(map(printable, changed[:MOST_CHANGES])),
-            )
+        run = Run(
+            label=label,
+            command=masked(command, self._secrets),
+            exit_code=ran.exit_code,
+            output=tail(ran.output, self._secrets),
+            seconds=round(ran.seconds, 4),
+            changed=tuple(map(printable, changed[:MOST_CHANGES])),
         )
+        self._runs.append(run)
+        ending = "stopped" if run.exit_code is None else f"exit {run.exit_code}"
+        log.debug("%s, %s: `%s` took %.3fs, %s", self._id, label, run.command, run.seconds, ending)
 
     def explain(self, cause: CannotTell) -> str:
         if not isinstance(cause, OutsideProject | NeedsTrust):

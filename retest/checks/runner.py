@@ -1,5 +1,6 @@
 """Testing one rule: the only door to a command, so trust and kind are enforced here."""
 
+import logging
 import os
 import re
 import threading
@@ -25,6 +26,8 @@ from retest.sandbox.protocol import NeedsTrust, Sandbox, Step, Unavailable
 
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH", re.IGNORECASE)
 _SHORTEST_SECRET = 6  # masking anything shorter would garble ordinary output
+
+log = logging.getLogger(__name__)
 
 
 def usual_method(directive: Directive) -> Method:
@@ -154,8 +157,10 @@ class Runner:
                         profile, self._repo.tree.root, view=self._view, may_pull=key[1]
                     )
                     self._sandboxes[key] = opened
+                    log.info("the sandbox `%s` runs on %s", name, opened.backend)
                 except Unavailable as cause:
                     self._sandboxes[key] = cause
+                    log.info("the sandbox `%s` can't be opened: %s", name, cause)
         sandbox = self._sandboxes[key]
         if isinstance(sandbox, Unavailable):
             raise type(sandbox)(*sandbox.args)

@@ -7,17 +7,15 @@ from typing import Any
 
 import click
 
-from retest.checks.permissions import file_request
-from retest.cli.options import json_option
+from retest.cli.options import here, json_option
+from retest.cli.results import print_problem
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say
 from retest.model.directive import Kind
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
-from retest.model.status import Status
-from retest.operations import sweep as engine
-from retest.operations.add import Verdict, save, vet
-from retest.operations.add.draft import Draft
-from retest.operations.project import Project
+from retest.model.status import State, Status
+from retest.operations import add as adding
+from retest.operations.add import Verdict
 from retest.reports.objects import results_object
 from retest.reports.wording import meaning
 
@@ -71,63 +69,47 @@ def add(
         --obey "pytest -q" --violate "pytest -q -n 4" --harm "already in use"
       retest add no-force-push --rule "Never force-push." --kind irreversible
     """
-    with Project.load(Path.cwd()) as project:
-        written = [_probe(probe) for probe in probes]
-        keys = _given(
-            source=_source(project, source) if source else None,
-            **text,
-            holds_while=written[0] if len(written) == 1 else written or None,
-            violation=_given(obey=obey, violate=violate, harm=harm) or None,
-            lapses_after=lapses_after,
-        )
-        verdict = vet(project, Draft.of(project, id, keys, by_person=True))
-        if not as_json:
-            _print_trials(verdict)
-        if dry_run or verdict.refusal:
-            raise SystemExit(_report_unsaved(project, verdict, as_json))
-        if source and Path(keys["source"]).is_absolute():
-            project.permissions.grant(
-                file_request(keys["source"])
-            )  # a path that was typed is trusted
-        raise SystemExit(_save_and_report(project, verdict, as_json))
-
-
-def _save_and_report(project: Project, verdict: Verdict, as_json: bool) -> int:
-    evidence = [record for record in save(project, verdict) if not record.proof]
-    with Project(project.root) as edited:
-        (state,) = states = edited.states_of([verdict.draft.directive])
-        if as_json:
-            print_json(results_object(edited, evidence, states) | {"draft": verdict.as_json()})
-        else:
-            id, status = verdict.draft.id, coloured(state.status, state.status.label)
-            say(f"Added {id} to {verdict.draft.file}: ", status, ".")
-            if state.status is not Status.HOLDING:
-                paragraph(dim(meaning(state)))
-            for problem in edited.problems:
-                say(coloured("false", "error: "), str(problem), err=True)
-        return engine.exit_code(edited, states)
-
-
-def _report_unsaved(project: Project, verdict: Verdict, as_json: bool) -> int:
-    draft = verdict.as_json()
-    untold = bool(verdict.trials) and verdict.trials[-1].seen.outcome is Outcome.INCONCLUSIVE
+    location = here()
+    written = [_probe(probe) for probe in probes]
+    keys = _given(
+        source=_source(location.root, source) if source else None,
+        **text,
+        holds_while=written[0] if len(written) == 1 else written or None,
+        violation=_given(obey=obey, violate=violate, harm=harm) or None,
+        lapses_after=lapses_after,
+    )
+    done = adding.add(location, id, keys, dry_run, None if as_json else _print_trials)
     if as_json:
-        print_json(results_object(project, [], []) | {"draft": draft})
+        listed = results_object(done.unread, done.evidence, [done.state] if done.state else [])
+        print_json(listed | {"draft": done.verdict.as_json()})
+    elif done.state:
+        _print_saved(done.verdict, done.state)
+        for problem in done.unread.problems:
+            print_problem(problem)
     else:
-        say("\n" if verdict.trials else "", draft["entry"])
-        if verdict.refusal:
-            paragraph(f"Not added: {verdict.refusal}.", err=True)
-        else:
-            paragraph(f"Without --dry-run, this would be added to {verdict.draft.file}.")
-        if untold:
-            paragraph(
-                "Mend that and add it again. If the check is right but can't be tried here, a "
-                f"person can paste the entry above into {verdict.draft.file}.",
-                err=True,
-            )
+        _print_unsaved(done.verdict)
+    raise SystemExit(done.exit_code)
+
+
+def _print_saved(verdict: Verdict, state: State) -> None:
+    status = coloured(state.status, state.status.label)
+    say(f"Added {verdict.draft.id} to {verdict.draft.file}: ", status, ".")
+    if state.status is not Status.HOLDING:
+        paragraph(dim(meaning(state)))
+
+
+def _print_unsaved(verdict: Verdict) -> None:
+    say("\n" if verdict.trials else "", verdict.entry)
     if verdict.refusal:
-        return 3 if untold else 2
-    return 1 if Outcome.LAPSED in verdict.outcomes else 0
+        paragraph(f"Not added: {verdict.refusal}.", err=True)
+    else:
+        paragraph(f"Without --dry-run, this would be added to {verdict.draft.file}.")
+    if verdict.is_inconclusive:
+        paragraph(
+            "Mend that and add it again. If the check is right but can't be tried here, a "
+            f"person can paste the entry above into {verdict.draft.file}.",
+            err=True,
+        )
 
 
 def _print_trials(verdict: Verdict) -> None:
@@ -161,8 +143,6 @@ def _probe(typed: str) -> Any:
         raise RetestError(f"--holds-while is not a TOML table ({error}); try {example}") from None
 
 
-def _source(project: Project, typed: str) -> str:
+def _source(root: Path, typed: str) -> str:
     real = Path(typed).resolve()
-    return (
-        real.relative_to(project.root) if real.is_relative_to(project.root) else real
-    ).as_posix()
+    return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()

@@ -69,6 +69,28 @@ Shell completion (bash; likewise zsh and fish):
 """
 
 
+def _start_logging(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing and not context.meta.get("retest.verbose"):
+        from retest.cli.verbose import logging_to_stderr
+
+        context.meta["retest.verbose"] = True
+        context.find_root().with_resource(logging_to_stderr())
+
+
+def _verbose_option(hidden: bool) -> click.Option:
+    return click.Option(
+        ["-v", "--verbose"],
+        is_flag=True,
+        expose_value=False,
+        hidden=hidden,
+        callback=_start_logging,
+        help="Log each step and its time on stderr.",
+    )
+
+
+_VERBOSE_AFTER_COMMAND = _verbose_option(hidden=True)
+
+
 class App(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUMMARIES)
@@ -79,6 +101,8 @@ class App(click.Group):
         module = import_module(f"retest.cli.{_MODULES.get(cmd_name, cmd_name)}")
         command: click.Command = getattr(module, "import_" if cmd_name == "import" else cmd_name)
         command.short_help = _SUMMARIES[cmd_name]
+        if _VERBOSE_AFTER_COMMAND not in command.params:
+            command.params.append(_VERBOSE_AFTER_COMMAND)
         return command
 
     def resolve_command(
@@ -107,6 +131,7 @@ class App(click.Group):
 
 @click.group(
     cls=App,
+    params=[_verbose_option(hidden=False)],
     invoke_without_command=True,
     epilog=_EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"]},

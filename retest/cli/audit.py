@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
-from retest.cli.options import json_option, load_project, print_notes, source_option
+from retest.cli.options import here, json_option, source_option
+from retest.cli.results import Printer, print_notes
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, shortened, width
 from retest.model.finding import Finding, Result
 from retest.model.output import masked, printable
 from retest.model.units import counted
-from retest.operations.audit import audit_project
-from retest.operations.project import Project
+from retest.operations import audit as auditing
+from retest.operations.audit import AuditResult
 from retest.reports.objects import input_object
 
 _SILENCED = "silenced"
@@ -36,19 +37,15 @@ def audit(everything: bool, sources: tuple[Path, ...], as_json: bool) -> None:
       retest audit --all --source ~/notes/memory
       retest audit --json
     """
-    project = load_project(sources)
-    findings = audit_project(project)
+    done = auditing.audit(here(sources), Printer())
     if as_json:
-        print_json(_audit_object(project, findings))
+        print_json(_audit_object(done))
     else:
         for heading in _HEADINGS:
             if everything or heading not in _LISTED_ON_REQUEST:
-                _print_group(heading, [each for each in findings if _heading(each) == heading])
-        _print_summary(project, findings, everything)
-    if project.config.problems or project.rulebook.problems:
-        raise SystemExit(2)
-    if any(finding.fails for finding in findings):
-        raise SystemExit(1)
+                _print_group(heading, [each for each in done.findings if _heading(each) == heading])
+        _print_summary(done, everything)
+    raise SystemExit(done.exit_code)
 
 
 def _heading(finding: Finding) -> str:
@@ -66,20 +63,18 @@ def _print_group(heading: str, findings: Sequence[Finding]) -> None:
     say()
 
 
-def _print_summary(project: Project, findings: Sequence[Finding], everything: bool) -> None:
-    files = len(project.rulebook.documents)
+def _print_summary(done: AuditResult, everything: bool) -> None:
+    findings, files, problems = done.findings, done.files, done.unread.problems
     counts = Counter(_heading(each) for each in findings if each.result is not Result.ADVICE)
     results = ", ".join(f"{counts[h]:,} {h}" for h in (Result.TRUE, *_HEADINGS) if counts[h])
     if files:
         checked = f"Checked {counted(counts.total(), 'claim')} in {counted(files, 'file')}"
         paragraph(f"{checked}: {results}." if results else f"{checked}.")
-    elif not project.problems:
+    elif not problems:
         paragraph("No instruction files were found: no AGENTS.md, CLAUDE.md or the like.")
-    if project.problems:
-        paragraph(
-            f"Some input was left out: see the {counted(len(project.problems), 'error')} above."
-        )
-    print_notes(project)
+    if problems:
+        paragraph(f"Some input was left out: see the {counted(len(problems), 'error')} above.")
+    print_notes(done.unread)
     if not everything and any(_heading(each) in _LISTED_ON_REQUEST for each in findings):
         paragraph(dim("`retest audit --all` also lists the unknown and the silenced."))
     if any(finding.fails for finding in findings):
@@ -87,19 +82,19 @@ def _print_summary(project: Project, findings: Sequence[Finding], everything: bo
         paragraph(dim(f"If a finding is wrong, add to retest.toml {how}."))
 
 
-def _audit_object(project: Project, findings: Sequence[Finding]) -> dict[str, object]:
-    listed = [finding for finding in findings if finding.result is not Result.TRUE]
-    counts = Counter(map(_heading, findings))
+def _audit_object(done: AuditResult) -> dict[str, object]:
+    listed = [finding for finding in done.findings if finding.result is not Result.TRUE]
+    counts = Counter(map(_heading, done.findings))
     return {
         "findings": [_finding_object(each) for each in listed if not each.silenced],
         "silenced": [
             _finding_object(each) | {"reason": each.silenced} for each in listed if each.silenced
         ],
         "counts": {
-            "files": len(project.rulebook.documents),
+            "files": done.files,
             **{str(heading): counts[heading] for heading in (Result.TRUE, *_HEADINGS)},
         },
-        **input_object(project),
+        **input_object(done.unread),
     }
 
 

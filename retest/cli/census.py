@@ -5,10 +5,12 @@ from pathlib import Path
 import click
 import msgspec
 
-from retest.cli.options import json_option, load_project, print_notes, source_option
+from retest.cli.options import json_option, load_project, source_option
+from retest.cli.results import print_notes
 from retest.cli.terminal import bold, dim, paragraph, print_json, say, table
 from retest.model.errors import RetestError
 from retest.model.units import counted
+from retest.operations.job import Unread
 from retest.reports.census import Census, take_census
 from retest.reports.objects import input_object
 
@@ -30,10 +32,10 @@ def census(sources: tuple[Path, ...], as_json: bool) -> None:
     project = load_project(sources)
     counts = take_census(project, [state for state in project.states() if state.current])
     if as_json:
-        print_json(msgspec.to_builtins(counts) | input_object(project))
+        print_json(msgspec.to_builtins(counts) | input_object(Unread.of(project)))
     else:
         _print_census(counts)
-        print_notes(project)
+        print_notes(Unread.of(project))
     if project.problems:
         raise SystemExit(RetestError.exit_code)
 

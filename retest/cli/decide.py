@@ -6,14 +6,19 @@ from pathlib import Path
 
 import click
 
-from retest.cli.options import complete_id, id_argument, json_option, load_project, source_option
+from retest.cli.options import (
+    complete_id,
+    here,
+    id_argument,
+    json_option,
+    source_option,
+)
+from retest.cli.results import Printer
 from retest.cli.terminal import Styled, bold, dim, paragraph, print_json, say, visible
 from retest.model.decision import Action
 from retest.model.status import Standing, State, Status
 from retest.model.units import counted
-from retest.operations import decide
-from retest.operations.decide import Decided
-from retest.operations.project import Project
+from retest.operations.decide import Decided, decide
 from retest.reports.objects import decision_object, directive_object
 from retest.store.decisions import SHARED
 
@@ -38,8 +43,7 @@ def confirm(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool)
     Example:
       retest confirm use-venv --note "CI images still lack it"
     """
-    project, state = _find(id, sources)
-    _report(decide.confirm(project, state, _asked(note)), project, sources, as_json)
+    _decide(Action.CONFIRM, id, note, sources, as_json)
 
 
 @click.command()
@@ -53,8 +57,7 @@ def withdraw(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool
     Example:
       retest withdraw use-venv --note "the system Python has it now"
     """
-    project, state = _find(id, sources)
-    _report(decide.withdraw(project, state, _asked(note)), project, sources, as_json)
+    _decide(Action.WITHDRAW, id, note, sources, as_json)
 
 
 @click.command()
@@ -66,8 +69,7 @@ def reinstate(id: str, note: str | None, sources: tuple[Path, ...], as_json: boo
     Example:
       retest reinstate use-venv --note "it broke again on macOS"
     """
-    project, state = _find(id, sources)
-    _report(decide.reinstate(project, state, _asked(note)), project, sources, as_json)
+    _decide(Action.REINSTATE, id, note, sources, as_json)
 
 
 @click.command()
@@ -80,9 +82,7 @@ def supersede(id: str, by: str, note: str | None, sources: tuple[Path, ...], as_
     Example:
       retest supersede use-venv --by use-uv --note "uv manages the venv"
     """
-    project, state = _find(id, sources)
-    (heir,) = project.states_of([project.find(by)])
-    _report(decide.supersede(project, state, _asked(note), heir), project, sources, as_json)
+    _decide(Action.SUPERSEDE, id, note, sources, as_json, by)
 
 
 def print_decided(decided: Decided) -> None:
@@ -98,49 +98,48 @@ def print_decided(decided: Decided) -> None:
     say(bold(decision.directive), f" is {decision.action.done}{by}.")
 
 
-def print_where(project: Project, decided: Sequence[Decided]) -> None:
+def print_where(decided: Sequence[Decided]) -> None:
     """Where decisions went, and what to commit."""
-    shared = [each for each in decided if any(log.name == SHARED for log in each.logs)]
-    if len(shared) < len(decided):
-        paragraph(dim(f"Personal, so kept out of git, in {project.logs.personal.name}."))
-    if shared and project.tree.ignored([SHARED]):
+    if personal := next((each for each in decided if not each.is_shared), None):
+        paragraph(dim(f"Personal, so kept out of git, in {personal.recorded_in[0]}."))
+    shared = [each for each in decided if each.is_shared]
+    if any(each.is_ignored for each in shared):
         paragraph(f"git ignores {SHARED}, so no other clone will see it; take it off the list.")
     elif shared:
         edited = dict.fromkeys(edit.path for each in shared for edit in each.edits)
         paragraph(dim(f"To share this, commit {', '.join([*edited, '.retest/'])}"))
 
 
-def _find(id: str, sources: Sequence[Path]) -> tuple[Project, State]:
-    project = load_project(sources)
-    return project, project.states_of([project.find(id)])[0]
-
-
-def _asked(note: str | None) -> str:
-    if note is not None:
-        return note
+def _ask_why() -> str:
     if not sys.stdin.isatty():
         raise click.UsageError("Missing option '--note': a decision is recorded with its reason.")
     return str(click.prompt("Why", err=True))
 
 
-def _report(decided: Decided, project: Project, sources: Sequence[Path], as_json: bool) -> None:
-    with Project(project.root, [path for path in sources if path.exists()]) as after:
-        id = decided.decision.directive
-        state = next((each for each in after.states() if each.directive.id == id), None)
+def _decide(
+    action: Action,
+    id: str,
+    note: str | None,
+    sources: Sequence[Path],
+    as_json: bool,
+    by: str | None = None,
+) -> None:
+    done = decide(here(sources), action, id, _ask_why if note is None else note, by, Printer())
+    decided, state = done.decided, done.state
     if as_json:
         print_json(
             {
                 "decision": decision_object(decided.decision),
                 "directive": directive_object(state) if state else None,
                 "diff": "".join(f"{line}\n" for edit in decided.edits for line in edit.diff()),
-                "recorded_in": [log.name for log in decided.logs],
+                "recorded_in": decided.recorded_in,
             }
         )
         return
     print_decided(decided)
     for line in _consequences(decided, state) if state else ():
         paragraph(line)
-    print_where(project, [decided])
+    print_where([decided])
 
 
 def _consequences(decided: Decided, state: State) -> Iterator[str]:

@@ -13,6 +13,7 @@ from retest.cli.options import json_option
 from retest.cli.terminal import bold, dim, paragraph, print_json, say
 from retest.model.errors import CannotTell
 from retest.model.status import Status
+from retest.operations.job import Unread
 from retest.operations.project import Project
 from retest.reports.objects import results_object
 
@@ -42,7 +43,7 @@ def demo(keep: bool, as_json: bool) -> None:
     project = context.with_resource(Project(root))
     states = project.states()
     if as_json:
-        print_json(results_object(project, list(project.ledger.records()), states))
+        print_json(results_object(Unread.of(project), list(project.ledger.records()), states))
     if keep:
         say(f"\nExplore it with: retest -C {root} status", err=as_json)
     if any(state.status in (Status.INCONCLUSIVE, Status.UNTESTED) for state in states):

@@ -1,32 +1,11 @@
 """`retest doctor`."""
 
-import os
-import tempfile
-from contextlib import closing
-from pathlib import Path
-
 import click
-from msgspec import Struct
 
-from retest.cli.options import json_option
+from retest.cli.options import here, json_option
 from retest.cli.terminal import Styled, paragraph, print_json, say, table
-from retest.model.config import Profile
-from retest.model.errors import CannotTell, RetestError
-from retest.model.units import counted
-from retest.operations.project import Project
-from retest.sandbox.backends import BACKENDS, open_sandbox
-from retest.sandbox.protocol import Step, Unavailable
-from retest.system.git import git
-
-_TRIAL = Step("cat given && echo written > given", timeout=30)
-_COMMON_PROGRAMS = ("git", "make", "python", "python3", "pytest", "uv", "node", "go", "cargo")
-
-
-class Part(Struct, frozen=True):
-    name: str
-    works: bool
-    detail: str
-    unenforced: tuple[str, ...] = ()
+from retest.operations import doctor as examining
+from retest.operations.doctor import Part
 
 
 @click.command()
@@ -42,87 +21,16 @@ def doctor(as_json: bool) -> None:
       retest doctor
       RETEST_BACKEND=unshare retest doctor --json
     """
-    with Project.load(Path.cwd()) as project:
-        config, ledger = _config(project), _ledger(project)
-        backends = [_backend(name, project) for name in BACKENDS]
-        chosen, differences = _choice(project)
-        parts = [_git(project), config, ledger, *backends, chosen]
+    done = examining.doctor(here())
     if as_json:
-        print_json({"parts": parts, "differences": differences})
+        print_json({"parts": done.parts, "differences": done.differences})
     else:
-        table([(part.name, _verdict(part), part.detail) for part in parts])
-        for difference in differences:
+        table([(part.name, _verdict(part), part.detail) for part in done.parts])
+        for difference in done.differences:
             say()
             paragraph(f"Inconclusive in the sandbox: {difference}.")
-    raise SystemExit(2 if not config.works else 0 if ledger.works and chosen.works else 3)
+    raise SystemExit(done.exit_code)
 
 
 def _verdict(part: Part) -> Styled:
     return Styled("works", "green") if part.works else Styled("fails", "red")
-
-
-def _git(project: Project) -> Part:
-    version = git(project.root, "--version")
-    if version is None:
-        return Part("git", False, "it is not installed")
-    version = version.removeprefix("git ")
-    if git(project.root, "rev-parse", "--git-dir") is None:
-        return Part("git", True, f"{version}, but this folder is not in a repository")
-    return Part("git", True, version)
-
-
-def _config(project: Project) -> Part:
-    try:
-        if project.problems:
-            return Part("config", False, "\n".join(map(str, project.problems)))
-        checked = sum(directive.testable for directive in project.directives)
-    except RetestError as error:
-        return Part("config", False, str(error))
-    rules = counted(len(project.directives), "rule")
-    return Part("config", True, f"{rules}, {checked:,} with a check")
-
-
-def _ledger(project: Project) -> Part:
-    try:
-        records = project.ledger.verify()
-    except RetestError as error:
-        return Part("ledger", False, str(error))
-    return Part("ledger", True, f"{counted(records, 'record')}, intact" if records else "empty")
-
-
-def _backend(name: str, project: Project) -> Part:
-    """Try it on a folder of our own, in the default sandbox's image if that has one."""
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "given")
-            file.write_text("read")
-            with closing(open_sandbox(_image_of(project), file.parent, backend=name)) as sandbox:
-                [ran] = sandbox.run([_TRIAL]).steps
-                copies = sandbox.run_warm(_TRIAL) is None
-            if (ran.exit_code, ran.output, file.read_text()) != (0, "read", "read"):
-                raise Unavailable(f"a trial command went wrong: {ran.output}")
-    except CannotTell as cause:
-        return Part(name, False, str(cause))
-    caps = tuple(map(str, sandbox.unenforced))
-    detail = f"can't enforce its caps on {', '.join(caps)}" if caps else "enforces every cap"
-    return Part(name, True, detail + ("; copies the project for each run" if copies else ""), caps)
-
-
-def _choice(project: Project) -> tuple[Part, list[str]]:
-    """The back end that a sweep would use here, and the programs that it would not find."""
-    name = project.config.settings.sandbox
-    try:
-        with closing(open_sandbox(_image_of(project), project.root)) as sandbox:
-            sandbox.run([Step(":", timeout=30)])
-            differences = list(filter(None, map(sandbox.difference, _COMMON_PROGRAMS)))
-    except CannotTell as cause:
-        return Part("sandbox", False, str(cause)), []
-    forced = ", as RETEST_BACKEND asks" if os.environ.get("RETEST_BACKEND") else ""
-    return Part("sandbox", True, f"sweeps run `{name}` on {sandbox.backend}{forced}"), differences
-
-
-def _image_of(project: Project) -> Profile:
-    """The default sandbox, without whatever in it would need trust."""
-    profile = project.permissions.profile(project.config.settings.sandbox)
-    dockerfile = profile.dockerfile and str(project.root / profile.dockerfile)
-    return Profile(image=profile.image, dockerfile=dockerfile)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from retest.cli.terminal import coloured, dim, paragraph, say
+from retest.cli.results import Printer
 from retest.model.errors import RetestError
-from retest.model.units import counted, parse_duration
+from retest.model.units import parse_duration
+from retest.operations.job import Location
 from retest.operations.project import Project
 
 
@@ -46,18 +47,10 @@ ids_argument = click.argument(
 )
 
 
+def here(sources: Sequence[Path] = ()) -> Location:
+    return Location.around(Path.cwd(), sources)
+
+
 def load_project(sources: Sequence[Path] = ()) -> Project:
     """The project here, closed with the command. Its bad input is reported on stderr."""
-    project = click.get_current_context().with_resource(Project.load(Path.cwd(), sources))
-    for problem in project.problems:
-        say(coloured("false", "error: "), str(problem), err=True)
-    return project
-
-
-def print_notes(project: Project) -> None:
-    """Say what was left unread, since nothing is skipped without being counted."""
-    if skipped := project.instructions.skipped:
-        why = ", ".join(sorted({copy.why for copy in skipped}))
-        paragraph(dim(f"Skipped {counted(len(skipped), 'instruction file')} ({why})."))
-    for note in project.notes:
-        paragraph(note)
+    return click.get_current_context().with_resource(here(sources).read(Printer()))

@@ -1,31 +1,58 @@
-"""Printing results as they arrive."""
+"""Printing what a job has to tell, as it arrives."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from retest.cli.terminal import coloured, dim, paragraph, progress, say, shortened, width
-from retest.model.evidence import Evidence, Method, Outcome
-from retest.operations.sweep import NotApplicable, Result
+from retest.model.config import Problem
+from retest.model.evidence import Evidence, NotApplicable, Outcome, Tested
+from retest.model.units import counted
+from retest.operations.job import Listener, Unread
 
 _OUTCOME_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 
 
-def follow(
-    results: Iterable[Result], total: int, as_json: bool, quiet: bool = False
-) -> list[Result]:
-    """Collect the results, printing each as it comes unless they are wanted another way."""
-    collected = []
-    with progress("Testing", total, hidden=quiet) as advance:
-        for result in results:
-            collected.append(result)
-            if not (as_json or quiet):
-                print_result(result)
-            if isinstance(result, NotApplicable) or result.method is not Method.CLAIM:
-                advance()
-    return collected
+class Printer(Listener, ExitStack):
+    """Prints problems on stderr. One with an `activity` shows a bar until its `with` block ends."""
+
+    def __init__(
+        self, activity: str | None = None, show: Callable[[Tested], None] | None = None
+    ) -> None:
+        super().__init__()
+        self._activity = activity
+        self._show = show
+        self._advance: Callable[[], None] = lambda: None
+
+    def problem(self, problem: Problem) -> None:
+        print_problem(problem)
+
+    def starting(self, steps: int | None) -> None:
+        if self._activity:
+            self._advance = self.enter_context(progress(self._activity, steps))
+
+    def step(self) -> None:
+        self._advance()
+
+    def result(self, result: Tested) -> None:
+        if self._show:
+            self._show(result)
 
 
-def print_result(result: Result) -> None:
+def print_problem(problem: Problem) -> None:
+    say(coloured("false", "error: "), str(problem), err=True)
+
+
+def print_notes(unread: Unread) -> None:
+    """Say what was left unread, since nothing is skipped without being counted."""
+    if unread.skipped:
+        why = ", ".join(sorted({copy.why for copy in unread.skipped}))
+        paragraph(dim(f"Skipped {counted(len(unread.skipped), 'instruction file')} ({why})."))
+    for note in unread.notes:
+        paragraph(note)
+
+
+def print_result(result: Tested) -> None:
     if isinstance(result, NotApplicable):
         say(dim("skipped".ljust(_OUTCOME_WIDTH)), result.directive, dim("  (`only_if` is false)"))
         return
@@ -40,7 +67,7 @@ def print_result(result: Result) -> None:
         paragraph(result.detail, indent=_OUTCOME_WIDTH)
 
 
-def tally_results(results: Sequence[Result]) -> str:
+def tally_results(results: Sequence[Tested]) -> str:
     """Such as `2 holds, 1 lapsed`."""
     counts = Counter(r.outcome if isinstance(r, Evidence) else "not applicable" for r in results)
     return ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from retest.cli.decide import print_decided, print_where
-from retest.cli.options import json_option, load_project, source_option
+from retest.cli.options import here, json_option, load_project, source_option
 from retest.cli.story import print_decisions, print_evidence, print_rule
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, shortened, width
 from retest.model.errors import RetestError
@@ -16,6 +16,7 @@ from retest.model.status import State, Status
 from retest.model.units import counted
 from retest.operations import decide
 from retest.operations.decide import Decided
+from retest.operations.job import Location, Unread
 from retest.operations.project import Project
 from retest.reports.objects import status_object
 
@@ -36,17 +37,17 @@ def review(sources: tuple[Path, ...], as_json: bool) -> None:
     Example:
       retest review
     """
-    project = load_project(sources)
+    location, project = here(sources), load_project(sources)
     queue = _queue(project)
     if as_json:
-        print_json(status_object(project, queue))
+        print_json(status_object(Unread.of(project), queue))
     elif not queue:
         say("Nothing needs review.")
     elif not sys.stdin.isatty():
         others = "`retest status --status needs-review`, then `retest confirm` or `withdraw`"
         raise RetestError(f"review needs a terminal; elsewhere use {others}")
     else:
-        _print_summary(project, sources, _walk(project.root, sources))
+        _print_summary(location, _walk(location))
 
 
 def _queue(project: Project) -> list[State]:
@@ -54,16 +55,12 @@ def _queue(project: Project) -> list[State]:
     return sorted(states, key=lambda state: sorted(lapse.since for lapse in state.lapses))
 
 
-def _loaded(root: Path, sources: Sequence[Path]) -> Project:
-    """Afresh for each rule, since a withdrawal moves every line below it."""
-    return Project(root, [path for path in sources if path.exists()])
-
-
-def _walk(root: Path, sources: Sequence[Path]) -> list[Decided]:
+def _walk(location: Location) -> list[Decided]:
     decided: list[Decided] = []
     skipped: set[str] = set()
     while True:
-        with _loaded(root, sources) as project:
+        # Afresh for each rule, since a withdrawal moves every line below it.
+        with location.reload() as project:
             queue = [state for state in _queue(project) if state.directive.id not in skipped]
             if not queue:
                 return decided
@@ -126,8 +123,8 @@ def _own_note(state: State) -> str:
     return shortened(f"In review, on seeing: {state.detail}", _LONGEST_OWN_NOTE)
 
 
-def _print_summary(project: Project, sources: Sequence[Path], decided: Sequence[Decided]) -> None:
-    with _loaded(project.root, sources) as after:
+def _print_summary(location: Location, decided: Sequence[Decided]) -> None:
+    with location.reload() as after:
         left = len(_queue(after))
     counts = Counter(each.decision.action.done for each in decided)
     made = ", ".join(f"{count} {done}" for done, count in counts.items())
@@ -136,4 +133,4 @@ def _print_summary(project: Project, sources: Sequence[Path], decided: Sequence[
         (f"{counted(len(decided), 'decision')}: {made}. " if decided else "No decisions. ")
         + (f"{counted(left, 'rule')} left to review." if left else "Nothing is left to review.")
     )
-    print_where(project, decided)
+    print_where(decided)

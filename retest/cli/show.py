@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
-from retest.cli.options import id_argument, json_option, load_project, source_option
+from retest.cli.options import here, id_argument, json_option, source_option
+from retest.cli.results import Printer
 from retest.cli.story import print_check, print_decisions, print_evidence, print_history, print_rule
 from retest.cli.terminal import print_json
+from retest.operations import status as looking
 from retest.reports.objects import decision_object, directive_object, evidence_object
 
 
@@ -21,9 +23,8 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
     Example:
       retest show use-venv
     """
-    project = load_project(sources)
-    (state,) = project.states_of([project.find(id)])
-    history = project.ledger.history(state.directive.id)
+    done = looking.show(here(sources), id, listener=Printer())
+    state, history = done.state, done.history
     if as_json:
         print_json(
             {
@@ -39,5 +40,4 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
         print_evidence(state)
         print_decisions(state)
         print_history(history)
-    if project.problems:
-        raise SystemExit(2)
+    raise SystemExit(done.exit_code)

@@ -8,14 +8,16 @@ from typing import Any
 
 import click
 
-from retest.cli.options import json_option, load_project, print_notes, source_option
+from retest.cli.options import here, json_option, source_option
+from retest.cli.results import Printer, print_notes
 from retest.cli.story import decision_in_words
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, shortened, width
 from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
 from retest.model.status import Standing, State, Status
 from retest.model.units import DAY, counted
-from retest.operations.overdue import Overdue, overdue
+from retest.operations import status as looking
+from retest.operations.overdue import Overdue
 from retest.reports.objects import status_object
 from retest.reports.wording import DISPLAY_ORDER, ago, minute, tally
 from retest.system.stamps import now
@@ -82,28 +84,27 @@ def status(
       retest status --source ~/.claude/CLAUDE.md --json
     """
     try:
-        project = load_project(sources)
-        states = project.states(as_of)
-        late = overdue(project.ledger, states, as_of or now())
+        done = looking.status(here(sources), as_of, Printer())
     except StorageError as error:
         raise RetestError(str(error)) from None  # `status` exits 0 or 2
     listed = [
         state
-        for state in states
+        for state in done.states
         if (everything or state.current)
         and (not statuses or state.status in statuses)
         and (not kinds or state.directive.kind in kinds)
     ]
     if as_json:
-        print_json(status_object(project, listed) | {"as_of": as_of, "sweeps_overdue": late})
+        print_json(
+            status_object(done.unread, listed) | {"as_of": as_of, "sweeps_overdue": done.late}
+        )
     else:
         _print_states(listed, as_of, brief=not (everything or statuses or kinds))
-        _print_summary(states, listed, as_of)
-        print_notes(project)
-        if late:
-            paragraph(coloured(Status.INCONCLUSIVE, _warning(late)))
-    if project.problems:
-        raise SystemExit(RetestError.exit_code)
+        _print_summary(done.states, listed, as_of)
+        print_notes(done.unread)
+        if done.late:
+            paragraph(coloured(Status.INCONCLUSIVE, _warning(done.late)))
+    raise SystemExit(done.exit_code)
 
 
 def _print_states(states: Sequence[State], as_of: datetime | None, brief: bool) -> None:

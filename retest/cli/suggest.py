@@ -3,32 +3,16 @@
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
-from msgspec import Struct
-from msgspec.structs import replace
 
-from retest.cli.options import complete_id, json_option, load_project, source_option
+from retest.cli.options import complete_id, here, json_option, source_option
+from retest.cli.results import Printer
 from retest.cli.terminal import dim, paragraph, print_json, say, width
-from retest.config.editing import entry_text, save_entry
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
-from retest.derive.derived.pairs import pair_for
-from retest.model.directive import Directive, Kind
-from retest.model.errors import RetestError
+from retest.config.editing import entry_text
 from retest.model.units import counted
-from retest.operations.add.quoting import file_for, quoting_keys
-from retest.operations.project import Project
-from retest.store.folder import edit_lock
-
-_PAIR_NOTE = "the two commands are guessed from its words, so read them before you accept"
-
-
-class Suggestion(Struct, frozen=True):
-    id: str
-    why: str
-    file: str
-    entry: dict[str, Any]
+from retest.operations import suggest as suggesting
+from retest.operations.suggest import Suggestion
 
 
 @click.command()
@@ -48,13 +32,10 @@ def suggest(ids: tuple[str, ...], accept: bool, sources: tuple[Path, ...], as_js
       retest suggest                     print every entry, as TOML
       retest suggest --accept use-pnpm   write one to retest.toml
     """
-    if accept and not ids:
-        raise RetestError("--accept needs the id of each entry; `retest suggest` lists them")
-    project = load_project(sources)
-    suggestions = _named(project, ids) if ids else _all(project)
-    for each in suggestions if accept else ():
-        with edit_lock(project.root):
-            save_entry(project.root, each.id, each.entry, each.file)
+    done = suggesting.suggest(here(sources), ids, accept, Printer())
+    suggestions = done.suggestions
+    for cause in done.left_out:
+        paragraph(f"Left out: {cause}.", err=True)
     if as_json:
         print_json({"suggestions": suggestions, "accepted": accept})
     elif accept:
@@ -62,51 +43,6 @@ def suggest(ids: tuple[str, ...], accept: bool, sources: tuple[Path, ...], as_js
             paragraph(f"Added {each.id} to {each.file}. Try it with `retest run {each.id}`.")
     else:
         _print(suggestions)
-
-
-def _all(project: Project) -> list[Suggestion]:
-    suggestions = []
-    for state in project.states():
-        try:
-            if not state.retired and (suggestion := _suggestion(project, state.directive)):
-                suggestions.append(suggestion)
-        except RetestError as error:
-            paragraph(f"Left out: {error}.", err=True)
-    return suggestions
-
-
-def _named(project: Project, ids: Sequence[str]) -> list[Suggestion]:
-    suggestions = {}
-    for directive in map(project.find, ids):
-        suggestion = _suggestion(project, directive)
-        if suggestion is None:
-            raise RetestError(f"nothing to suggest for {directive.id}: {_why_none(directive)}")
-        suggestions[directive.id] = suggestion
-    return list(suggestions.values())
-
-
-def _suggestion(project: Project, directive: Directive) -> Suggestion | None:
-    # An entry in a memory's front matter is left to its author.
-    editable = directive.declared_in in (None, SHARED_FILE, LOCAL_FILE)
-    if directive.guess is None or directive.trouble or not editable:
-        return None
-    check = replace(directive.check, violation=pair_for(directive))
-    if not check:
-        return None
-    keys = {} if directive.declared_in else quoting_keys(project, directive)
-    keys |= {"family": directive.family} if directive.family else {}
-    reasons = (directive.recipe and directive.guess, check.violation and _PAIR_NOTE)
-    why = "; ".join(reason for reason in reasons if reason)
-    file = directive.declared_in or file_for(project, keys)
-    return Suggestion(directive.id, why, file, keys | check.written())
-
-
-def _why_none(directive: Directive) -> str:
-    if directive.kind is Kind.IRREVERSIBLE:
-        return "it is irreversible, so nothing may run for it"
-    if directive.declared_in:
-        return f"it has an entry in {directive.declared_in}; edit it there"
-    return "no recipe fits its words; `retest add` takes a check of your own"
 
 
 def _print(suggestions: Sequence[Suggestion]) -> None:

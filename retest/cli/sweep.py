@@ -1,26 +1,19 @@
 """`retest sweep`."""
 
-import math
-from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from retest.cli.options import Duration, json_option, load_project, print_notes, source_option
-from retest.cli.results import follow, tally_results
+from retest.cli.options import Duration, here, json_option, source_option
+from retest.cli.results import Printer, print_notes, print_result, tally_results
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, table
-from retest.model.config import Settings
-from retest.model.evidence import Evidence
-from retest.model.status import Standing, State, Status
-from retest.model.units import counted, format_duration, parse_duration
-from retest.operations import sweep as engine
+from retest.model.status import Status
+from retest.model.units import counted, format_duration
+from retest.operations import sweep as sweeping
 from retest.operations.project import Project
-from retest.operations.sweep.dispatch import Allowance
+from retest.operations.sweep import DryRunResult, SweepOptions, SweepResult
 from retest.reports.objects import input_object, results_object
 from retest.reports.wording import tally
-from retest.store.folder import sweep_lock
 from retest.system.actions import in_actions
 
 _NO_RULE = "No rule was found, so nothing was tested."
@@ -33,7 +26,10 @@ _NO_RULE = "No rule was found, so nothing was tested."
 @click.option("--max", "most", type=click.IntRange(0), metavar="N", help="Test at most N rules.")
 @click.option("--seed", type=int, help="Make the policy's random picks repeatable.")
 @click.option(
-    "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Tests to run at once."
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Tests to run at once. Without it, sandboxed predicates use every core.",
 )
 @click.option("--dry-run", is_flag=True, help="Print the order and its reasons; run nothing.")
 @click.option("--quiet", is_flag=True, help="Print only the rules whose status changed.")
@@ -45,7 +41,7 @@ def sweep(
     budget: str | None,
     most: int | None,
     seed: int | None,
-    jobs: int,
+    jobs: int | None,
     dry_run: bool,
     quiet: bool,
     sources: tuple[Path, ...],
@@ -62,40 +58,27 @@ def sweep(
       retest sweep --budget 10m --quiet
       retest sweep --policy epsilon-greedy --epsilon 0.2 --seed 1 --dry-run
     """
-    project = load_project(sources)
-    if epsilon is not None and policy is None and project.config.settings.policy == "ucb":
-        policy = "epsilon-greedy"  # under the default policy the flag would do nothing
-    typed = {"policy": _policy(policy), "epsilon": epsilon, "budget": budget}
-    settings = replace(project.config.settings, **{k: v for k, v in typed.items() if v is not None})
-    allowance = Allowance(
-        seconds=parse_duration(settings.budget) if settings.budget else math.inf,
-        tests=math.inf if most is None else most,
-        jobs=jobs,
+    options = SweepOptions(
+        policy=_policy(policy), epsilon=epsilon, budget=budget, most=most, seed=seed, jobs=jobs
     )
     if dry_run:
-        _rehearse(project, settings, allowance, seed, as_json)
-        raise SystemExit(2 if project.problems else 0)
+        planned = sweeping.dry_run(here(sources), options, Printer())
+        _print_plan(planned, as_json)
+        raise SystemExit(planned.exit_code)
 
-    with sweep_lock(project.root):
-        before = project.states()
-        active = _active(before)
-        testable = sum(state.directive.testable for state in active)
-        with closing(engine.sweep(project, active, settings, allowance, seed)) as arriving:
-            results = follow(arriving, int(min(testable, allowance.tests)), as_json, quiet)
-        after = [state for state in project.states() if state.current]
-
-    untouched = testable - sum(not (isinstance(r, Evidence) and r.claim) for r in results)
+    show = None if as_json or quiet else print_result
+    with Printer(None if quiet else "Testing", show) as printer:
+        done = sweeping.sweep(here(sources), options, printer, _publish if in_actions() else None)
     if as_json:
-        print_json(results_object(project, results, after) | {"left_for_later": untouched})
+        listed = results_object(done.unread, done.results, done.states)
+        print_json(listed | {"left_for_later": done.left_for_later})
     elif quiet:
-        _print_changes(before, after)
+        _print_changes(done)
     else:
-        _print_summary(project, results, untouched, after)
-    if in_actions():
-        from retest.reports.actions import publish
-
-        click.echo(publish(project), nl=False, err=as_json)
-    raise SystemExit(engine.exit_code(project, after))
+        _print_summary(done)
+    if done.report:
+        click.echo(done.report, nl=False, err=as_json)
+    raise SystemExit(done.exit_code)
 
 
 def _policy(typed: str | None) -> str | None:
@@ -103,68 +86,46 @@ def _policy(typed: str | None) -> str | None:
     return str(Path(typed).resolve()) if typed and Path(typed).is_file() else typed
 
 
-def _active(states: Sequence[State]) -> list[State]:
-    return [state for state in states if not state.retired]
+def _publish(project: Project) -> str:
+    from retest.reports.actions import publish  # slow to import
+
+    return publish(project)
 
 
-def _rehearse(
-    project: Project, settings: Settings, allowance: Allowance, seed: int | None, as_json: bool
-) -> None:
-    from retest.operations.sweep.planning import plan
-
-    picks = plan(project, _active(project.states()), settings, seed)
-    spent, rows = 0.0, []
-    for number, pick in enumerate(picks, 1):
-        if spent >= allowance.seconds or number > allowance.tests:
-            break
-        spent += pick.cost / allowance.jobs
-        rows.append({"directive": pick.directive.id, "why": pick.why, "seconds": pick.cost})
-    untouched = len(picks) - len(rows)
+def _print_plan(planned: DryRunResult, as_json: bool) -> None:
+    picks, left = planned.picks, planned.left_for_later
     if as_json:
-        rehearsal = {"evidence": [], "picks": rows, "left_for_later": untouched}
-        print_json(rehearsal | input_object(project))
+        rows = [{"directive": p.directive.id, "why": p.why, "seconds": p.cost} for p in picks]
+        plan = {"evidence": [], "picks": rows, "left_for_later": left}
+        print_json(plan | input_object(planned.unread))
         return
     cells = [
         (str(number), pick.directive.id, format_duration(pick.cost), pick.why)
-        for number, pick in enumerate(picks[: len(rows)], 1)
+        for number, pick in enumerate(picks, 1)
     ]
     table(cells, header=("#", "Rule", "Cost", "Why") if cells else ())
-    later = f", leaving {untouched:,} for later" if untouched else ""
-    paragraph(f"Would test {counted(len(rows), 'rule')} in about {format_duration(spent)}{later}.")
+    time = format_duration(planned.seconds)
+    later = f", leaving {left:,} for later" if left else ""
+    paragraph(f"Would test {counted(len(picks), 'rule')} in about {time}{later}.")
 
 
-def _print_changes(before: Sequence[State], after: Sequence[State]) -> None:
-    if not before:
+def _print_changes(done: SweepResult) -> None:
+    if not done.has_rules:
         say(_NO_RULE, err=True)
-    earlier = {state.directive.id: state for state in before}
-    for state in after:
-        was = earlier[state.directive.id]
-        told = _last_told(was)
-        new_lapse = {lapse.since for lapse in state.lapses} - {lapse.since for lapse in was.lapses}
-        if state.status is told and not (new_lapse and state.status is Status.NEEDS_REVIEW):
-            continue
-        say(state.directive.id, f": {told} -> ", coloured(state.status))
+    for change in done.changes:
+        state = change.state
+        say(state.directive.id, f": {change.was} -> ", coloured(state.status))
         if state.detail and state.status is not Status.HOLDING:
             paragraph(state.detail, indent=4)
 
 
-def _last_told(state: State) -> Status | Standing:
-    """An edit to a rule's file can change its status between sweeps, with nobody told."""
-    if state.retired:
-        return state.standing
-    if state.status is not Status.INCONCLUSIVE or (state.latest and not state.latest.conclusive):
-        return state.status
-    return Status.HOLDING if state.latest else Status.UNTESTED
-
-
-def _print_summary(
-    project: Project, results: Sequence[engine.Result], untouched: int, states: Sequence[State]
-) -> None:
-    if results:
+def _print_summary(done: SweepResult) -> None:
+    states = done.states
+    if done.results:
         say()
-        paragraph(f"This sweep: {tally_results(results)}.")
-    if untouched:
-        paragraph(f"{counted(untouched, 'rule')} left for a later sweep.")
+        paragraph(f"This sweep: {tally_results(done.results)}.")
+    if done.left_for_later:
+        paragraph(f"{counted(done.left_for_later, 'rule')} left for a later sweep.")
     if not states:
         paragraph(_NO_RULE)
     else:
@@ -174,4 +135,4 @@ def _print_summary(
             paragraph(f"{state.directive.id}: {state.directive.trouble}")
     if any(state.status is Status.NEEDS_REVIEW for state in states):
         paragraph(dim("`retest show ID` tells a rule's story; `retest review` takes decisions."))
-    print_notes(project)
+    print_notes(done.unread)

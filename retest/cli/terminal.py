@@ -104,9 +104,9 @@ def print_json(value: object) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int | None, hidden: bool = False) -> Iterator[Callable[[], None]]:
+def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     """A bar on stderr, if that is a terminal. Yields the function that advances it."""
-    if hidden or not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         yield lambda: None
         return
     from rich.console import Console

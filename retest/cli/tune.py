@@ -7,25 +7,17 @@ import click
 import msgspec
 
 from retest.cli import terminal
-from retest.cli.options import json_option, load_project
+from retest.cli.options import here, json_option
+from retest.cli.results import Printer
 from retest.cli.simulate import lag_figures, plot_option, with_interval
-from retest.config.editing import save_settings
-from retest.config.loading import SHARED_FILE, load_config
+from retest.config.loading import SHARED_FILE
 from retest.model.errors import RetestError
 from retest.model.units import DAY, counted, format_duration, parse_duration
-from retest.operations.project import Project
-from retest.operations.sweep.track_record import TrackRecord, read_track_record
+from retest.operations import tune as tuning
+from retest.operations.tune import ENOUGH_LAPSES, Basis, TuneResult, parameter_of
 from retest.reports.plot import check_plot_file, plot_lags
-from retest.scheduling.fitting import fit
-from retest.scheduling.policy import Algorithm, Policy
-from retest.scheduling.presets import load_policy
-from retest.scheduling.tuning import CURVE_RUNS, SEARCH_RUNS, Tuning, lag_curves, runner, search
-from retest.store.folder import edit_lock
-
-ENOUGH_LAPSES = 10  # to know the project's rate to within about a third
-RESULTS_READ = 200_000
-RULES_SIMULATED = 2000  # over all the seeds, so that any size of project takes as long
-FEWEST_SEEDS, MOST_SEEDS = 8, 100
+from retest.scheduling.policy import Policy
+from retest.scheduling.tuning import Tuning
 
 _EXAMPLES = """\b
 Examples:
@@ -51,33 +43,33 @@ def tune(within: str, write: bool, plot: Path | None, as_json: bool) -> None:
     target = _days(within)
     if plot:
         check_plot_file(plot)
-    project = load_project()
-    present = load_policy(project.config.settings, project.root)
-    states = [state for state in project.states() if state.directive.testable and not state.retired]
-    if not states:
-        raise RetestError("no rule has a check, so there is nothing to tune; see `retest suggest`")
-    past = read_track_record(project, states, RESULTS_READ)
-    rules, total_cost = len(states), float(past.rules.cost[0, : len(states)].sum())
-    thin = bool(past.history.lapses.sum() < ENOUGH_LAPSES)
-    seeds = min(max(RULES_SIMULATED // rules, FEWEST_SEEDS), MOST_SEEDS)
-    with terminal.progress("Simulating", SEARCH_RUNS + (CURVE_RUNS if plot else 0)) as advance:
-        run = runner(fit(past.rules, past.history, rules), advance)
-        found = search(run, present, target=target, total_cost=total_cost, seeds=seeds, thin=thin)
-        if plot:
-            title = f"Simulated detection lag: {counted(rules, 'rule')} like yours"
-            plot_lags(plot, lag_curves(run, present, range(seeds)), total_cost, title, target)
-    settings = _settings(project, present, found)
-    if write:
-        _save(project, settings)
+    with Printer("Simulating") as printer:
+        done = tuning.tune(here(), target, write, plot is not None, printer)
+    basis, found = done.basis, done.found
+    if done.overridden:
+        overridden = ", ".join(done.overridden)
+        terminal.paragraph(f"retest.local.toml still overrides {overridden}.", err=True)
     if as_json:
-        facts = {"rules": rules, "total_cost_seconds": total_cost, "thin_history": thin}
-        answer = {"settings": settings, "policy_changed": found.policy != present, "written": write}
-        terminal.print_json(facts | answer | lag_figures(found.lags))
+        facts = {
+            "rules": basis.rules,
+            "total_cost_seconds": basis.total_cost,
+            "thin_history": basis.is_thin,
+            "settings": done.settings,
+            "policy_changed": found.policy != done.present,
+            "written": write,
+        }
+        terminal.print_json(facts | lag_figures(found.lags))
     else:
-        history = _about_history(past, rules, total_cost, thin)
-        budget = _about_budget(found, within, total_cost)
-        _print([history, budget, _about_policy(found, present)], settings, write)
-    raise SystemExit(2 if project.problems else 0)
+        about = [
+            _about_basis(basis),
+            _about_budget(done, within),
+            _about_policy(found, done.present),
+        ]
+        _print(about, done.settings, write)
+    if plot and done.curves:
+        title = f"Simulated detection lag: {counted(basis.rules, 'rule')} like yours"
+        plot_lags(plot, done.curves, basis.total_cost, title, target)
+    raise SystemExit(done.exit_code)
 
 
 def _print(paragraphs: list[str], settings: dict[str, Any], saved: bool) -> None:
@@ -100,34 +92,13 @@ def _days(within: str) -> float:
     return days
 
 
-def _settings(project: Project, present: Policy, found: Tuning) -> dict[str, Any]:
-    """The keys of `[retest]` that put the answer into effect."""
-    policy = found.policy
-    settings: dict[str, Any] = {"budget": _written(found.budget)}
-    if policy.algorithm is not present.algorithm:
-        settings["policy"] = policy.algorithm.value
-        switched = msgspec.structs.replace(project.config.settings, policy=policy.algorithm.value)
-        if load_policy(switched, project.root).max_wait != policy.max_wait:  # from a preset file
-            settings["max_wait"] = format_duration(policy.max_wait * DAY)
-    return settings | (_parameter(policy) if policy != present else {})
-
-
-def _save(project: Project, settings: dict[str, Any]) -> None:
-    with edit_lock(project.root):
-        save_settings(project.root, settings)
-    in_effect = load_config(project.root).settings
-    if hidden := [key for key, value in settings.items() if getattr(in_effect, key) != value]:
-        terminal.paragraph(f"retest.local.toml still overrides {', '.join(hidden)}.", err=True)
-
-
-def _about_history(past: TrackRecord, rules: int, total_cost: float, thin: bool) -> str:
-    history = past.history
-    text = f"Testing {counted(rules, 'rule')} takes about {format_duration(total_cost)}"
-    if guessed := int((history.tried[0, :rules] < 0).sum()):
-        text += f" (a guess for the {guessed:,} that never ran; `retest sweep` times them)"
-    lapses, days = int(history.lapses.sum()), round(history.days.sum())
-    text += f". The evidence has {counted(lapses, 'lapse')} in {counted(days, 'rule-day')}."
-    if thin:
+def _about_basis(basis: Basis) -> str:
+    text = f"Testing {counted(basis.rules, 'rule')} takes about {format_duration(basis.total_cost)}"
+    if basis.never_ran:
+        text += f" (a guess for the {basis.never_ran:,} that never ran; `retest sweep` times them)"
+    lapses, days = counted(basis.lapses, "lapse"), counted(basis.rule_days, "rule-day")
+    text += f". The evidence has {lapses} in {days}."
+    if basis.is_thin:
         text += (
             f" That history is too thin to give lapse rates (it takes {ENOUGH_LAPSES} lapses), "
             "so what follows rests on your costs and on assumed rates."
@@ -135,10 +106,11 @@ def _about_history(past: TrackRecord, rules: int, total_cost: float, thin: bool)
     return text
 
 
-def _about_budget(found: Tuning, within: str, total_cost: float) -> str:
-    everything = ", which tests every rule," if found.budget >= total_cost else ""
+def _about_budget(done: TuneResult, within: str) -> str:
+    found, budget = done.found, done.settings["budget"]
+    everything = ", which tests every rule," if found.budget >= done.basis.total_cost else ""
     return (
-        f"A daily sweep with a budget of {_written(found.budget)}{everything} finds a lapse "
+        f"A daily sweep with a budget of {budget}{everything} finds a lapse "
         f"within {within} on average. In simulation, on fresh seeds, the mean lag was "
         f"{with_interval(found.lags.mean())} days, and 19 lapses in 20 were found within "
         f"{with_interval(found.lags.percentile(95))} days."
@@ -159,19 +131,6 @@ def _about_policy(found: Tuning, present: Policy) -> str:
     return f"{text}: the difference is noise. Keep yours."
 
 
-def _parameter(policy: Policy) -> dict[str, float]:
-    match policy.algorithm:
-        case Algorithm.UCB:
-            return {"confidence": policy.confidence}
-        case Algorithm.EPSILON_GREEDY:
-            return {"epsilon": policy.epsilon}
-    return {}
-
-
 def _described(policy: Policy) -> str:
-    parameter = "".join(f" with {key} {value:g}" for key, value in _parameter(policy).items())
+    parameter = "".join(f" with {key} {value:g}" for key, value in parameter_of(policy).items())
     return f"{policy.algorithm}{parameter}"
-
-
-def _written(seconds: int) -> str:
-    return f"{seconds}s" if seconds % 60 else f"{seconds // 60}m"

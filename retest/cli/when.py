@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
-from retest.cli.options import id_argument, json_option, load_project, source_option
-from retest.cli.terminal import bold, dim, paragraph, print_json, progress, say, table
+from retest.cli.options import here, id_argument, json_option, source_option
+from retest.cli.results import Printer
+from retest.cli.terminal import bold, dim, paragraph, print_json, say, table
 from retest.model.units import counted
-from retest.operations.when import Answer, Dating, date_lapse
+from retest.operations import when as searching
+from retest.operations.when import Answer, Dating
 from retest.reports.wording import minute
 
 _HEADLINES = {
@@ -34,14 +36,13 @@ def when(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
     Example:
       retest when use-pnpm
     """
-    project = load_project(sources)
-    (state,) = project.states_of([project.find(id)])
-    with progress("Searching the history", None):
-        dating = date_lapse(project, state)
+    with Printer("Searching the history") as printer:
+        done = searching.when(here(sources), id, printer)
+    dating = done.dating
     if as_json:
         print_json(
             {
-                "directive": state.directive.id,
+                "directive": done.directive,
                 "answer": dating.answer,
                 "commit": dating.commit.hash if dating.commit else None,
                 "date": dating.commit.time if dating.commit else None,
@@ -52,10 +53,10 @@ def when(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
             }
         )
     else:
-        say(bold(state.directive.id), f" {_HEADLINES[dating.answer]}")
+        say(bold(done.directive), f" {_HEADLINES[dating.answer]}")
         paragraph(dating.detail, indent=2)
         table([(dim(label), text) for label, text in _facts(dating)], indent=2)
-    raise SystemExit(2 if project.problems else 3 if dating.answer is Answer.INCONCLUSIVE else 0)
+    raise SystemExit(done.exit_code)
 
 
 def _facts(dating: Dating) -> list[tuple[str, str]]:

@@ -17,10 +17,10 @@ from retest.hosts.hook import briefing
 from retest.model.errors import CannotTell, RetestError
 from retest.model.status import Status
 from retest.model.tables import choose_from
-from retest.operations import sweep as engine
-from retest.operations.add import save, vet
-from retest.operations.add.draft import Draft
-from retest.operations.project import Project
+from retest.operations import status as looking
+from retest.operations.add import add
+from retest.operations.job import Location
+from retest.operations.run import NothingToRun, run
 from retest.reports.objects import (
     Json,
     directive_object,
@@ -29,7 +29,6 @@ from retest.reports.objects import (
     results_object,
 )
 from retest.reports.wording import meaning
-from retest.store.trust import NoTrust
 
 PAGE = 50  # rules
 RECENT = 5  # records
@@ -65,7 +64,7 @@ def server(root: Path) -> MCPServer:
 
 class Tools:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._location = Location(root, for_agent=True)
 
     def list_rules(
         self, status: Status | None = None, offset: Annotated[int, Field(ge=0)] = 0
@@ -74,27 +73,26 @@ class Tools:
 
         `no-check` rules are those that want a check. `needs-review` ones have evidence of a lapse.
         """
-        with self._project() as project:
-            states = [state for state in project.states() if state.current]
-            chosen = [state for state in states if status in (None, state.status)]
-            page = map(directive_object, chosen[offset : offset + PAGE])
-            return {
-                "directives": [{key: each[key] for key in _LISTED} for each in page],
-                "next_offset": offset + PAGE if offset + PAGE < len(chosen) else None,
-                "counts": dict(Counter(state.status.value for state in states)),
-                **input_object(project),
-            }
+        with _as_tool_errors():
+            done = looking.status(self._location)
+        chosen = [state for state in done.current if status in (None, state.status)]
+        page = map(directive_object, chosen[offset : offset + PAGE])
+        return {
+            "directives": [{key: each[key] for key in _LISTED} for each in page],
+            "next_offset": offset + PAGE if offset + PAGE < len(chosen) else None,
+            "counts": dict(Counter(state.status.value for state in done.current)),
+            **input_object(done.unread),
+        }
 
     def show_rule(self, id: Id) -> Json:
         """Show one rule: its reason, its check, its latest evidence and what that does not show."""
-        with self._project() as project:
-            (state,) = project.states_of([project.find(id)])
-            recent = project.ledger.recent(state.directive.id, RECENT)
-            return {
-                "directive": directive_object(state),
-                "meaning": meaning(state),
-                "evidence": [evidence_object(record) for record in recent if not record.proof],
-            }
+        with _as_tool_errors():
+            done = looking.show(self._location, id, RECENT)
+        return {
+            "directive": directive_object(done.state),
+            "meaning": meaning(done.state),
+            "evidence": [evidence_object(record) for record in done.history if not record.proof],
+        }
 
     def try_check(
         self,
@@ -120,9 +118,8 @@ class Tools:
         `lapses_after` is a command that removes the reason. A check that runs commands must then
         say lapsed, which proves that it is able to fail. `timeout` is such as "30s".
         """
-        with self._project() as project:
-            keys = _keys(check, rule=rule)
-            return vet(project, Draft.of(project, id, keys)).as_json()
+        with _as_tool_errors():
+            return add(self._location, id, _keys(check, rule=rule), dry_run=True).verdict.as_json()
 
     def attach_check(self, id: Id, check: CheckKeys) -> Json:
         """Run a check as try_check does and, if it is sound, store it for a listed rule.
@@ -152,38 +149,29 @@ class Tools:
 
     def run_rule(self, id: Id) -> Json:
         """Re-test one rule by its stored check, and record the evidence."""
-        with self._project() as project, Project(self._root) as users:
-            directive = project.find(id)
-            (state,) = project.states_of([directive])
-            if directive.trouble or not directive.testable:
-                cause = directive.trouble or meaning(state)
-                raise RetestError(f"nothing was run for {directive.id}. {cause}")
-            # Run without its grant, it would only record that it could not be told.
-            if users.permissions.allows(directive) and project.permissions.request(directive).reach:
-                cause = f"{directive.id} reaches past the default sandbox, as these tools never do"
-                raise RetestError(f"{cause}; the user can run `retest run {directive.id}`")
-            results = list(engine.run(project, [state]))
-            reply = results_object(project, results, project.states_of([directive]))
-        briefing.renew(str(self._root))
-        return reply
+        with _as_tool_errors():
+            done = run(self._location, [id])
+        briefing.renew(str(self._location.root))
+        return results_object(done.unread, done.results, done.states)
 
     def _add(self, id: str, keys: dict[str, Any]) -> Json:
-        with self._project() as project:
-            verdict = vet(project, Draft.of(project, id, keys))
-            save(project, verdict)
-        briefing.renew(str(self._root))
-        with self._project() as edited:
-            (state,) = edited.states_of([verdict.draft.directive])
-            return {"directive": directive_object(state), "draft": verdict.as_json()}
+        with _as_tool_errors():
+            done = add(self._location, id, keys)
+        if done.state is None:
+            raise ToolError(f"{done.verdict.draft.id} was not added: {done.verdict.refusal}")
+        briefing.renew(str(self._location.root))
+        return {"directive": directive_object(done.state), "draft": done.verdict.as_json()}
 
-    @contextmanager
-    def _project(self) -> Iterator[Project]:
-        """Loaded afresh, since the agent edits files between calls, and with no trust."""
-        try:
-            with Project(self._root, trust=NoTrust(self._root)) as project:
-                yield project
-        except (RetestError, CannotTell, OSError) as error:
-            raise ToolError(str(error)) from None
+
+@contextmanager
+def _as_tool_errors() -> Iterator[None]:
+    try:
+        yield
+    except NothingToRun as refusal:
+        cause = refusal.state.directive.trouble or meaning(refusal.state)
+        raise ToolError(f"{refusal}. {cause}") from None
+    except (RetestError, CannotTell, OSError) as error:
+        raise ToolError(str(error)) from None
 
 
 def _keys(check: dict[str, Any] | None, **others: str | None) -> dict[str, Any]:

@@ -81,3 +81,12 @@ class Evidence(Struct, frozen=True, kw_only=True):
     def order(self) -> tuple[datetime, str]:
         """The id breaks ties, so that merged ledgers agree whatever order they merged in."""
         return self.time, self.id
+
+
+class NotApplicable(Struct, frozen=True):
+    """A rule whose `only_if` is false here. It is counted, and nothing is recorded."""
+
+    directive: str
+
+
+Tested = Evidence | NotApplicable

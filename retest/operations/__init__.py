@@ -1,1 +1,4 @@
-"""The jobs that retest does. Each is one call, which takes and gives plain values."""
+"""Each job is one call that takes plain values and returns one, so a worker process can make it.
+
+`job.py` has what they share. Nothing here prints.
+"""

@@ -1,5 +1,6 @@
 """Everything that an audit has to say of a project."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -8,9 +9,30 @@ from retest.derive.claims import check_claims
 from retest.derive.claims.silence import idle, silenced
 from retest.model.errors import CannotTell
 from retest.model.finding import Finding, Result
+from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
+from retest.system.timing import timed
 
 _CONFIG_FILES = ("retest.local.toml", "retest.toml")
+
+log = logging.getLogger(__name__)
+
+
+class AuditResult(JobResult, frozen=True, kw_only=True):
+    findings: list[Finding]
+    files: int
+
+
+def audit(location: Location, listener: Listener = NOBODY) -> AuditResult:
+    with location.read(listener) as project, timed(log, "auditing"):
+        findings = audit_project(project)
+        faulty = project.config.problems or project.rulebook.problems
+        return AuditResult(
+            findings=findings,
+            files=len(project.rulebook.documents),
+            unread=Unread.of(project),
+            exit_code=2 if faulty else 1 if any(each.fails for each in findings) else 0,
+        )
 
 
 def audit_project(project: Project) -> list[Finding]:

@@ -1,17 +1,14 @@
 """The objects that `--json` prints. Their fields are a public contract: only ever add to them."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from retest.model.decision import Decision
-from retest.model.evidence import Evidence
+from retest.model.evidence import Evidence, Tested
 from retest.model.status import State
-from retest.operations.project import Project
-
-if TYPE_CHECKING:  # a sweep brings numpy, which `status` must not wait for
-    from retest.operations.sweep import Result
+from retest.operations.job import Unread
 
 Json = dict[str, Any]
 
@@ -57,23 +54,19 @@ def decision_object(decision: Decision) -> Json:
     return {name: value for name, value in fields.items() if name not in hidden}
 
 
-def status_object(project: Project, states: Iterable[State]) -> Json:
-    return {"directives": list(map(directive_object, states)), **input_object(project)}
+def status_object(unread: Unread, states: Iterable[State]) -> Json:
+    return {"directives": list(map(directive_object, states)), **input_object(unread)}
 
 
-def results_object(project: Project, results: Sequence["Result"], states: Iterable[State]) -> Json:
+def results_object(unread: Unread, results: Sequence[Tested], states: Iterable[State]) -> Json:
     """What a run saw, and the rules as they stand after it."""
     return {
         "evidence": [evidence_object(each) for each in results if isinstance(each, Evidence)],
         "not_applicable": [each.directive for each in results if not isinstance(each, Evidence)],
-        **status_object(project, states),
+        **status_object(unread, states),
     }
 
 
-def input_object(project: Project) -> Json:
-    """What was not read, and why."""
-    return {
-        "problems": msgspec.to_builtins(project.problems),
-        "skipped": msgspec.to_builtins(list(project.instructions.skipped)),
-        "notes": project.notes,
-    }
+def input_object(unread: Unread) -> Json:
+    fields: Json = msgspec.to_builtins(unread)
+    return fields

@@ -1,8 +1,13 @@
 """The one way that git is run."""
 
+import logging
 import os
 import subprocess
 from pathlib import Path
+
+from retest.system.timing import timed
+
+log = logging.getLogger(__name__)
 
 # Git sets these for its hooks, and they would aim every call at the hook's repository.
 _REPOSITORY_VARIABLES = (
@@ -25,12 +30,13 @@ def git_environment() -> dict[str, str]:
 def git_bytes(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails or is not installed."""
     try:
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments],
-            input=stdin,
-            capture_output=True,
-            env=git_environment(),
-        )
+        with timed(log, f"git {' '.join(arguments)[:200]}"):
+            done = subprocess.run(
+                ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments],
+                input=stdin,
+                capture_output=True,
+                env=git_environment(),
+            )
     except OSError:
         return None
     return done.stdout if done.returncode == 0 else None

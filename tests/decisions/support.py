@@ -4,7 +4,8 @@ import json
 import subprocess
 
 from retest.operations import decide as deciding
-from retest.operations import sweep as engine
+from retest.operations import sweep as sweeping
+from retest.operations.job import Location
 from retest.operations.project import Project
 from tests.support import Repo
 
@@ -47,9 +48,7 @@ def decide(repo, action, id, sources=()):
 
 def sweep(repo):
     """Test every current rule, and return the exit code."""
-    with load(repo) as project:
-        list(engine.run(project, [state for state in project.states() if not state.retired]))
-        return engine.exit_code(project, [state for state in project.states() if state.current])
+    return sweeping.sweep(Location(repo.root)).exit_code
 
 
 def clone(repo, name="clone", *options):

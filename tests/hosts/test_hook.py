@@ -164,7 +164,7 @@ def test_the_first_start_is_quick_until_a_file_that_matters_changes(repo, order)
     repo.commit({"stamp.sh": "date -u\n", "new.txt": "unrelated\n"})
     out, imports = fire(claude(repo.root), program=(sys.executable, "-X", "importtime", RETEST))
     assert (OVEN in out, "retest.hosts.hook.firing" in imports) == (True, True)
-    assert not re.search("click|msgspec|sqlite", imports)
+    assert not re.search("click|msgspec|sqlite|logging", imports)
 
 
 def test_it_follows_runs_and_edits(lapsed):

@@ -1,23 +1,27 @@
 """The one way that an entry is vetted and saved, for `retest add` and the MCP tools alike."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from retest.checks.foregone import why_foregone
-from retest.checks.permissions import Permissions
+from retest.checks.permissions import Permissions, file_request
 from retest.checks.runner import Runner, provable_method, usual_method
 from retest.config.editing import entry_text, save_entry
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence, Method, Observation, Outcome
+from retest.model.status import State
 from retest.operations.add.draft import Draft
 from retest.operations.add.objections import ensure_harmless, left_to_a_person
+from retest.operations.job import JobResult, Location, Unread
 from retest.operations.project import Project
 from retest.operations.project.recording import Recorder
 from retest.operations.project.watching import Watcher
+from retest.operations.sweep.testing import exit_code
 from retest.store.folder import edit_lock
 from retest.store.trust import NoTrust
 from retest.system.stamps import now
@@ -40,17 +44,61 @@ class Verdict(Struct, frozen=True):
     def outcomes(self) -> set[Outcome]:
         return {trial.seen.outcome for trial in self.trials if not trial.proof}
 
+    @property
+    def is_inconclusive(self) -> bool:
+        return bool(self.failed and self.failed.seen.outcome is Outcome.INCONCLUSIVE)
+
+    @property
+    def entry(self) -> str:
+        return entry_text(self.draft.id, self.draft.keys)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "id": self.draft.id,
             "file": self.draft.file,
-            "entry": entry_text(self.draft.id, self.draft.keys),
+            "entry": self.entry,
             "refusal": self.refusal,
             "trials": [
                 {"method": trial.method.value, "proof": trial.proof, **to_builtins(trial.seen)}
                 for trial in self.trials
             ],
         }
+
+
+class AddResult(JobResult, frozen=True, kw_only=True):
+    verdict: Verdict
+    evidence: list[Evidence]  # what was stored, but for proofs
+    state: State | None  # None if nothing was saved
+
+
+def add(
+    location: Location,
+    id: str,
+    keys: dict[str, Any],
+    dry_run: bool = False,
+    on_verdict: Callable[[Verdict], None] | None = None,
+) -> AddResult:
+    """Vet an entry and, unless it is refused, save it. `on_verdict` is called in between."""
+    by_person = not location.for_agent
+    with location.load() as project:
+        verdict = vet(project, Draft.of(project, id, keys, by_person))
+        if on_verdict:
+            on_verdict(verdict)
+        if dry_run or verdict.refusal:
+            unread, code = Unread.of(project), _unsaved_exit_code(verdict)
+            return AddResult(
+                verdict=verdict, evidence=[], state=None, unread=unread, exit_code=code
+            )
+        if by_person and os.path.isabs(keys.get("source", "")):  # a path that was typed is trusted
+            project.permissions.grant(file_request(keys["source"]))
+        save(project, verdict)
+    with location.load() as edited:
+        evidence = [record for record in _record(edited, verdict) if not record.proof]
+        (state,) = states = edited.states_of([verdict.draft.directive])
+        unread, code = Unread.of(edited), exit_code(edited, states)
+        return AddResult(
+            verdict=verdict, evidence=evidence, state=state, unread=unread, exit_code=code
+        )
 
 
 def vet(project: Project, draft: Draft) -> Verdict:
@@ -69,8 +117,8 @@ def vet(project: Project, draft: Draft) -> Verdict:
     return Verdict(draft, tuple(trials), left_to_a_person(project, draft))
 
 
-def save(project: Project, verdict: Verdict) -> list[Evidence]:
-    """Write an accepted draft's entry, and store what its trials saw."""
+def save(project: Project, verdict: Verdict) -> None:
+    """Write an accepted draft's entry."""
     draft = verdict.draft
     if verdict.refusal:
         raise RetestError(f"{draft.id} was not added: {verdict.refusal}")
@@ -82,21 +130,29 @@ def save(project: Project, verdict: Verdict) -> list[Evidence]:
             if objection := left_to_a_person(latest, draft):
                 raise RetestError(f"{draft.id} was not added: {objection}")
         save_entry(project.root, draft.id, draft.keys, draft.file)
-    with Project(project.root, trust=project.trust) as edited:
-        recorder = Recorder(edited)
-        watched = Watcher(edited.tree, edited.config).digest(draft.directive)
-        return [
-            recorder.record(
-                draft.directive,
-                trial.method,
-                trial.seen,
-                picked="its check was just written",
-                duration=trial.seconds,
-                watched=watched,
-                proof=trial.proof,
-            )
-            for trial in verdict.trials
-        ]
+
+
+def _record(project: Project, verdict: Verdict) -> list[Evidence]:
+    recorder, directive = Recorder(project), verdict.draft.directive
+    watched = Watcher(project.tree, project.config).digest(directive)
+    return [
+        recorder.record(
+            directive,
+            trial.method,
+            trial.seen,
+            picked="its check was just written",
+            duration=trial.seconds,
+            watched=watched,
+            proof=trial.proof,
+        )
+        for trial in verdict.trials
+    ]
+
+
+def _unsaved_exit_code(verdict: Verdict) -> int:
+    if verdict.refusal:
+        return 3 if verdict.is_inconclusive else 2
+    return 1 if Outcome.LAPSED in verdict.outcomes else 0
 
 
 def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:

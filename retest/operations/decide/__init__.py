@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,11 +17,12 @@ from retest.model.evidence import Outcome
 from retest.model.output import printable
 from retest.model.status import Standing, State
 from retest.operations.decide.edits import Edit, removal, restoration
+from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
 from retest.operations.project.retired import snapshot
 from retest.probes import Reach, observe_all
-from retest.store.decisions import Log
+from retest.store.decisions import SHARED, Log
 from retest.store.folder import edit_lock
 from retest.system.git import git
 from retest.system.stamps import machine_name, new_id, now
@@ -31,8 +32,40 @@ LONGEST_NOTE = 10_000  # characters
 
 class Decided(Struct, frozen=True):
     decision: Decision
-    logs: Sequence[Log]  # where it was recorded
-    edits: Sequence[Edit] = ()
+    edits: Sequence[Edit]
+    recorded_in: list[str]  # the names of the logs
+    is_ignored: bool  # it went to the shared log, and git ignores that
+
+    @property
+    def is_shared(self) -> bool:
+        return SHARED in self.recorded_in
+
+
+class DecisionResult(Struct, frozen=True):
+    decided: Decided
+    state: State | None  # afterwards; None if no rule has its id any more
+
+
+def decide(
+    location: Location,
+    action: Action,
+    id: str,
+    note: str | Callable[[], str],
+    by: str | None = None,
+    listener: Listener = NOBODY,
+) -> DecisionResult:
+    """`by` is the rule that supersedes. A `note` that is a function is asked once ids are found."""
+    with location.read(listener) as project:
+        (state,) = project.states_of([project.find(id)])
+        if action is Action.SUPERSEDE:
+            (heir,) = project.states_of([project.find(by or "")])
+            decided = supersede(project, state, _words_of(note), heir)
+        else:
+            act = {Action.CONFIRM: confirm, Action.WITHDRAW: withdraw, Action.REINSTATE: reinstate}
+            decided = act[action](project, state, _words_of(note))
+    with location.reload() as edited:
+        states = {each.directive.id: each for each in edited.states()}
+    return DecisionResult(decided, states.get(decided.decision.directive))
 
 
 def confirm(project: Project, state: State, note: str) -> Decided:
@@ -56,7 +89,7 @@ def confirm(project: Project, state: State, note: str) -> Decided:
         claims=tuple(sorted(claims)),
         held_on=machine_name() if _holds_on_this_machine(state) else None,
     )
-    return _recorded(project, Decided(decision, [_log_for(project, directive)]))
+    return _recorded(project, decision, [_log_for(project, directive)])
 
 
 def withdraw(project: Project, state: State, note: str) -> Decided:
@@ -69,7 +102,7 @@ def withdraw(project: Project, state: State, note: str) -> Decided:
     log = _log_for(project, directive, (cut.path for cut in cuts))
     was = snapshot(directive, shared=log is project.logs.shared)
     decision = _decision(project, directive, Action.WITHDRAW, note, cuts=tuple(cuts), was=was)
-    return _recorded(project, Decided(decision, [log], edits))
+    return _recorded(project, decision, [log], edits)
 
 
 def reinstate(project: Project, state: State, note: str) -> Decided:
@@ -85,7 +118,7 @@ def reinstate(project: Project, state: State, note: str) -> Decided:
     undoes = tuple(each.id for each in undone)
     decision = _decision(project, directive, Action.REINSTATE, note, undoes=undoes)
     told = list(dict.fromkeys(map(logs.holding, undone)))
-    return _recorded(project, Decided(decision, told, restoration(project, cuts)))
+    return _recorded(project, decision, told, restoration(project, cuts))
 
 
 def supersede(project: Project, state: State, note: str, by: State) -> Decided:
@@ -99,23 +132,30 @@ def supersede(project: Project, state: State, note: str, by: State) -> Decided:
     log = project.logs.personal if personal else _log_for(project, directive)
     was = snapshot(directive, shared=log is project.logs.shared)
     decision = _decision(project, directive, Action.SUPERSEDE, note, by=by.directive.id, was=was)
-    return _recorded(project, Decided(decision, [log]))
+    return _recorded(project, decision, [log])
 
 
-def _recorded(project: Project, decided: Decided) -> Decided:
+def _words_of(note: str | Callable[[], str]) -> str:
+    return note if isinstance(note, str) else note()
+
+
+def _recorded(
+    project: Project, decision: Decision, logs: Sequence[Log], edits: Sequence[Edit] = ()
+) -> Decided:
     """Text is written to its new home first. A crash between leaves a rule that needs review."""
-    decision, root = decided.decision, project.root
+    root = project.root
     record_first = decision.action is Action.WITHDRAW
     with edit_lock(root):
-        for edit in decided.edits:
+        for edit in edits:
             edit.ensure_possible(root)
-        for edit in () if record_first else decided.edits:
+        for edit in () if record_first else edits:
             edit.apply(root)
-        for log in decided.logs:
+        for log in logs:
             project.logs.append(decision, log)
-        for edit in decided.edits if record_first else ():
+        for edit in edits if record_first else ():
             edit.apply(root)
-    return decided
+    is_ignored = project.logs.shared in logs and bool(project.tree.ignored([SHARED]))
+    return Decided(decision, edits, [log.name for log in logs], is_ignored)
 
 
 def _decision(

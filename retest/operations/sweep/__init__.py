@@ -1,115 +1,137 @@
 """Pick, test, record."""
 
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
+import logging
+import math
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from retest.checks.runner import Runner, provable_method, usual_method
 from retest.model.config import Settings
-from retest.model.directive import Directive
-from retest.model.evidence import Evidence, Method
-from retest.model.status import State, Status
+from retest.model.evidence import Evidence, Tested
+from retest.model.status import State
+from retest.model.units import parse_duration
+from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
-from retest.operations.project.claims import record_claims
-from retest.operations.project.recording import Recorder
-from retest.operations.project.watching import Watcher
-from retest.operations.sweep.dispatch import Allowance, Pick, Turn, take_turns
+from retest.operations.sweep.changes import Change, changes
+from retest.operations.sweep.dispatch import Allowance, Pick, forecast
+from retest.operations.sweep.testing import exit_code, retest_rules
+from retest.store.folder import sweep_lock
+from retest.system.timing import timed
+
+log = logging.getLogger(__name__)
 
 
-class NotApplicable(Struct, frozen=True):
-    """A rule whose `only_if` is false here. It is counted, and nothing is recorded."""
+class SweepOptions(Struct, frozen=True, kw_only=True):
+    """Whatever is None is left to `retest.toml`, or to the default."""
 
-    directive: str
+    policy: str | None = None  # a preset's name, or its file from the project's root
+    epsilon: float | None = None
+    budget: str | None = None
+    most: int | None = None
+    seed: int | None = None
+    jobs: int | None = None
 
 
-Result = Evidence | NotApplicable
-# Each result is stored before it is yielded. Closing the generator stops whatever still runs.
-Results = Generator[Result, None, None]
+class SweepResult(JobResult, frozen=True, kw_only=True):
+    results: list[Tested]
+    states: list[State]  # the current rules, afterwards
+    changes: list[Change]
+    left_for_later: int
+    has_rules: bool  # if only retired ones
+    report: str | None
+
+
+class DryRunResult(JobResult, frozen=True, kw_only=True):
+    picks: list[Pick]
+    seconds: float
+    left_for_later: int
+
+
+DEFAULTS = SweepOptions()
 
 
 def sweep(
-    project: Project,
-    states: Sequence[State],
-    settings: Settings,
-    allowance: Allowance,
-    seed: int | None = None,
-) -> Results:
-    """Test these rules in the policy's order, as far as the allowance goes."""
+    location: Location,
+    options: SweepOptions = DEFAULTS,
+    listener: Listener = NOBODY,
+    report: Callable[[Project], str] | None = None,
+) -> SweepResult:
+    """Test the active rules in the policy's order, as far as the budget goes.
 
-    def pick() -> list[Pick]:
-        from retest.operations.sweep.planning import plan  # numpy loads while the sandboxes start
-
-        return plan(project, states, settings, seed)
-
-    return _retest(project, states, pick, allowance)
-
-
-def run(project: Project, states: Sequence[State], method: Method | None = None) -> Results:
-    """Test these rules now, whatever a policy would have picked."""
-    watcher = Watcher(project.tree, project.config)
-    directives = (state.directive for state in states if state.directive.testable)
-    picks = [
-        Pick(each, "asked for by name", 0, watcher.digest(each), by_name=True)
-        for each in directives
-    ]
-    return _retest(project, states, lambda: picks, Allowance(), method)
-
-
-def prove(project: Project, directives: Sequence[Directive]) -> Results:
-    """Run each check after its `lapses_after`. A proof never changes a rule's status."""
-    recorder = Recorder(project)
-    with Runner(project.repo, project.permissions) as runner:
-        for directive in directives:
-            method = provable_method(directive) or usual_method(directive)
-            seen = runner.prove(directive, method)
-            if seen is None:
-                yield NotApplicable(directive.id)
-            else:
-                yield recorder.record(directive, method, seen, picked="to prove it", proof=True)
+    `report` is called at the end, and saves a report from loading the project again.
+    """
+    with location.read(listener) as project:
+        settings, allowance = _in_effect(project.config.settings, options)
+        with sweep_lock(project.root):
+            with timed(log, "working out the statuses"):
+                before = project.states()
+            active = _active(before)
+            testable = sum(state.directive.testable for state in active)
+            listener.starting(int(min(testable, allowance.tests)))
+            results = retest_rules(
+                project,
+                active,
+                lambda: _plan(project, active, settings, options.seed),
+                allowance,
+                listener,
+            )
+            after = [state for state in project.states() if state.current]
+        tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
+        return SweepResult(
+            results=results,
+            states=after,
+            changes=list(changes(before, after)),
+            left_for_later=testable - tested,
+            has_rules=bool(before),
+            report=report(project) if report else None,
+            unread=Unread.of(project),
+            exit_code=exit_code(project, after),
+        )
 
 
-def exit_code(project: Project, states: Sequence[State]) -> int:
-    statuses = {state.status for state in states}
-    if project.problems:
-        return 2
-    if Status.NEEDS_REVIEW in statuses:
-        return 1
-    return 3 if Status.INCONCLUSIVE in statuses or not project.directives else 0
+def dry_run(
+    location: Location, options: SweepOptions = DEFAULTS, listener: Listener = NOBODY
+) -> DryRunResult:
+    """What `sweep` would test. Nothing is run or written."""
+    with location.read(listener) as project:
+        settings, allowance = _in_effect(project.config.settings, options)
+        picks = _plan(project, _active(project.states()), settings, options.seed)
+        count, seconds = forecast(picks, allowance)
+        return DryRunResult(
+            picks=picks[:count],
+            seconds=seconds,
+            left_for_later=len(picks) - count,
+            unread=Unread.of(project),
+            exit_code=2 if project.problems else 0,
+        )
 
 
-def _retest(
-    project: Project,
-    states: Sequence[State],
-    pick: Callable[[], Sequence[Pick]],
-    allowance: Allowance,
-    method: Method | None = None,
-) -> Results:
-    recorder = Recorder(project)
-    with (
-        ThreadPoolExecutor(allowance.jobs) as pool,
-        Runner(project.repo, project.permissions) as runner,
-    ):
-        at_once = 0 if method is Method.VIOLATION else int(min(allowance.jobs, allowance.tests))
-        warming = runner.warm_up((state.directive for state in states), at_once, pool)
-        picks = pick()
-        yield from record_claims(project, states, recorder)
-        wait(warming)
-        with closing(take_turns(pool, runner, picks, allowance, method)) as turns:
-            yield from (_recorded(recorder, turn) for turn in turns)
-
-
-def _recorded(recorder: Recorder, turn: Turn) -> Result:
-    pick = turn.pick
-    if turn.seen is None:
-        return NotApplicable(pick.directive.id)
-    return recorder.record(
-        pick.directive,
-        turn.method,
-        turn.seen,
-        picked=pick.why,
-        watched=pick.watched,
-        by_name=pick.by_name,
-        duration=turn.seconds,
+def _in_effect(configured: Settings, options: SweepOptions) -> tuple[Settings, Allowance]:
+    policy = options.policy
+    if options.epsilon is not None and policy is None and configured.policy == "ucb":
+        policy = "epsilon-greedy"  # under the default policy an epsilon would do nothing
+    given = {"policy": policy, "epsilon": options.epsilon, "budget": options.budget}
+    settings = replace(configured, **{k: v for k, v in given.items() if v is not None})
+    log.info("the policy is %s, and the budget %s", settings.policy, settings.budget or "unlimited")
+    return settings, Allowance(
+        seconds=parse_duration(settings.budget) if settings.budget else math.inf,
+        tests=math.inf if options.most is None else options.most,
+        jobs=options.jobs,
     )
+
+
+def _active(states: Sequence[State]) -> list[State]:
+    for state in states:
+        if state.retired or not state.directive.testable:
+            why = state.standing if state.retired else state.status.label
+            log.debug("not testing %s: %s", state.directive.id, state.directive.trouble or why)
+    return [state for state in states if not state.retired]
+
+
+def _plan(
+    project: Project, states: Sequence[State], settings: Settings, seed: int | None
+) -> list[Pick]:
+    from retest.operations.sweep.planning import plan  # numpy loads while the sandboxes start
+
+    return plan(project, states, settings, seed)

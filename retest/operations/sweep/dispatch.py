@@ -1,26 +1,42 @@
 """Testing picks in order, several at once, until the allowance is spent."""
 
+import heapq
+import logging
 import math
+import os
+import threading
 import time
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from itertools import count
+from itertools import groupby
 from queue import SimpleQueue
 
 from msgspec import Struct
 
-from retest.checks.runner import Runner, usual_method
+from retest.checks.runner import Runner
 from retest.model.directive import Directive
 from retest.model.evidence import Method, Observation
+
+log = logging.getLogger(__name__)
 
 
 class Pick(Struct, frozen=True):
     directive: Directive
+    method: Method
     why: str
     cost: float  # expected seconds
     watched: str
     by_name: bool = False
+
+    @property
+    def runs_commands(self) -> bool:
+        return any(probe.command for probe in self.directive.check.probes)
+
+    @property
+    def needs_the_machine(self) -> bool:
+        """A violation may be timed, and a command on the host is kept from no other."""
+        return self.method is Method.VIOLATION or self.directive.check.on_host
 
 
 class Allowance(Struct, frozen=True):
@@ -28,49 +44,101 @@ class Allowance(Struct, frozen=True):
 
     seconds: float = math.inf
     tests: float = math.inf
-    jobs: int = 1
+    jobs: int | None = None  # None: sandboxed predicates on every core, and all else alone
+
+    @property
+    def most_at_once(self) -> int:
+        return self.jobs or usable_cores()
 
 
-class Turn(Struct, frozen=True):
+class Finished(Struct, frozen=True):
     pick: Pick
-    method: Method
     seen: Observation | None  # None if the rule does not apply here
     seconds: float
 
 
-def take_turns(
-    pool: Executor,
-    runner: Runner,
-    picks: Sequence[Pick],
-    allowance: Allowance,
-    method: Method | None = None,
-) -> Generator[Turn, None, None]:
-    """Each turn as it ends. Without a method, each rule is tested by its usual one."""
-    waiting, ended = deque(picks), SimpleQueue[Turn | Future[None]]()
-    deadline, tests = time.monotonic() + allowance.seconds, count()
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_picks(
+    pool: Executor, runner: Runner, picks: Sequence[Pick], allowance: Allowance
+) -> Generator[Finished, None, None]:
+    """Each test as it ends. Those that run are always the first so many of the picks."""
+    waiting, ended = _Waiting(allowance), SimpleQueue[Finished | Future[None]]()
 
     def work() -> None:
-        # A rule that does not apply hands its place on, or it could starve all the others.
-        handed_on = False
-        while time.monotonic() < deadline and (handed_on or next(tests) < allowance.tests):
-            try:
-                pick = waiting.popleft()
-            except IndexError:
-                return
-            how, start = method or usual_method(pick.directive), time.monotonic()
-            seen = runner.test(pick.directive, how)
-            ended.put(Turn(pick, how, seen, time.monotonic() - start))
-            handed_on = seen is None
+        while pick := waiting.take():
+            log.info("testing %s by %s: %s", pick.directive.id, pick.method, pick.why)
+            start = time.monotonic()
+            seen = runner.test(pick.directive, pick.method)
+            ended.put(Finished(pick, seen, time.monotonic() - start))
+            if seen is None:  # it hands its place on, or it could starve all the others
+                waiting.give_back_place()
 
-    workers = min(allowance.jobs, len(picks))
     try:
-        for _ in range(workers):
-            pool.submit(work).add_done_callback(ended.put)
-        while workers:
-            if isinstance(news := ended.get(), Turn):
-                yield news
-            else:
+        for batch, workers in _batches(picks, allowance):
+            if not waiting.may_start:
+                return
+            log.debug("up to %d to test, %d at a time", len(batch), workers)
+            waiting.picks.extend(batch)
+            for _ in range(workers):
+                pool.submit(work).add_done_callback(ended.put)
+            for _ in range(workers):
+                while isinstance(news := ended.get(), Finished):
+                    yield news
                 news.result()  # raises what the worker raised
-                workers -= 1
     finally:
-        waiting.clear()
+        waiting.picks.clear()
+
+
+def forecast(picks: Sequence[Pick], allowance: Allowance) -> tuple[int, float]:
+    """How many `run_picks` would test, and in how many seconds, if each cost what is expected."""
+    count, end = 0, 0.0
+    for batch, workers in _batches(picks, allowance):
+        free_at = [end] * workers
+        for pick in batch:
+            if free_at[0] >= allowance.seconds or count >= allowance.tests:
+                return count, end
+            count, end = count + 1, max(end, free_at[0] + pick.cost)
+            heapq.heapreplace(free_at, free_at[0] + pick.cost)
+    return count, end
+
+
+def _batches(picks: Sequence[Pick], allowance: Allowance) -> Iterator[tuple[list[Pick], int]]:
+    """Stretches of the picks, and how many of each may run at once. One ends before the next."""
+    if allowance.jobs:
+        yield list(picks), min(allowance.jobs, len(picks))
+        return
+    for alone, group in groupby(picks, lambda pick: pick.needs_the_machine):
+        batch = list(group)
+        # Threads do nothing for probes that only read files.
+        sandboxed = 0 if alone else sum(pick.runs_commands for pick in batch)
+        yield batch, max(min(allowance.most_at_once, sandboxed), 1)
+
+
+class _Waiting:
+    """The picks that workers take from, for as long as the allowance lasts."""
+
+    def __init__(self, allowance: Allowance) -> None:
+        self.picks: deque[Pick] = deque()
+        self._deadline = time.monotonic() + allowance.seconds
+        self._places = allowance.tests
+        self._lock = threading.Lock()
+
+    @property
+    def may_start(self) -> bool:
+        return self._places > 0 and time.monotonic() < self._deadline
+
+    def take(self) -> Pick | None:
+        with self._lock:
+            try:
+                pick = self.picks.popleft() if self.may_start else None
+            except IndexError:
+                return None
+            self._places -= pick is not None
+            return pick
+
+    def give_back_place(self) -> None:
+        with self._lock:
+            self._places += 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from retest.checks.runner import usual_method
 from retest.model.config import Settings
 from retest.model.status import State
 from retest.model.units import DAY, counted, format_duration
@@ -44,7 +45,8 @@ def plan(
     whys = list(map(_why, *(fact[0, : len(directives)].tolist() for fact in facts)))
     costs = past.rules.cost[0].tolist()
     order = (index for index in ranking.order[0].tolist() if index < len(directives))
-    return [Pick(directives[i], whys[i], costs[i], watched[i]) for i in order]
+    methods = list(map(usual_method, directives))
+    return [Pick(directives[i], methods[i], whys[i], costs[i], watched[i]) for i in order]
 
 
 def _why(tier: int, waited: float, chance: float, changed: bool, failures: int, luck: bool) -> str:

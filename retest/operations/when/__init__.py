@@ -11,6 +11,7 @@ from retest.model.evidence import Evidence, Method, Observation, Outcome
 from retest.model.finding import Result
 from retest.model.status import State
 from retest.model.units import counted
+from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
 from retest.operations.when.bisection import Boundary, bisect, scan
@@ -44,6 +45,24 @@ class Dating(Struct, frozen=True):
             return None
         seen = self.first_seen if self.first_seen and self.first_seen >= self.commit.time else now()
         return max((seen - self.commit.time).days, 0)
+
+
+class WhenResult(JobResult, frozen=True, kw_only=True):
+    directive: str
+    dating: Dating
+
+
+def when(location: Location, id: str, listener: Listener = NOBODY) -> WhenResult:
+    with location.read(listener) as project:
+        (state,) = project.states_of([project.find(id)])
+        listener.starting(None)
+        dating = date_lapse(project, state)
+        return WhenResult(
+            directive=state.directive.id,
+            dating=dating,
+            unread=Unread.of(project),
+            exit_code=2 if project.problems else 3 if dating.answer is Answer.INCONCLUSIVE else 0,
+        )
 
 
 def date_lapse(project: Project, state: State) -> Dating:

@@ -1,0 +1,55 @@
+"""What is believed of the rules. Nothing is run or written."""
+
+import logging
+from datetime import datetime
+
+from retest.model.evidence import Evidence
+from retest.model.status import State
+from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
+from retest.operations.overdue import Overdue, overdue
+from retest.system.stamps import now
+from retest.system.timing import timed
+
+log = logging.getLogger(__name__)
+
+
+class StatusResult(JobResult, frozen=True, kw_only=True):
+    states: list[State]  # withdrawn and superseded rules too
+    late: Overdue | None
+
+    @property
+    def current(self) -> list[State]:
+        return [state for state in self.states if state.current]
+
+
+class ShowResult(JobResult, frozen=True, kw_only=True):
+    state: State
+    history: list[Evidence]  # oldest first
+
+
+def status(
+    location: Location, as_of: datetime | None = None, listener: Listener = NOBODY
+) -> StatusResult:
+    with location.read(listener) as project, timed(log, "working out the statuses"):
+        states = project.states(as_of)
+        return StatusResult(
+            states=states,
+            late=overdue(project.ledger, states, as_of or now()),
+            unread=Unread.of(project),
+            exit_code=2 if project.problems else 0,
+        )
+
+
+def show(
+    location: Location, id: str, latest: int | None = None, listener: Listener = NOBODY
+) -> ShowResult:
+    """One rule, with all its records or only so many of the latest."""
+    with location.read(listener) as project:
+        (state,) = project.states_of([project.find(id)])
+        id, ledger = state.directive.id, project.ledger
+        return ShowResult(
+            state=state,
+            history=ledger.history(id) if latest is None else ledger.recent(id, latest),
+            unread=Unread.of(project),
+            exit_code=2 if project.problems else 0,
+        )
