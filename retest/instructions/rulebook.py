@@ -3,12 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from retest.config.entries import faulty_entry, read_entry
-from retest.instructions.fragments import Searchable
+from retest.instructions.fragments import Searchable, SearchableFiles
 from retest.instructions.front_matter import nested_value
 from retest.instructions.loading import Instructions
 from retest.instructions.reader import read_document
@@ -62,9 +63,25 @@ class Rulebook:
         span = span or self._recognised(directive.rule)
         if span is None:
             return directive
-        near = [d for d in self._found[span.path] if d.source and d.source.overlaps(span)]
+        near = self._found_at(span)
         quoted = [d for d in near if _quotes(directive.rule, d.rule)] if len(near) > 1 else near
         return self._in_place_of(directive, span, quoted or near)
+
+    def _found_at(self, span: Span) -> list[Directive]:
+        lines = range(span.line, span.end_line + 1)
+        places = {place for line in lines for place in self._by_line.get((span.path, line), ())}
+        return [self._found[span.path][place] for place in sorted(places)]
+
+    @cached_property
+    def _by_line(self) -> dict[tuple[str, int], list[int]]:
+        """For each line of each file, the places in `_found` of the rules that are on it."""
+        places = defaultdict(list)
+        for path, found in self._found.items():
+            for place, directive in enumerate(found):
+                if span := directive.source:
+                    for line in range(span.line, span.end_line + 1):
+                        places[path, line].append(place)
+        return places
 
     def _in_place_of(self, declared: Directive, span: Span, found: list[Directive]) -> Directive:
         self._replaced.update(directive.id for directive in found)
@@ -90,8 +107,11 @@ class Rulebook:
     def _recognised(self, rule: str) -> Span | None:
         if len(rule.split()) < _WORDS_TO_RECOGNISE:
             return None
-        spans = [s for file in self._instruction_files for s in self._search(file.path).find(rule)]
-        return spans[0] if len(spans) == 1 else None
+        return self._all_files.only_place_of(rule)
+
+    @cached_property
+    def _all_files(self) -> SearchableFiles:
+        return SearchableFiles([self._search(file.path) for file in self._instruction_files])
 
     def _open(self, source: str) -> str:
         """Read a cited file, if it is not yet among the documents, and return its real path."""

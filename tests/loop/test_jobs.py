@@ -85,7 +85,7 @@ def test_errors_come_back_from_a_worker_whole(location, in_worker):
 
 
 def test_a_fault_in_the_configuration_is_told_before_the_error_that_it_explains(repo):
-    lines = repo.write({"retest.toml": "[directive.a\n"}).retest("run", "a").err.splitlines()
+    lines = repo.write({"retest.toml": "[directive.a\n"}).retest("run", "b").err.splitlines()
     assert [line.partition(":")[0] for line in lines] == ["error", "retest"]
 
 
