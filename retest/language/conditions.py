@@ -27,7 +27,7 @@ def consequence(rule: str, prose: str) -> str | None:
 
 
 def fact_about_code(rule: str, prose: str, language: Language) -> str | None:
-    symbol = _symbol_in(rule)
+    symbol = _symbol_in(rule) if CODE in rule else None
     if symbol and (cue("conditions.behaviour").search(prose) or _gives_a_fact(rule, language)):
         return citing("it rests on a fact about the code that it names", symbol)
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from retest.language.cues import cue
 from retest.language.inline import CODE, sentences, skeleton, without_code
@@ -23,6 +24,7 @@ _WORD = re.compile(r"""[`"]|[\w'-]+(?:\.\w+)*""")
 _LEADING_MARKS = re.compile(r'[^\w`"]*')
 
 
+@lru_cache(maxsize=1024)  # table cells repeat, and a line is asked about by several readers
 def force_of(text: str) -> Force:
     """`text` is readable prose."""
     parts = [skeleton(sentence) for sentence in sentences(text)]
@@ -30,7 +32,7 @@ def force_of(text: str) -> Force:
     if cue("orders.aside").match(prose):
         return Force.NONE
     force = max(map(_force_of_sentence, parts), default=Force.NONE)
-    if force is Force.DEMAND or cue("orders.shouted").search(without_code(text)):
+    if force is Force.DEMAND or _is_shouted(text):
         return Force.DEMAND
     if cue("orders.question_and_place").match(prose):
         return Force.ADVICE
@@ -41,6 +43,11 @@ def force_of(text: str) -> Force:
     if cue("orders.purpose_and_command").match(prose):
         return force if force is Force.ADVICE else Force.NONE
     return force or (Force.FRAGMENT if _is_fragment(prose) else Force.NONE)
+
+
+def _is_shouted(text: str) -> bool:
+    has_capitals = not text[1:].islower()
+    return has_capitals and bool(cue("orders.shouted").search(without_code(text)))
 
 
 def _force_of_sentence(sentence: str) -> Force:
