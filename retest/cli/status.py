@@ -10,7 +10,6 @@ import click
 
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_notes
-from retest.cli.story import decision_in_words
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, shortened, width
 from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
@@ -19,7 +18,7 @@ from retest.model.units import DAY, counted
 from retest.operations import status as looking
 from retest.operations.overdue import Overdue
 from retest.reports.objects import status_object
-from retest.reports.wording import DISPLAY_ORDER, ago, minute, tally
+from retest.reports.wording import DISPLAY_ORDER, ago, decision_in_words, minute, tally
 from retest.system.stamps import now
 
 _EXPLAINED = (Status.NEEDS_REVIEW, Status.INCONCLUSIVE, Status.KEPT)

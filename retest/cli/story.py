@@ -4,21 +4,14 @@ from collections.abc import Sequence
 
 from retest.cli.terminal import bold, coloured, dim, paragraph, say, table
 from retest.config.editing import entry_text
-from retest.model.decision import Decision
 from retest.model.evidence import Evidence, Run
 from retest.model.status import State, Status
 from retest.model.units import counted
 from retest.reports.key_evidence import ending, last_lines, telling_records, telling_runs
-from retest.reports.wording import kind_in_words, meaning, minute, provenance
+from retest.reports.wording import decision_in_words, kind_in_words, meaning, minute, provenance
 
 OUTPUT_LINES = 8
 HISTORY_LINES = 10
-
-
-def decision_in_words(decision: Decision) -> str:
-    """Such as `confirmed by Ada`, or `superseded with use-uv by Ada`."""
-    heir = f" with {decision.by}" if decision.by else ""
-    return " ".join(f"{decision.action.done}{heir} by {decision.who}".split())
 
 
 def print_rule(state: State) -> None:

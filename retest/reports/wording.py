@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
+from retest.model.decision import Decision
 from retest.model.directive import Kind
 from retest.model.evidence import Evidence, Method, Outcome
 from retest.model.status import State, Status
@@ -114,3 +115,9 @@ def ago(time: datetime) -> str:
 
 def minute(time: datetime) -> str:
     return time.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def decision_in_words(decision: Decision) -> str:
+    """Such as `confirmed by Ada`, or `superseded with use-uv by Ada`."""
+    heir = f" with {decision.by}" if decision.by else ""
+    return " ".join(f"{decision.action.done}{heir} by {decision.who}".split())

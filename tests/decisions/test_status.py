@@ -151,4 +151,10 @@ def test_status_imports_nothing_heavy(repo):
     timings = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     assert "retest.operations.overdue" in imported
-    assert not imported & {"numpy", "docker", "retest.checks.runner", "retest.operations.sweep"}
+    assert not imported & {
+        "numpy",
+        "docker",
+        "tomlkit",
+        "retest.checks.runner",
+        "retest.operations.sweep",
+    }
