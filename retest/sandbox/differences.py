@@ -12,7 +12,7 @@ from pathlib import Path
 
 from retest.model.config import Profile
 from retest.sandbox import secrets, toolchains
-from retest.sandbox.needs import needs_of
+from retest.sandbox.needs import needs_of, plain_words
 from retest.sandbox.plan import Plan, submounts
 from retest.sandbox.profiles import mirrors_host
 
@@ -38,6 +38,10 @@ class Differences:
         self._of_word = functools.cache(self._of_word_uncached)
 
     def of(self, command: str) -> str | None:
+        # Reading a command costs a twentieth as much as running a quick one, so spare it if we can.
+        words = plain_words(command)
+        if words and not any(self._of_word(word, True) for word in words):
+            return None
         needs = needs_of(command)
         if name := next(filter(self._lacks_variable, needs.variables), None):
             return f"${name} is set here but not in the sandbox; pass it with the sandbox's `env`"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from retest.language.shell import Command, Script, Word, scripts_in
 from retest.sandbox.secrets import SECRET_WORDS
 
+_PLAIN = re.compile(r"[\w./ -]*")
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "sed", "awk"}
 # With one of these flags, the first operand may be a file's name and not the pattern.
 _DISPLACES_PATTERN = re.compile(r"-(?:[a-zA-Z]*[fg]|-file|-regexp|-include$|-glob$|e.)")
@@ -24,6 +25,13 @@ class Needs:
     daemons: list[str]  # the calls that ask one
     secret_settings: list[str]  # of git's
     names: dict[str, bool]  # each that may be a path or a program, and whether its content counts
+
+
+def plain_words(command: str) -> list[str] | None:
+    """Its words, if it has no syntax and can need nothing but what they name."""
+    words = command.split()
+    asks = _ASKS_A_DAEMON.search(" ".join(words)) or "config" in words
+    return words if _PLAIN.fullmatch(command) and not asks else None
 
 
 def needs_of(command: str) -> Needs:

@@ -132,3 +132,14 @@ def test_any_text_gets_an_answer(differences):
         assert isinstance(of(command), str | None)
 
     answers()
+
+
+def test_a_plain_command_gets_the_answer_that_reading_it_would_give(differences):
+    of = differences().of
+    words = "cat grep ls -f .env linked/file tool /var docker ps git config a.token sudo"
+
+    @given(st.lists(st.sampled_from([*words.split(), ""]), min_size=1, max_size=4).map(" ".join))
+    def agrees(command):
+        assert of(command) == of(f"{command} # which is not plain")
+
+    agrees()
