@@ -4,6 +4,7 @@ Imports are most of a short command's time. What this can't show, such as a modu
 once another is loaded, is left to `pytest --cold`.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -17,7 +18,7 @@ from pathlib import Path
 
 _READ_AT_START = ("PYTHON", "LC_", "LANG")  # by Python itself, so too early for a fork to change
 _STREAMS = ("stdin", "stdout", "stderr")
-_SLOW_LIBRARIES = ("jinja2", "markdown_it", "numpy", "regex", "rich.table", "tomlkit", "yaml")
+_LAZY_LIBRARIES = "filelock json5 numpy.random pathspec rapidfuzz rich.progress tree_sitter yaml"
 
 is_enabled = True
 _server_environment = dict(os.environ)
@@ -65,9 +66,8 @@ def _import_everything():
     import retest
 
     modules = [module.name for module in pkgutil.walk_packages(retest.__path__, "retest.")]
-    # The two libraries that are left out are large, and each fork would pay for them.
-    unwanted = ("retest.__main__", "retest.hosts.server", "retest.reports.plot")
-    for name in (*modules, *_SLOW_LIBRARIES):
+    unwanted = ("retest.__main__", "retest.hosts.server")  # each fork would pay for `mcp`
+    for name in (*modules, *_LAZY_LIBRARIES.split()):
         if name not in unwanted:
             importlib.import_module(name)
     gc.freeze()
@@ -93,9 +93,20 @@ def _become(command, env, cwd, folder):
             os.dup2(file.fileno(), number)
 
 
+def _leave(code):
+    """Without taking Python apart, which costs a fork as much as a short command does."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code if isinstance(code, int) else int(code is not None))
+
+
 if __name__ == "__main__":
     from retest.cli import main
 
     _import_everything()
     _become(*_serve())
-    main()
+    try:
+        main()
+    except SystemExit as leaving:
+        atexit.register(_leave, leaving.code)  # so that threads are still waited for
+        raise

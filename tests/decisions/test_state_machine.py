@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -131,6 +132,7 @@ class Team(RuleBasedStateMachine):
             assert all(self.lines.count(text) == 1 for text in TEXT.values())
 
 
+@pytest.mark.slow
 def test_random_edits_sweeps_and_decisions_lose_no_text_and_no_history(tmp_path):
     serial = count()
     run_state_machine_as_test(

@@ -53,6 +53,7 @@ def run_job(workflow, repo, folder, caches):
 
 
 @pytest.mark.parametrize("folder", ["", "the api's: #1"])
+@pytest.mark.slow
 def test_the_workflow_passes_actionlint_and_keeps_evidence_between_runs(repo, tmp_path, folder):
     lapsing(repo, 1)
     (repo.root / folder).mkdir(exist_ok=True)

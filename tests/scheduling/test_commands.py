@@ -16,6 +16,7 @@ from tests.scheduling.ledgers import live_through
 TINY = "rules = 12\ndays = 100\nlifetimes = [30, 300]\n"
 
 
+@pytest.mark.slow
 def test_simulate_reports_each_policy_and_repeats_exactly(repo):
     repo.write({"tiny.toml": TINY, "bold.toml": "confidence = 3"})
     command = ("simulate", "--scenario", "tiny.toml", "--seeds", 6, "--policy", "bold.toml")
@@ -62,6 +63,7 @@ def test_bad_usage(repo, arguments, message):
     assert message in reply.words
 
 
+@pytest.mark.slow
 def test_tune_saves_a_budget_that_works_in_the_world_that_made_the_history(repo):
     scenario = Scenario(rules=24, days=500, lifetimes=(40, 400))
     live_through(repo, scenario, load_policy(Settings(), repo.root))
@@ -85,6 +87,7 @@ def test_tune_saves_a_budget_that_works_in_the_world_that_made_the_history(repo)
     assert lag == pytest.approx(3, rel=0.25)
 
 
+@pytest.mark.slow
 def test_tune_says_when_the_history_is_thin_and_writes_nothing_unasked(repo):
     config = '[directive.a]\nrule = "A."\nholds_while = "touch ran"\n'
     reply = repo.write({"retest.toml": config}).retest("tune")
