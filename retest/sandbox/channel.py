@@ -10,7 +10,7 @@ from collections.abc import Callable
 from retest.sandbox.box import FAREWELL, Box
 from retest.sandbox.protocol import Cap, Unavailable
 
-CHORE_SECONDS = 120
+OWN_SCRIPT_SECONDS = 120
 _WATCH_SECONDS = 0.05
 _HELD = 2048  # bytes kept back from `write`, as they may hold the start of the mark
 
@@ -20,11 +20,11 @@ class Stopped(Exception):
         self.cap = cap
 
 
-def chore(box: Box, script: str) -> bytes:
-    """Run a script of our own, and return its output."""
+def run_own_script(box: Box, script: str) -> bytes:
+    """Run a script that is not the user's, and return its output."""
     output = bytearray()
     try:
-        ask(box, script, "", output.extend, CHORE_SECONDS, 2**26)
+        ask(box, script, "", output.extend, OWN_SCRIPT_SECONDS, 2**26)
     except Stopped as stop:
         raise Unavailable(f"the sandbox's limit on {stop.cap} is too low for it to start") from None
     return bytes(output)

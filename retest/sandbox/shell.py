@@ -7,7 +7,7 @@ from pathlib import Path
 from shlex import quote
 
 from retest.sandbox.box import Box
-from retest.sandbox.channel import CHORE_SECONDS, Stopped, ask, chore
+from retest.sandbox.channel import OWN_SCRIPT_SECONDS, Stopped, ask, run_own_script
 from retest.sandbox.plan import CHANGES, FETCHED, Plan
 from retest.sandbox.protocol import Cap, Ran, Step, Unavailable
 
@@ -41,7 +41,7 @@ class Shell:
             f"cd {quote(str(self._plan.workdir))} || exit; unset OLDPWD",
             f"remember_pristine {CHANGES}/*" + ("" if self._overlays else "; _is_copy=yes"),
         ]
-        chore(self.box, "\n".join(script))
+        run_own_script(self.box, "\n".join(script))
         if not self._overlays:
             self._sums_at_start = self._sums()
 
@@ -78,7 +78,9 @@ class Shell:
         """Write FETCHED as a tar archive."""
         script = f"tar -cf - -C {FETCHED} . 2>/dev/null"
         try:
-            code = ask(self.box, script, "$?", write, CHORE_SECONDS, 2 * self._plan.limits.disk)
+            code = ask(
+                self.box, script, "$?", write, OWN_SCRIPT_SECONDS, 2 * self._plan.limits.disk
+            )
         except Stopped as stop:
             raise Unavailable(f"what was fetched is past the limit on {stop.cap}") from None
         if code != "0":
@@ -109,13 +111,14 @@ class Shell:
 
     def _cap_met(self) -> Cap | None:
         room = self._plan.limits.output  # for what is still running
-        cap = ask(self.box, "find_cap", "$_cap", lambda _: None, CHORE_SECONDS, room)
+        cap = ask(self.box, "find_cap", "$_cap", lambda _: None, OWN_SCRIPT_SECONDS, room)
         return Cap(cap) if cap else self.box.overrun()
 
     def _is_program(self, name: str) -> bool:
         """Not a keyword, builtin or function, any of which could change the shell here."""
         if name not in self._programs:
-            self._programs[name] = chore(self.box, f"command -v -- {name}").startswith(b"/")
+            found = run_own_script(self.box, f"command -v -- {name}")
+            self._programs[name] = found.startswith(b"/")
         return self._programs[name]
 
     def _sums(self) -> set[str]:
@@ -123,7 +126,7 @@ class Shell:
 
     def _find(self, folder: Path, action: str) -> str:
         script = f"(cd {folder} && find . -name .git -prune -o {action}) 2>/dev/null"
-        return chore(self.box, script).decode(errors="replace")
+        return run_own_script(self.box, script).decode(errors="replace")
 
 
 def _in_sh(command: str) -> str:

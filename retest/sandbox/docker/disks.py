@@ -6,7 +6,7 @@ keeps a tmpfs mounted and makes the folders, and can delete what a plain user on
 
 from pathlib import Path
 
-from retest.sandbox.channel import chore
+from retest.sandbox.channel import run_own_script
 from retest.sandbox.docker import mounts
 from retest.sandbox.docker.container import Container
 from retest.sandbox.docker.engine import Engine, engine_failures, repeating
@@ -46,7 +46,7 @@ class Disk:
             *(f"chmod {mode:o} {paths}" for mode, paths in modes.items()),
             f"chown {plan.user.uid}:{plan.user.gid} upper/*",
         ]
-        if trouble := chore(self.keeper, " && ".join(script)):
+        if trouble := run_own_script(self.keeper, " && ".join(script)):
             cause = trouble.decode(errors="replace").strip()
             raise Unavailable(f"the sandbox's disk could not be prepared: {cause}")
         self._path = self._path or self._host_path()

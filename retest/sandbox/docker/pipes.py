@@ -36,9 +36,12 @@ class Piped:
         self._container.send(f"exec /bin/sh <{_INSIDE}/in >{_INSIDE}/out 2>&1\n".encode())
 
     def send(self, data: bytes) -> None:
-        # Anything else that is ready means an end, which `receive` will find.
-        while data and [ready for ready, _ in self._writable.poll(60_000)] == [self._input]:
-            data = data[os.write(self._input, data) :]
+        while data:
+            try:
+                data = data[os.write(self._input, data) :]
+            except BlockingIOError:
+                if [ready for ready, _ in self._writable.poll(60_000)] != [self._input]:
+                    return  # anything else that is ready means an end, which `receive` will find
 
     def receive(self, timeout: float) -> bytes | None:
         ready = dict(self._readable.poll(timeout * 1000))
