@@ -4,12 +4,14 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import RETEST, Row, make_repository, ratio, wall_seconds
 
 PREDICATES = 2000
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
 VIOLATIONS = 20
 VIOLATION = 'violation = { obey = "true", violate = "echo harm; false", harm = "harm" }'
 ENVIRONMENT = os.environ | {"RETEST_BACKEND": "docker"}
@@ -26,11 +28,12 @@ def _predicates(root):
     words = "".join(f"word{number}x\n" for number in range(PREDICATES))
     _project(root, [f'holds_while = "{command}"' for command in commands], {"words.txt": words})
     listed = "\0".join(commands).encode()
+    xargs = ["xargs", "-0", "-n1", f"-P{CORES}", "sh", "-c"]
     return ratio(
-        f"sweep of {PREDICATES:,} predicates, against xargs -P2 sh -c",
-        lambda: _sweep(root, jobs=2),
-        lambda: wall_seconds(["xargs", "-0", "-n1", "-P2", "sh", "-c"], input=listed, cwd=root),
-        bar=1.75,
+        f"sweep of {PREDICATES:,} predicates, against xargs -P{CORES} sh -c",
+        lambda: _sweep(root),
+        lambda: wall_seconds(xargs, input=listed, cwd=root),
+        bar=1.5,
     )
 
 
@@ -43,7 +46,7 @@ def _violations(root):
     bare = ["docker", "run", "--rm", "--volume=/usr:/usr:ro", image, "/bin/sh", "-c", "true"]
     return ratio(
         f"sweep of {VIOLATIONS} violations, against {arms} of docker run --rm",
-        lambda: _sweep(root, jobs=1),
+        lambda: _sweep(root),
         lambda: sum(wall_seconds(bare) for _ in range(arms)),
         bar=1.3,
         rounds=3,
@@ -58,8 +61,8 @@ def _large_project(scratch):
     large, small = with_files(50_000), with_files(100)
     return ratio(
         "one violation in 50,000 files, against 100",
-        lambda: _sweep(large, jobs=1),
-        lambda: _sweep(small, jobs=1),
+        lambda: _sweep(large),
+        lambda: _sweep(small),
         bar=1.5,
     )
 
@@ -72,7 +75,7 @@ def _project(root, checks, files):
     return make_repository(root, files | {"retest.toml": "\n".join(entries)})
 
 
-def _sweep(root, jobs):
+def _sweep(root):
     """Only exit 0 is accepted, which with no earlier evidence means that every rule held."""
     shutil.rmtree(root / ".retest", ignore_errors=True)
-    return wall_seconds([RETEST, "sweep", f"--jobs={jobs}"], cwd=root, env=ENVIRONMENT)
+    return wall_seconds([RETEST, "sweep"], cwd=root, env=ENVIRONMENT)

@@ -60,6 +60,7 @@ def test_a_worker_sweeps_and_audits(location, in_worker):
     assert (audited.exit_code, [f.claim for f in audited.findings if f.fails]) == (1, ["make lint"])
 
 
+@pytest.mark.slow
 def test_a_worker_does_every_other_job(location, in_worker):
     assert in_worker(run, location, ["gone"]).exit_code == 1
     assert in_worker(prove, location, ["host"]).results[0].proof

@@ -29,6 +29,7 @@ def lags(scenario, policy, seeds=20):
         ("flat", 10.0, 1.08, 1.10),
     ],
 )
+@pytest.mark.slow
 def test_the_policies_earn_their_place(name, round_robin, ucb, epsilon_greedy):
     scenario = load_scenario(name)
     baseline = lags(scenario, "round-robin")
