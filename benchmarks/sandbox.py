@@ -4,14 +4,14 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import RETEST, Row, make_repository, ratio, wall_seconds
+from retest.operations.sweep.dispatch import usable_cores
 
 PREDICATES = 2000
-CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+CORES = usable_cores()
 VIOLATIONS = 20
 VIOLATION = 'violation = { obey = "true", violate = "echo harm; false", harm = "harm" }'
 ENVIRONMENT = os.environ | {"RETEST_BACKEND": "docker"}
