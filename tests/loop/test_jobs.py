@@ -100,7 +100,7 @@ def test_verbose_logs_each_step_once_on_stderr(repo, location, command):
     assert "git rev-parse" in reply.err
     for words in (
         "picking took",
-        "not testing bare: ",
+        "not testing bare: it has no check",
         "testing gone by predicate: never tested",
         "host, probe: `test -e Makefile` took",
     ):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retest.model.config import Settings
+from retest.model.directive import Kind
 from retest.model.evidence import Evidence, Tested
 from retest.model.status import State
 from retest.model.units import parse_duration
@@ -124,9 +125,16 @@ def _in_effect(configured: Settings, options: SweepOptions) -> tuple[Settings, A
 def _active(states: Sequence[State]) -> list[State]:
     for state in states:
         if state.retired or not state.directive.testable:
-            why = state.standing if state.retired else state.status.label
-            log.debug("not testing %s: %s", state.directive.id, state.directive.trouble or why)
+            log.debug("not testing %s: %s", state.directive.id, _why_not_tested(state))
     return [state for state in states if not state.retired]
+
+
+def _why_not_tested(state: State) -> str:
+    if state.retired:
+        return f"it is {state.standing}"
+    if state.directive.kind is Kind.IRREVERSIBLE:
+        return "it is irreversible"
+    return state.directive.trouble or "it has no check"
 
 
 def _plan(
