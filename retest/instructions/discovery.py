@@ -11,26 +11,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from retest.instructions.forms import form_of, scope_of
+from retest.repo.copies import Copy, copy_kind
 from retest.repo.files import WorkTree
+from retest.repo.paths import upwards
 from retest.system.git import git_paths
 
 # A walk stops here, so that a vast node_modules or a link to / costs no more than a small one.
 MOST_ENTRIES = 20_000
 TEXT_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt")
 
-_COPIES = {
-    "fixture": re.compile(
-        r"(?:^|/)(?:(?:[^/]*[-_.])?(?:fixtures?|snapshots|test[-_]?data)_*(?:/|$)"
-        r"|(?:tests?|__tests__|specs?)/(?:.*/)?(?:data|cases|samples|golden|expected|resources)/)",
-        re.IGNORECASE,
-    ),
-    "vendored": re.compile(
-        r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|3rd[-_]?party|node_modules|site-packages"
-        r"|bower_components|Pods)/",
-        re.IGNORECASE,
-    ),
-    "template": re.compile(r"(?:^|/)(?:_?templates?/|[^/]*\{\{)"),
-}
 _HOST_FOLDER = re.compile(
     r"(?:^|/)(?:\.(?:claude|cursor|windsurf|devin|cline|kiro|github|gemini)"
     r"(?:/(?:rules|steering|instructions|memory)(?:/.*)?)?|\.clinerules(?:/.*)?|\.?memory)$"
@@ -91,9 +80,7 @@ def _is_host_folder(root: Path, path: str) -> bool:
 
 
 def _why_a_copy(scope: str, ignored: set[str], tree: WorkTree) -> str | None:
-    for why, folders in _COPIES.items():
-        if folders.search(scope):
-            return why
-    parts = scope.split("/")
-    under_ignored = any("/".join(parts[: n + 1]) in ignored for n in range(len(parts)))
+    if kind := copy_kind(f"{scope}/", Copy.FIXTURE, Copy.VENDORED, Copy.TEMPLATE):
+        return kind.value
+    under_ignored = not ignored.isdisjoint(upwards(scope))
     return "ignored" if under_ignored and scope not in tree.folders else None

@@ -1,6 +1,7 @@
 """How a rule's condition is tested. Fields are named after their keys in `retest.toml`."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -52,9 +53,15 @@ class Check(Table, frozen=True):
 
     def written(self) -> dict[str, Any]:
         """The keys and values that a user would write for this check."""
+        return self._keys(lambda probe: probe.written())
+
+    def fingerprinted(self) -> dict[str, Any]:
+        return self._keys(lambda probe: probe.fingerprinted())
+
+    def _keys(self, spelt: Callable[["Probe"], Any]) -> dict[str, Any]:
         keys: dict[str, Any] = msgspec.to_builtins(replace(self, holds_while=(), only_if=()))
         for key in ("holds_while", "only_if"):
-            if probes := [probe.written() for probe in getattr(self, key)]:
+            if probes := list(map(spelt, getattr(self, key))):
                 keys[key] = probes[0] if len(probes) == 1 else probes
         return {key: keys[key] for key in self.__struct_fields__ if key in keys}
 

@@ -58,7 +58,7 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def fingerprint(self) -> str:
         """Names the rule and check that evidence belongs to. Stored, so it must never change."""
-        return digest([plain(self.rule), self.check.written()])
+        return digest([plain(self.rule), self.check.fingerprinted()])
 
 
 _EMPHASIS = re.compile(r"[*`]+|(?<![^\W_])_+|_+(?![^\W_])")

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from retest.derive.advice import advise
-from retest.derive.claims import check_claims
-from retest.derive.claims.silence import idle, silenced
+from retest.derive.silence import idle, silenced
 from retest.model.errors import CannotTell
 from retest.model.finding import Finding, Result
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
@@ -38,10 +37,8 @@ def audit(location: Location, listener: Listener = NOBODY) -> AuditResult:
 def audit_project(project: Project) -> list[Finding]:
     """Claims, true and silenced ones included, and then advice."""
     settings = project.config.audit
-    documents = list(project.rulebook.documents.values())
-    resolver = project.credential_resolver() if settings.resolve_credential else None
     findings = [
-        *check_claims(documents, project.tree, settings, resolver),
+        *project.findings,
         *silenced(advise(project.instructions, project.tree, settings), settings.silence),
     ]
     return [*findings, *_idle_silences(project, findings)]

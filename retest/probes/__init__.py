@@ -4,10 +4,13 @@ from retest.probes.base import Probe, Reach, Shell, observe_all
 from retest.probes.command import Fails, Succeeds
 from retest.probes.dependency import Dependency
 from retest.probes.exists import Exists, Missing
+from retest.probes.in_project import InProject
 from retest.probes.installed import Installed, NotInstalled
 from retest.probes.matches import Lacks, Matches
 from retest.probes.operating_system import Os
 from retest.probes.setting import SettingContains, SettingIs
+from retest.probes.task import Task
+from retest.probes.until import Until
 from retest.probes.version import Version
 
 # A table in retest.toml is of the first type whose key it has. A bare string is `Succeeds`.
@@ -24,6 +27,7 @@ BY_KEY: dict[str, type[Probe]] = {
     "installed": Installed,
     "not_installed": NotInstalled,
     "os": Os,
+    "task": Task,
 }
 
 __all__ = [
@@ -31,6 +35,7 @@ __all__ = [
     "Dependency",
     "Exists",
     "Fails",
+    "InProject",
     "Installed",
     "Lacks",
     "Matches",
@@ -43,6 +48,8 @@ __all__ = [
     "SettingIs",
     "Shell",
     "Succeeds",
+    "Task",
+    "Until",
     "Version",
     "observe_all",
 ]

@@ -21,6 +21,7 @@ class Reach(Enum):
 
     REPOSITORY = auto()  # every clone would agree, and old commits can be asked
     MACHINE = auto()  # no commit can sway it
+    CLOCK = auto()  # every machine would agree, and no commit can sway it
     COMMAND = auto()  # it runs in a sandbox, so `lapses_after` can prove it
 
 
@@ -29,7 +30,7 @@ class Probe(Table, frozen=True):
 
     reach: ClassVar[Reach]
     reads_content: ClassVar[bool] = False  # of the files at `path`, and not only their names
-    reads_manifests: ClassVar[bool] = False
+    files_read: ClassVar[tuple[str, ...]] = ()  # their names, if it finds its own files
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
         """Raises CannotTell where there is nothing to look at, or it can't be seen."""
@@ -61,6 +62,9 @@ class Probe(Table, frozen=True):
         """As a user would write it."""
         keys = msgspec.to_builtins(self)
         return {key: value for key, value in keys.items() if key not in self.unwritten}
+
+    def fingerprinted(self) -> Any:
+        return self.written()
 
 
 def no_shell(command: str) -> NoReturn:

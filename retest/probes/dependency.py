@@ -8,12 +8,13 @@ from retest.model.tables import Keys, ensure
 from retest.model.versions import in_range, lowest, overlap, validate_range, within
 from retest.probes.base import Probe, Reach, Shell, observed, some_of
 from retest.repo.dependencies import Requirement
+from retest.repo.ecosystems import LOCK_FILES, MANIFESTS
 from retest.repo.view import Repo
 
 
 class Dependency(Probe, frozen=True):
     reach = Reach.REPOSITORY
-    reads_manifests = True
+    files_read = (*MANIFESTS, *LOCK_FILES)
 
     dependency: str
     range: str | None = field(name="is", default=None)

@@ -1,5 +1,6 @@
 """A project's files, on disk or at a commit. Paths are POSIX, from the root, which is ""."""
 
+import io
 import os
 import posixpath
 from abc import ABC, abstractmethod
@@ -14,7 +15,7 @@ import bracex
 
 from retest.model.errors import CannotTell
 from retest.model.units import format_size
-from retest.system.git import git_bytes, git_paths
+from retest.system.git import git, git_bytes, git_paths
 from retest.system.text import decode
 
 LARGEST_FILE = 32 * 2**20
@@ -28,6 +29,8 @@ class OutsideProject(CannotTell):
 
 
 class Tree(ABC):
+    commit = "HEAD"  # where its history ends
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -43,6 +46,14 @@ class Tree(ABC):
     @abstractmethod
     def read_bytes(self, path: str) -> bytes | None:
         """None unless the path is a file."""
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether any tracked file differs from the commit's."""
+        return False
+
+    def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """Get ready to read these files, where reading them one by one is slow."""
 
     def read(self, path: str) -> str | None:
         data = self.read_bytes(path)
@@ -109,6 +120,12 @@ class WorkTree(Tree):
             return frozenset(self._walk(""))
         deleted = git_paths(self.root, "ls-files", "-z", "--deleted") or ()
         return frozenset(path.rstrip("/") for path in listed).difference(deleted)
+
+    @cached_property
+    def is_edited(self) -> bool:
+        return bool(
+            git(self.root, "diff-index", "--name-only", "--ignore-submodules", "HEAD", "--")
+        )
 
     def exists(self, path: str) -> bool:
         # Only the folder is confined: a venv's `bin/python` is a link to the outside.
@@ -184,7 +201,7 @@ class CommitTree(Tree):
     def __init__(self, root: Path, commit: str) -> None:
         super().__init__(root)
         self.commit = commit
-        self._targets: dict[str, str] = {}
+        self._blobs: dict[str, bytes] = {}
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -200,6 +217,16 @@ class CommitTree(Tree):
         path = self._real(posixpath.normpath(path))
         return self._blob(path) if path in self.files else None
 
+    def prefetch(self, paths: Iterable[str]) -> None:
+        wanted = [path for path in paths if "\n" not in path and path not in self._blobs]
+        asked = os.fsencode("".join(f"{self.commit}:./{path}\n" for path in wanted))
+        output = git_bytes(self.root, "cat-file", "--batch", stdin=asked) if wanted else None
+        replies = io.BytesIO(output or b"")
+        for path in wanted:
+            size = replies.readline().rpartition(b" ")[2].strip()
+            if size.isdigit():
+                self._blobs[path] = replies.read(int(size) + 1)[:-1]
+
     @cached_property
     def _modes(self) -> dict[str, str]:
         listed = git_paths(self.root, "ls-tree", "-z", "-r", self.commit)
@@ -211,14 +238,33 @@ class CommitTree(Tree):
         """Where a path leads, through the commit's own symlinks."""
         for start in accumulate(path.split("/"), posixpath.join):
             if links_left and self._modes.get(start) == _SYMLINK:
-                if start not in self._targets:
-                    self._targets[start] = os.fsdecode(self._blob(start))
-                target = posixpath.join(posixpath.dirname(start), self._targets[start])
+                link = os.fsdecode(self._blob(start))
+                target = posixpath.join(posixpath.dirname(start), link)
                 return self._real(posixpath.normpath(target + path[len(start) :]), links_left - 1)
         return path
 
     def _blob(self, path: str) -> bytes:
-        data = git_bytes(self.root, "cat-file", "blob", f"{self.commit}:./{path}")
-        if data is None:
-            raise CannotTell(f"{path} at commit {self.commit[:12]} is not in this clone")
-        return data
+        if path not in self._blobs:
+            data = git_bytes(self.root, "cat-file", "blob", f"{self.commit}:./{path}")
+            if data is None:
+                raise CannotTell(f"{path} at commit {self.commit[:12]} is not in this clone")
+            self._blobs[path] = data
+        return self._blobs[path]
+
+
+class Listing(Tree):
+    """Paths with no content, to match globs against."""
+
+    def __init__(self, root: Path, paths: Iterable[str]) -> None:
+        super().__init__(root)
+        self._paths = frozenset(paths)
+
+    @property
+    def files(self) -> frozenset[str]:
+        return self._paths
+
+    def exists(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    def read_bytes(self, path: str) -> None:
+        return None

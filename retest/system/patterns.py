@@ -38,6 +38,12 @@ def search(pattern: str, text: str) -> regex.Match[str] | None:
         ) from None
 
 
+def word(text: str) -> str:
+    """A pattern for some text as a whole word, escaped no more than it must be."""
+    escaped = regex.sub(r"[\]\[(){}.*+?^$|\\]", r"\\\g<0>", text)
+    return regex.sub(r"^(?=\w)|(?<=\w)$", r"\\b", escaped)
+
+
 def is_printed(pattern: str, output: str) -> bool:
     """Whether a command printed this, even if it wrapped the line where the pattern has a space."""
     if search(pattern, output):

@@ -2,11 +2,15 @@
 
 import os
 import platform
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def today() -> date:
+    return now().astimezone().date()
 
 
 def new_id() -> str:

@@ -1,12 +1,13 @@
-from retest.derive.claims import check_claims
+from retest.derive.reading import Reading
 from retest.instructions.markdown import parse_document
-from retest.model.config import AuditSettings
 from retest.repo.files import WorkTree
+from retest.repo.view import Repo
 
 
-def findings(root, text, path="AGENTS.md", others=(), **options):
+def findings(root, text, path="AGENTS.md", others=(), resolve_credential=None):
     documents = [parse_document(path, text), *(parse_document(*other) for other in others)]
-    return check_claims(documents, WorkTree(root), AuditSettings(), **options)
+    repo = Repo(WorkTree(root), [document.path for document in documents])
+    return Reading(documents, [], repo).findings(resolve_credential)
 
 
 def results(root, text, path="AGENTS.md", **options):

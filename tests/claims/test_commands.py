@@ -133,3 +133,16 @@ def test_nothing_is_run(repo):
     repo.write({"Makefile": "X := $(shell touch ran)\nlint:\n\ttouch ran\n"})
     assert results(repo.root, "Run `touch ran; make lint`.") == {"make lint": "true"}
     assert not (repo.root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "make fmt & make nope",
+        "if make fmt; then\n  make nope\nfi",
+        "echo $(make fmt) `make nope`",
+        "for n in 1 2; do make fmt || make nope; done",
+    ],
+)
+def test_every_command_of_a_script_is_read(root, script):
+    assert results(root, f"```sh\n{script}\n```") == {"make fmt": "true", "make nope": "false"}

@@ -2,9 +2,9 @@
 
 import pytest
 
-from retest.derive.claims import check_claims, history
+from retest.derive.reading import Reading
 from retest.instructions.markdown import parse_document
-from retest.model.config import AuditSettings
+from retest.repo import history, view
 from retest.repo.files import CommitTree
 from tests.claims.support import failing, findings, results
 from tests.support import Repo
@@ -99,7 +99,7 @@ def test_an_old_commit_is_judged_by_its_own_past(repo):
     after = repo.commit({"logger.ts": None})
     document = parse_document("AGENTS.md", RULE)
     seen = [
-        check_claims([document], CommitTree(repo.root, commit), AuditSettings())[0].result
+        Reading([document], [], view.Repo(CommitTree(repo.root, commit))).findings()[0].result
         for commit in (before, after)
     ]
     assert seen == ["unknown", "false"]

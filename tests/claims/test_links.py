@@ -46,8 +46,9 @@ def test_what_is_no_link_to_a_file(root, text):
     assert findings(root, text) == []
 
 
-def test_memories_link_by_file_name_or_by_name(root):
+def test_memories_link_by_file_name_or_by_name(repo):
     others = [("memory/user_role.md", "Hi."), ("memory/b.md", "---\nname: Deploy steps\n---\nHi.")]
+    root = repo.write(dict(others)).root
     text = "[[user-role]], [[deploy-steps|how]] and [[old-plan]]"
     assert results(root, text, "memory/a.md", others=others) == {
         "[[user-role]]": "true",

@@ -1,11 +1,11 @@
 """What the recipes make of a project's instruction files."""
 
-from retest.derive.rules import derive, stated_facts
+from retest.derive.reading import Reading
 from retest.instructions.markdown import parse_document
 from retest.model.directive import Directive, Kind, Span
-from retest.model.errors import CannotTell
+from retest.probes import observe_all
 from retest.repo.files import WorkTree
-from tests.probes.support import observe_files
+from retest.repo.view import Repo
 
 
 def rule(text, **fields):
@@ -14,19 +14,17 @@ def rule(text, **fields):
 
 
 def derived(repo, text, **fields):
-    return derive([rule(text, **fields)], WorkTree(repo.root))[0]
+    return Reading([], [rule(text, **fields)], Repo(WorkTree(repo.root))).directives[0]
 
 
 def outcome(repo, directive):
-    outcomes = set()
-    for probe in directive.check.holds_while:
-        try:
-            outcomes.add(observe_files(probe, WorkTree(repo.root)).outcome)
-        except CannotTell:
-            outcomes.add("inconclusive")
-    return next((each for each in ("lapsed", "inconclusive", "holds") if each in outcomes), None)
+    probes = directive.check.holds_while
+    return observe_all(probes, Repo(WorkTree(repo.root))).outcome if probes else None
 
 
 def facts(repo, path="AGENTS.md"):
+    """The findings of the recipes, and not of the other claims."""
     tree = WorkTree(repo.root)
-    return stated_facts([parse_document(path, tree.read(path))], tree)
+    view = Repo(tree, [path])
+    claims = Reading([parse_document(path, tree.read(path))], [], view).stated_facts()
+    return [claim.judged(view) for claim in claims]

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.derive.rules import derive, stated_facts
+from retest.derive.reading import Reading
 from retest.instructions.markdown import parse_document
 from retest.repo.files import WorkTree
+from retest.repo.view import Repo
 from tests.derived.looking import facts, rule
 
 PROJECT = {
@@ -174,8 +175,9 @@ def test_any_mixture_of_cues_is_read_without_a_fault(repo):
 
     @given(st.lists(st.sampled_from(cues.split("|")), min_size=3, max_size=12).map(" ".join))
     def check(text):
-        assert derive([rule(text)], tree)[0].rule == text
-        for finding in stated_facts([parse_document("AGENTS.md", text)], tree):
+        reading = Reading([parse_document("AGENTS.md", text)], [rule(text)], Repo(tree))
+        assert reading.directives[0].rule == text
+        for finding in reading.findings():
             assert finding.claim in text.split("\n")[finding.line - 1]
 
     check()

@@ -2,12 +2,10 @@
 
 import pytest
 
-from retest.derive.derived import code_search
 from retest.derive.recipes import RECIPES
 from retest.model.check import Check
 from retest.model.directive import Kind
-from retest.probes import Exists
-from retest.repo.files import CommitTree
+from retest.probes import Exists, Lacks, Matches
 from tests.derived.looking import derived, outcome
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -402,18 +400,16 @@ def test_what_is_settled_is_left_alone(repo, fields):
     assert derived(repo, "Use uv, not pip.", **fields).recipe is None
 
 
-def test_only_the_latest_searches_of_old_commits_are_kept(repo, monkeypatch, tmp_path):
-    monkeypatch.setattr(code_search, "user_cache", lambda: tmp_path / "cache")
-    monkeypatch.setattr(code_search, "MOST_KEPT_SEARCHES", 2)
-    repo.commit({"app.py": "one two three"})
-    for name in ("one", "two", "three"):
-        assert code_search.lines_with(CommitTree(repo.root, "HEAD"), [name])[name]
-    assert len(list((tmp_path / "cache" / "searches").iterdir())) == 2
-
-
 def test_a_project_without_git(tmp_path):
     class Folder:
         root = tmp_path
 
     (tmp_path / "app.py").write_text("def make_client(): ...")
     assert outcome(Folder, derived(Folder, "Use `make_client()` or `make_server()`.")) == "holds"
+
+
+@pytest.mark.parametrize(("recipe", "text", "before", "change"), CASES, ids=[c[1] for c in CASES])
+def test_a_result_is_told_in_words_and_not_as_a_pattern(repo, recipe, text, before, change):
+    probes = derived(repo.write(before), text).check.holds_while
+    assert probes
+    assert all(probe.sought for probe in probes if isinstance(probe, Matches | Lacks))

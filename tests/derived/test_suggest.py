@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from retest.derive.derived.pairs import pair_for
+from retest.derive.pairs import pair_for
 from retest.model.check import Violation
 from retest.model.directive import Kind
 from retest.store.folder import edit_lock

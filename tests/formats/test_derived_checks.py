@@ -23,7 +23,7 @@ def test_the_id_and_the_fingerprint_are_the_same(repo, case):
     """A new fingerprint turns every such rule that users have from holding to never tested."""
     ((id, state),) = states(lapsed_and_confirmed(repo, case)).items()
     assert (id, state.directive.recipe) == (case["id"], case["recipe"])
-    assert state.directive.check.written() == case["check"]
+    assert state.directive.check.fingerprinted() == case["check"]
     assert state.directive.fingerprint == case["fingerprint"]
 
 

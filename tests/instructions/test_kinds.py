@@ -85,7 +85,10 @@ def test_every_way_to_ban_is_read_alike(ban):
     assert kind_of(f"{ban} `git stash`.") == "irreversible"
     assert kind_of(f"{ban} yarn.") == "checkable"
     assert [rule.rule for rule in rules_in(f"# Shop\n## Overview\n{ban} yarn.")] == [f"{ban} yarn."]
-    title = ban.removesuffix(":")
+
+
+@pytest.mark.parametrize("title", ["Never", "Do not", "Forbidden", "Banned"])
+def test_a_title_that_bans_is_part_of_each_item(title):
     assert [rule.rule for rule in rules_in(f"# Shop\n## {title}\n- yarn")] == [f"{title}: yarn"]
 
 

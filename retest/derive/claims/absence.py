@@ -4,9 +4,16 @@ import re
 from collections.abc import Iterator
 
 from retest.derive.claims import path_names
-from retest.derive.claims.layout import Layout, joined, shown
-from retest.derive.claims.passages import Mention, Passage
-from retest.model.finding import Finding, Result
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.scope import Scope
+from retest.language.prose import Mention
+from retest.model.evidence import Observation
+from retest.probes import Probe, Reach, Shell
+from retest.probes.base import observed
+from retest.repo.copies import copy_kind
+from retest.repo.ecosystems import LOCK_FILES
+from retest.repo.paths import joined, shown
+from retest.repo.view import Repo
 
 # What is said to be lacking, and the files that would show otherwise.
 _THINGS = {
@@ -21,7 +28,7 @@ _THINGS = {
     r"linter|linting": (
         r"\.eslintrc.*|eslint\.config\..*|biome\.jsonc?|\.?ruff\.toml|\.golangci\..*|\.rubocop\.yml"
     ),
-    r"lock ?file": r"[^/]+\.lock|package-lock\.json|pnpm-lock\.yaml",
+    r"lock ?file": "|".join(map(re.escape, LOCK_FILES)),
     r"Makefile": r"Makefile",
     r"Dockerfile": r"Dockerfile",
     r"pre-commit hooks": r"\.pre-commit-config\.yaml|\.husky/pre-commit",
@@ -43,48 +50,33 @@ _LACKS = re.compile(
     re.IGNORECASE,
 )
 _NARROWED = re.compile(r"\b(?:if|when|where|unless|whether|until|ensure|sure|for|in)\b|[`\"]")
-_NOT_OURS = re.compile(
-    r"(?:^|/)(?:vendor|third[_-]party|fixtures?|testdata|examples?|templates?|\.\w+/skills)/"
-)
 
 
-class Absences:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._found: dict[tuple[str, str], str | None] = {}
+class _NoSuchFile(Probe, frozen=True):
+    reach = Reach.REPOSITORY
 
-    def claims(self, passage: Passage) -> Iterator[Finding]:
-        home = passage.homes[0]
-        for mention, found in passage.find(_LACKS):
-            if not _is_outright(mention):
-                continue
-            thing = passage.at(*found.span("thing")).text.strip("`")
-            files = next(
-                (f for name, f in _THINGS.items() if re.fullmatch(name, thing, re.I)), None
-            )
-            if files:
-                present = self._first(home, files)
-            elif path_names.could_be_path(thing):
-                place = joined(home, thing)
-                present = place if self._layout.tracks(place) else None
-            else:
-                continue
-            if present:
-                yield mention.finding("absence", Result.FALSE, f"{present} is there")
-            else:
-                yield mention.finding("absence", Result.TRUE, f"found none under {shown(home)}")
+    home: str
+    pattern: str  # for a whole path from there
 
-    def _first(self, home: str, files: str) -> str | None:
-        if (home, files) not in self._found:
-            pattern = re.compile(re.escape(f"{home}/" if home else "") + f"({files})")
-            matches = filter(None, map(pattern.fullmatch, self._layout.tree.files))
-            self._found[home, files] = min(
-                (m[0] for m in matches if not _NOT_OURS.search(m[1])), default=None
-            )
-        return self._found[home, files]
+    def observe(self, repo: Repo, shell: Shell) -> Observation:
+        pattern = re.compile(re.escape(f"{self.home}/" if self.home else "") + f"({self.pattern})")
+        matches = filter(None, map(pattern.fullmatch, repo.tree.files))
+        present = min((each[0] for each in matches if not copy_kind(each[1])), default=None)
+        seen = f"{present} is there" if present else f"found none under {shown(self.home)}"
+        return observed(present is None, seen)
+
+
+def absence_claims(scope: Scope) -> Iterator[Claim]:
+    for mention, found in scope.passage.find(_LACKS):
+        thing = scope.passage.at(*found.span("thing")).text.strip("`")
+        files = next((f for name, f in _THINGS.items() if re.fullmatch(name, thing, re.I)), None)
+        if files is None and path_names.could_be_path(thing):
+            files = f"{re.escape(joined('', thing))}(?:/.*)?"
+        if files and _is_outright(mention):
+            yield Claim(mention, "absence", (_NoSuchFile(scope.homes[0], files),))
 
 
 def _is_outright(mention: Mention) -> bool:
     """Not "if there are no tests", nor a remark on one of the folders that the block names."""
-    under_a_path = mention.passage.block.lead.rstrip("*: ").endswith(("`", "/"))
+    under_a_path = mention.passage.lead.rstrip("*: ").endswith(("`", "/"))
     return not (under_a_path or _NARROWED.search(mention.before))

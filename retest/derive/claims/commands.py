@@ -1,30 +1,32 @@
 """The claims in a command: its folder, its script or target, its files and its program."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from retest.derive.claims import path_names
-from retest.derive.claims.layout import Layout, joined
-from retest.derive.claims.passages import Mention, Passage
-from retest.derive.claims.paths import check_path
-from retest.derive.claims.runners import Call, call_in
-from retest.derive.claims.shell import SHELLS, Command, commands_in
-from retest.derive.claims.tasks import Tasks
-from retest.derive.claims.wording import Doubt
-from retest.model.finding import Finding, Result
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import Doubt
+from retest.derive.claims.paths import claims_of_path
+from retest.derive.claims.scope import Scope
+from retest.derive.claims.tasks import task_claim, task_names
+from retest.language.prose import Mention, Passage
+from retest.language.shell import Command, Word, commands_in
+from retest.model.evidence import Outcome
+from retest.probes import Installed, observe_all
+from retest.repo.paths import joined
+from retest.repo.tasks.runners import call_in
 
 _READS_NEXT_WORD = re.compile(r"(?:ba|z)?sh|source|python[\d.]*|node|tsx|ruby|php|pwsh|run|cd|-r")
 _WRITES = re.compile(r"mkdir|touch|cp|mv|rm|tee|ln|git|echo|curl|wget|tar|zip|unzip")
-_OUTPUT_FLAG = re.compile(r"\d?>>?|-o|--?(?:out|dest|report|save|log|write).*")
+_OUTPUT_FLAG = re.compile(r"-o|--?(?:out|dest|report|save|log|write).*")
 _PROGRAM = re.compile(r"[a-z][a-z\d_-]+")
 _SHELL_WORD = re.compile(
     r"alias|case|cd|do|done|elif|else|esac|eval|exit|export|fi|for|function|if|local|popd|pushd"
     r"|read|return|set|source|then|trap|type|ulimit|unset|until|wait|while"
 )
 _TOLD_TO_RUN = re.compile(r"\b(?:run|running|execute)\W*$")
+_LIKE_A_COMMAND = re.compile(r"\s*+(?:\$ |\()?(?:\w++=|[\w./~=-]++(?:[\s;]|$))")
 
 
 @dataclass(frozen=True)
@@ -32,78 +34,106 @@ class _Move:
     """A change of folder."""
 
     folder: str | None  # None if it is not one of the project's
-    line: Mention
+    line: tuple[int, int]  # the start of its script, and its line in the file
 
 
-class Commands:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._tasks = Tasks(layout)
-        self._which = cache(shutil.which)
-
-    def claims(self, passage: Passage) -> Iterator[Finding]:
-        move: _Move | None = None
-        for command in commands_in(passage):
-            yield from self._program_claims(command.words[0])
-            if command.line.text == command.program and not passage.is_code:
+def command_claims(scope: Scope) -> Iterator[Claim]:
+    move: _Move | None = None
+    for script in _scripts(scope.passage):
+        for command in commands_in(script.text):
+            first = _mention(command.words[0], script)
+            line = script.start, first.line
+            yield from _program_claims(first, scope)
+            if script.text == command.program and not scope.passage.is_code:
                 continue  # a name alone, which `path_claims` reads
-            call = call_in(command)
-            if call:
-                yield from self._call_claims(command, call, move)
-            yield from self._path_claims(command, move)
+            yield from _call_claims(command, script, line, move, scope)
+            yield from _path_claims(command, script, move, scope)
             if command.program in ("cd", "pushd") and len(command.words) > 1:
-                move = self._moved(command.words[1].text, command.line, move)
+                move = _Move(_folder(command.words[1].value, move, scope), line)
 
-    def _moved(self, written: str, line: Mention, last: _Move | None) -> _Move:
-        written = written.strip("\"'")
-        places = [joined(start, written) for start in (*_start(last), *line.passage.folders)]
-        places += self._layout.ending_in(joined("", written))[:1]
-        return _Move(next(filter(self._layout.is_folder, places), None), line)
 
-    def _call_claims(self, command: Command, call: Call, move: _Move | None) -> Iterator[Finding]:
-        if call.folder:
-            move = self._moved(call.folder, command.line, move)
-        folders = _start(move)
-        # The lines of a fence are often a menu, each meant to be run from the top.
-        if not move or move.line is not command.line:
-            folders += command.line.passage.folders
-        for name in call.names:
-            claim = command.up_to(name)
-            if move and move.folder is None:
-                detail = "it runs in a folder that is not here"
-                yield claim.finding(call.runner.kind, Result.UNKNOWN, detail)
-            elif verdict := self._tasks.judge(call, claim, name.text, folders, sure=bool(move)):
-                yield claim.finding(call.runner.kind, *verdict)
+def _scripts(passage: Passage) -> list[Mention]:
+    """Each code span; or a fence, with the lines that are no commands blanked."""
+    if not passage.is_code:
+        return [span for span in passage.code_spans if _LIKE_A_COMMAND.match(span.text)]
+    if passage.language and not passage.is_shell:
+        return []
+    lines = passage.text.split("\n")
+    # Where there are prompts, the other lines are output. With no language named, any may be.
+    prompted = any(line.startswith("$ ") for line in lines)
+    kept, goes_on = [], False
+    for line in lines:
+        likely = (
+            line.startswith("$ ") if prompted else passage.language or _LIKE_A_COMMAND.match(line)
+        )
+        kept.append(line if likely or goes_on else " " * len(line))
+        goes_on = kept[-1].endswith("\\")
+    return [Mention(passage, 0, "\n".join(kept))]
 
-    def _path_claims(self, command: Command, move: _Move | None) -> Iterator[Finding]:
-        if _WRITES.fullmatch(command.program):
-            return
-        for previous, word in zip([None, *command.words], command.words, strict=False):
-            if previous is None:
-                is_read = word.text.startswith("./") or path_names.is_file_name(word.text)
-            elif _OUTPUT_FLAG.fullmatch(previous.text):
-                continue
-            else:
-                is_read = bool(_READS_NEXT_WORD.fullmatch(previous.text))
-            if re.search(r"[./]", word.text) and not path_names.on_one_machine(word.text):
-                lost = Doubt.ELSEWHERE if move and move.folder is None else None
-                is_script = word.text.startswith("./") and word.text.endswith(".sh")
-                yield from check_path(
-                    word,
-                    self._layout,
-                    start=_start(move),
-                    doubt=lost or (None if is_read else Doubt.EXAMPLE),
-                    meant=is_script,
-                )
 
-    def _program_claims(self, program: Mention) -> Iterator[Finding]:
-        if not _PROGRAM.fullmatch(program.text) or _SHELL_WORD.fullmatch(program.text):
-            return
-        is_run = program.passage.block.language in SHELLS or _TOLD_TO_RUN.search(program.before)
-        if is_run and not self._which(program.text):
-            detail = "it is not on this machine's PATH"
-            yield program.finding("program", Result.UNKNOWN, detail, portable=False)
+def _mention(word: Word, script: Mention) -> Mention:
+    return script.part(word.start, word.end)
+
+
+def _folder(written: str, last: _Move | None, scope: Scope) -> str | None:
+    places = [joined(start, written) for start in (*_start(last), *scope.folders)]
+    places += scope.paths.ending_in(joined("", written))[:1]
+    return next(filter(scope.paths.is_folder, places), None)
 
 
 def _start(move: _Move | None) -> list[str]:
     return [move.folder] if move and move.folder is not None else []
+
+
+def _call_claims(
+    command: Command, script: Mention, line: tuple[int, int], move: _Move | None, scope: Scope
+) -> Iterator[Claim]:
+    if (call := call_in(command)) is None:
+        return
+    if call.folder:
+        move = _Move(_folder(call.folder, move, scope), line)
+    folders = _start(move)
+    # The lines of a fence are often a menu, each meant to be run from the top.
+    if not move or move.line != line:
+        folders += scope.folders
+    for name in task_names(call):
+        words = script.part(command.words[0].start, name.end)
+        words = _mention(name, script) if "\n" in words.text else words
+        if move and move.folder is None:
+            yield Claim(words, call.runner.kind, doubt="it runs in a folder that is not here")
+        elif claim := task_claim(words, call, name.value, folders, scope.repo, sure=bool(move)):
+            yield claim
+
+
+def _path_claims(
+    command: Command, script: Mention, move: _Move | None, scope: Scope
+) -> Iterator[Claim]:
+    if _WRITES.fullmatch(command.program):
+        return
+    lost = Doubt.ELSEWHERE if move and move.folder is None else None
+    for previous, word in zip([None, *command.words], command.words, strict=False):
+        if previous is None:
+            is_read = word.text.startswith("./") or path_names.is_file_name(word.text)
+        elif _OUTPUT_FLAG.fullmatch(previous.text):
+            continue
+        else:
+            is_read = bool(_READS_NEXT_WORD.fullmatch(previous.text))
+        if re.search(r"[./]", word.text) and not path_names.on_one_machine(word.text):
+            yield from claims_of_path(
+                _mention(word, script),
+                scope,
+                start=_start(move),
+                doubt=lost or (None if is_read else Doubt.EXAMPLE),
+                meant=word.text.startswith("./") and word.text.endswith(".sh"),
+            )
+
+
+def _program_claims(program: Mention, scope: Scope) -> Iterator[Claim]:
+    """Only one that is missing is worth a word."""
+    if not _PROGRAM.fullmatch(program.text) or _SHELL_WORD.fullmatch(program.text):
+        return
+    probes = (Installed(program.text),)
+    is_run = program.passage.is_shell or _TOLD_TO_RUN.search(program.before)
+    if is_run and observe_all(probes, scope.repo).outcome is Outcome.LAPSED:
+        account = "it is not on this machine's PATH"
+        yield Claim(program, "program", probes, account, doubt="another may have it")

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from retest.derive.claims import path_names, wording
-from retest.derive.claims.layout import Layout, joined
-from retest.derive.claims.missing import namesake
-from retest.derive.claims.passages import Mention, Passage, Verdict
-from retest.model.finding import Finding, Result
+from retest.derive.claims import doubts, path_names
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.lost_paths import namesake
+from retest.derive.claims.scope import Scope
+from retest.language.prose import Mention, Passage
+from retest.probes import InProject
+from retest.repo.paths import joined
+from retest.repo.view import Repo
 
 DEEPEST = 40
 MOST_BASES = 30
@@ -34,26 +37,24 @@ class _Entry:
 def is_diagram(passage: Passage) -> bool:
     if not passage.is_code:
         return False
-    if _BRANCH.search(passage.block.text):
+    if _BRANCH.search(passage.text):
         return True
-    firsts = [line.split()[0] for line in passage.block.text.split("\n") if line.strip()]
+    firsts = [line.split()[0] for line in passage.text.split("\n") if line.strip()]
     folders = sum(word.endswith("/") and word not in ("//", "*/") for word in firsts)
     files = sum(map(path_names.is_file_name, firsts))
     return folders > 0 and len(firsts) > 1 and folders + files >= 0.7 * len(firsts)
 
 
-def diagram_claims(passage: Passage, layout: Layout) -> Iterator[Finding]:
-    entries = list(_entries(passage))
+def diagram_claims(scope: Scope) -> Iterator[Claim]:
+    entries = list(_entries(scope.passage))
     if not entries or path_names.on_one_machine(entries[0].mention.text):
         return
     places = max(
-        _placements(entries, passage, layout),
-        key=lambda placement: sum(map(layout.tracks, placement.values())),
+        _placements(entries, scope),
+        key=lambda placement: sum(map(scope.paths.tracks, placement.values())),
     )
-    is_sketch = _is_sketch(entries, places, layout)
-    for entry in entries:
-        if verdict := _judge(entry, places[entry.path], is_sketch, layout):
-            yield entry.mention.finding("path", *verdict)
+    is_sketch = _is_sketch(entries, places, scope.repo)
+    yield from filter(None, (_claim(e, places[e.path], is_sketch, scope.repo) for e in entries))
 
 
 def _entries(passage: Passage) -> Iterator[_Entry]:
@@ -74,28 +75,28 @@ def _entries(passage: Passage) -> Iterator[_Entry]:
             yield _Entry(line.part(*found.span(1)), path, parent, remark)
 
 
-def _placements(entries: list[_Entry], passage: Passage, layout: Layout) -> Iterator[Placement]:
+def _placements(entries: list[_Entry], scope: Scope) -> Iterator[Placement]:
     """Each way to lay the diagram over the project, likeliest first."""
     tops = [entry.path for entry in entries if not entry.parent]
     votes = Counter(
         path.removesuffix(top).rstrip("/")
         for top in tops[:MOST_BASES]
-        for path in layout.ending_in(top)[:MOST_BASES]
+        for path in scope.paths.ending_in(top)[:MOST_BASES]
     )
-    bases = (*passage.folders, *(base for base, _ in votes.most_common(MOST_BASES)))
+    bases = (*scope.folders, *(base for base, _ in votes.most_common(MOST_BASES)))
     for base in dict.fromkeys(bases):
         yield {entry.path: joined(base, entry.path) for entry in entries}
     if len(tops) == 1 < len(entries):  # it may start with the project's name
-        for home in passage.homes[: 1 if _ANY_PROJECT.fullmatch(tops[0]) else None]:
+        for home in scope.homes[: 1 if _ANY_PROJECT.fullmatch(tops[0]) else None]:
             yield {entry.path: joined(home, entry.path.partition("/")[2]) for entry in entries}
 
 
-def _is_sketch(entries: list[_Entry], places: Placement, layout: Layout) -> bool:
+def _is_sketch(entries: list[_Entry], places: Placement, repo: Repo) -> bool:
     """Whether too little of it is, or ever was, here for it to be a picture of this project."""
     # Under a missing folder everything is missing, so only the folder counts against it.
-    inner = [entry for entry in entries if entry.parent and layout.has(places[entry.parent])]
+    inner = [entry for entry in entries if entry.parent and repo.paths.has(places[entry.parent])]
     tested = [
-        layout.has(place) or bool(layout.history.last_seen(place))
+        repo.paths.has(place) or bool(repo.history.last_seen(place))
         for entry in (entries if len(inner) < 2 else inner)
         if path_names.fixed_part(place := places[entry.path]) == place
     ]
@@ -103,19 +104,17 @@ def _is_sketch(entries: list[_Entry], places: Placement, layout: Layout) -> bool
     return sum(tested) < max(share * len(tested), 1)
 
 
-def _judge(entry: _Entry, place: str, is_sketch: bool, layout: Layout) -> Verdict | None:
-    name = entry.mention.text
+def _claim(entry: _Entry, place: str, is_sketch: bool, repo: Repo) -> Claim | None:
+    name, paths = entry.mention.text, repo.paths
     shaped = name.endswith("/") or path_names.is_file_name(name)
-    if layout.has(place) or (not shaped and layout.with_stem(place)):
-        return Result.TRUE, f"found {place or 'the root'}"
-    commit = layout.history.last_seen(place)
+    if found := [place] * paths.has(place) + ([] if shaped else paths.with_stem(place)):
+        return Claim(entry.mention, "path", (InProject(found[0]),))
+    commit = repo.history.last_seen(place)
     if not commit and (path_names.fixed_part(place) != place or not shaped):
         return None
-    if why := layout.unknowable(place):
-        return Result.UNKNOWN, why
     missing = f"the diagram shows {place}, which is not there"
-    hedged = _NOT_YET.search(entry.remark.lower()) or wording.doubt(entry.mention)
+    hedged = _NOT_YET.search(entry.remark.lower()) or doubts.doubt_of(entry.mention)
     if is_sketch or (hedged and not commit):
-        return Result.UNKNOWN, f"{missing}, but it may be a sketch"
-    remembered = f"; commit {commit[:8]} still had it" if commit else ""
-    return Result.FALSE, missing + remembered + namesake(place, layout)
+        return Claim(entry.mention, "path", (InProject(place),), missing, "it may be a sketch")
+    missing += f"; commit {commit[:8]} still had it" if commit else ""
+    return Claim(entry.mention, "path", (InProject(place),), missing + namesake(place, paths))

@@ -3,15 +3,23 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from urllib.parse import unquote
 
-from retest.derive.claims import path_names, wording
-from retest.derive.claims.layout import Layout, is_outside, joined, shown
-from retest.derive.claims.missing import namesake
-from retest.derive.claims.passages import Mention, Passage, Verdict
+from retest.derive.claims import path_names
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import Doubt, pointed_at
+from retest.derive.claims.lost_paths import namesake
+from retest.derive.claims.scope import Scope
+from retest.language.prose import Mention
+from retest.language.stance import Stance
 from retest.model.document import Document
-from retest.model.finding import Finding, Result
+from retest.model.evidence import Observation
+from retest.probes import InProject, Probe, Reach, Shell
+from retest.probes.base import observed
+from retest.repo.paths import is_outside, joined, shown
+from retest.repo.view import Repo
 
 _LINK = re.compile(r"(?<=\]\()(?:·++|<[^<>\n]{1,300}>)(?=\)|\s+[\"'])|(?<=\]: )[\w./-]++$", re.M)
 _WIKI_LINK = re.compile(r"(?<![\w\]])\[\[(\w[\w ./-]{0,200})(?:[#|][^\[\]\n]{0,200})?\]\]")
@@ -20,98 +28,103 @@ _ON_THE_WEB = re.compile(r"[a-zA-Z][\w+.-]*:|//|www\.|[\w.-]+\.(?:com|org|io|dev
 _STAND_IN = re.compile(r"[<>{}$*…]|\.\.\.|path/to|^[^./]*$")
 
 
-class Links:
-    def __init__(self, documents: Sequence[Document], layout: Layout) -> None:
-        self._layout = layout
-        self._memories = {
-            _slug(name): document.path
-            for document in documents
-            for name in (posixpath.basename(document.path), document.front_matter.get("name"))
-            if isinstance(name, str)
-        }
+class _BesideMemory(Probe, frozen=True):
+    """The folder of a file outside the project that may be read may also be looked in."""
 
-    def claims(self, passage: Passage) -> Iterator[Finding]:
-        for mention, _ in passage.find(_LINK):
-            if verdict := self._link(mention):
-                yield mention.finding("link", *verdict)
-        for mention, found in passage.find(_WIKI_LINK):
-            if verdict := self._wiki_link(found[1].strip(), mention):
-                yield mention.finding("link", *verdict)
-        for mention, _ in passage.find(_IMPORT):
-            if verdict := self._import(mention):
-                yield mention.finding("import", *verdict)
+    reach = Reach.MACHINE
 
-    def _link(self, mention: Mention) -> Verdict | None:
-        target = mention.text.strip("<>").removeprefix("mdc:")  # Cursor's link to a file
-        target = unquote(re.split(r"[#?]|:\d+", target)[0]).replace("\\", "/")
-        if not target or _ON_THE_WEB.match(target):
-            return None
-        result, detail = self._follow(target, mention)
-        if result is Result.FALSE:
-            if _STAND_IN.search(target):
-                return None
-            if target.startswith("/") and not path_names.is_file_name(target):
-                return Result.UNKNOWN, f"{detail}, but {wording.Doubt.ADDRESS}"
-            if wording.is_example(mention):
-                return Result.UNKNOWN, f"{detail}, but {wording.Doubt.EXAMPLE}"
-        return result, detail
+    place: str
 
-    def _import(self, mention: Mention) -> Verdict | None:
-        target = mention.text.removeprefix("@").replace("\\ ", " ")
-        if not re.search(r"[./]", target):
-            return None  # a person, or a decorator
-        result, detail = self._follow(target, mention)
-        if result is not Result.FALSE:
-            return result, detail
-        # Cursor finds a file by its name alone.
-        is_cursor = mention.passage.document.path.endswith(".mdc")
-        if is_cursor and (files := self._layout.ending_in(target)):
-            return Result.TRUE, f"found {files[0]}"
-        is_package = target.endswith(".js") and not self._layout.ending_in(target.partition("/")[0])
-        is_file = target.startswith(("./", "../")) or path_names.is_file_name(target)
-        is_example = wording.is_example(mention) or path_names.fixed_part(target) != target
-        return (result, detail) if is_file and not (is_package or is_example) else None
+    def observe(self, repo: Repo, shell: Shell) -> Observation:
+        there = "\0" not in self.place and os.path.exists(self.place)
+        return observed(there, f"{'found' if there else 'nothing is at'} {self.place}")
 
-    def _wiki_link(self, name: str, mention: Mention) -> Verdict | None:
-        if found := self._memories.get(_slug(posixpath.basename(name))):
-            return Result.TRUE, f"found {found}"
-        file = name if path_names.is_file_name(name) else f"{name}.md"
-        if files := self._layout.ending_in(file):
-            return Result.TRUE, f"found {files[0]}"
-        result, detail = self._follow(file, mention)
-        if result is not Result.FALSE:
-            return result, detail
-        # Elsewhere, double brackets are as often TOML, or a word on wiki syntax.
-        is_link = mention.passage.is_memory or wording.pointed_at(mention)
-        if is_link and not wording.is_example(mention):
-            return result, f"no memory is named {name}"
+
+def memories_in(documents: Sequence[Document]) -> dict[str, str]:
+    """The path of each document, by the names that a wiki link may give it."""
+    return {
+        _slug(name): document.path
+        for document in documents
+        for name in (posixpath.basename(document.path), document.front_matter.get("name"))
+        if isinstance(name, str)
+    }
+
+
+def link_claims(scope: Scope, memories: Mapping[str, str]) -> Iterator[Claim]:
+    find = scope.passage.find
+    claims = (
+        *(_link(mention, scope) for mention, _ in find(_LINK)),
+        *(_wiki_link(each[1].strip(), words, scope, memories) for words, each in find(_WIKI_LINK)),
+        *(_import(mention, scope) for mention, _ in find(_IMPORT)),
+    )
+    return filter(None, claims)
+
+
+def _link(mention: Mention, scope: Scope) -> Claim | None:
+    target = mention.text.strip("<>").removeprefix("mdc:")  # Cursor's link to a file
+    target = unquote(re.split(r"[#?]|:\d+", target)[0]).replace("\\", "/")
+    if not target or _ON_THE_WEB.match(target):
         return None
+    claim = _follow(target, mention, "link", scope)
+    if not claim.judged(scope.repo).fails:
+        return claim
+    if _STAND_IN.search(target):
+        return None
+    if target.startswith("/") and not path_names.is_file_name(target):
+        return replace(claim, doubt=Doubt.ADDRESS)
+    return replace(claim, doubt=Doubt.EXAMPLE) if Stance(mention).is_example else claim
 
-    def _follow(self, target: str, mention: Mention) -> Verdict:
-        path = mention.passage.document.path
-        from_root = target.startswith("/") or mention.text.startswith("mdc:")
-        folder = "" if from_root else posixpath.dirname(path)
-        beside = joined(folder, target.lstrip("/"))
-        if path_names.on_one_machine(target):
-            return Result.UNKNOWN, "it is a path on one machine"
-        # Strictly a link starts at its file, but an agent also tries the root.
-        for place in (
-            beside,
-            *(joined(home, target.lstrip("/")) for home in mention.passage.homes),
-        ):
-            is_page = not path_names.is_file_name(place) and self._layout.with_stem(place)
-            if is_page or self._layout.has(place):
-                return Result.TRUE, f"found {place or 'the root'}"
-        missing = f"no {target} under {shown(folder)}"
-        # The folder of a file that may be read may be looked in.
-        if is_outside(folder) and beside.startswith(f"{folder}/"):
-            there = "\0" not in beside and os.path.exists(beside)
-            return (Result.TRUE, f"found {beside}") if there else (Result.FALSE, missing)
-        if is_outside(beside):
-            return Result.UNKNOWN, "it is outside this repository"
-        if why := self._layout.unknowable(beside):
-            return Result.UNKNOWN, why
-        return Result.FALSE, missing + namesake(beside, self._layout)
+
+def _import(mention: Mention, scope: Scope) -> Claim | None:
+    target = mention.text.removeprefix("@").replace("\\ ", " ")
+    if not re.search(r"[./]", target):
+        return None  # a person, or a decorator
+    claim = _follow(target, mention, "import", scope)
+    if not claim.judged(scope.repo).fails:
+        return claim
+    # Cursor finds a file by its name alone.
+    if scope.passage.path.endswith(".mdc") and (files := scope.paths.ending_in(target)):
+        return replace(claim, probes=(InProject(files[0]),))
+    is_package = target.endswith(".js") and not scope.paths.ending_in(target.partition("/")[0])
+    is_file = target.startswith(("./", "../")) or path_names.is_file_name(target)
+    is_example = Stance(mention).is_example or path_names.fixed_part(target) != target
+    return claim if is_file and not (is_package or is_example) else None
+
+
+def _wiki_link(
+    name: str, mention: Mention, scope: Scope, memories: Mapping[str, str]
+) -> Claim | None:
+    file = name if path_names.is_file_name(name) else f"{name}.md"
+    found = [memories.get(_slug(posixpath.basename(name))), *scope.paths.ending_in(file)]
+    if place := next(filter(None, found), None):
+        return Claim(
+            mention, "link", (_BesideMemory(place) if is_outside(place) else InProject(place),)
+        )
+    claim = _follow(file, mention, "link", scope)
+    if not claim.judged(scope.repo).fails:
+        return claim
+    # Elsewhere, double brackets are as often TOML, or a word on wiki syntax.
+    is_link = (scope.is_memory or pointed_at(mention)) and not Stance(mention).is_example
+    return replace(claim, account=f"no memory is named {name}") if is_link else None
+
+
+def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> Claim:
+    if path_names.on_one_machine(target):
+        return Claim(mention, kind, doubt="it is a path on one machine")
+    from_root = target.startswith("/") or mention.text.startswith("mdc:")
+    folder = "" if from_root else posixpath.dirname(scope.passage.path)
+    # Strictly a link starts at its file, but an agent also tries the root.
+    beside, *others = (joined(start, target.lstrip("/")) for start in (folder, *scope.homes))
+    for place in (beside, *others):
+        pages = [] if path_names.is_file_name(place) else scope.paths.with_stem(place)
+        if found := [place] * scope.paths.has(place) + pages:
+            return Claim(mention, kind, (InProject(found[0]),))
+    missing = f"no {target} under {shown(folder)}"
+    if is_outside(folder) and beside.startswith(f"{folder}/"):
+        return Claim(mention, kind, (_BesideMemory(beside),), missing)
+    if is_outside(beside):
+        return Claim(mention, kind, doubt="it is outside this repository")
+    return Claim(mention, kind, (InProject(beside),), missing + namesake(beside, scope.paths))
 
 
 def _slug(name: str) -> str:

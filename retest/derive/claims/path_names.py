@@ -5,7 +5,7 @@ import re
 
 import bracex
 
-from retest.derive.claims.passages import Mention
+from retest.language.prose import Mention
 
 LONGEST_PATH = 300
 MOST_ALTERNATIVES = 32

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from retest.derive.claims.passages import Passage
+from retest.derive.claims.claim import Claim
+from retest.language.prose import Passage
 from retest.model.document import Document
-from retest.model.finding import Finding, Result
+from retest.probes import Until
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -39,42 +40,28 @@ _DAYS = {"d": 1, "w": 7, "mo": 31, "y": 366}
 _PAST = re.compile(r"\b(?:was|were|had|did|used|been|ran|worked|lived|lasted|stayed)(?:n't)?\b")
 
 
-def shelf_life_claims(passage: Passage, today: date) -> Iterator[Finding]:
-    for found in () if passage.is_code else _SHELF_LIFE.finditer(passage.block.text):
+def shelf_life_claims(passage: Passage) -> Iterator[Claim]:
+    for found in () if passage.is_code else _SHELF_LIFE.finditer(passage.text):
         mention = passage.at(*found.span())
-        is_code = passage.prose[found.start()] == "·"
+        is_code = passage.in_code(found.start())
         until = found[0].lower().startswith(("until", "till"))
         is_history = until and _PAST.search(
             f"{mention.before.rpartition(';')[2]} {mention.after.partition(';')[0]}"
         )
         if not (is_code or is_history) and (last := _last_day(found["date"])):
-            yield mention.finding("shelf-life", *_verdict(last, today))
+            yield Claim(mention, "shelf-life", (Until(last),))
     for mention, found in passage.find(_PERIOD):
         if start := _last_day(found["date"]):
             period = timedelta(days=int(found["count"]) * _DAYS[found["unit"].lower()])
             last = start + min(period, date.max - start)
-            yield mention.finding("shelf-life", *_verdict(last, today))
+            yield Claim(mention, "shelf-life", (Until(last),))
 
 
-def header_shelf_life(document: Document, today: date) -> Iterator[Finding]:
+def header_shelf_life(document: Document) -> Iterator[Claim]:
     header = document.text.partition("\n---")[0] if document.front_matter else ""
-    for number, line in enumerate(header.split("\n"), 1):
-        if (found := _HEADER.match(line)) and (last := _last_day(found["date"])):
-            result, detail = _verdict(last, today)
-            yield Finding(
-                path=document.path,
-                line=number,
-                claim=found[1],
-                kind="shelf-life",
-                result=result,
-                detail=detail,
-            )
-
-
-def _verdict(last: date, today: date) -> tuple[Result, str]:
-    if last < today:
-        return Result.EXPIRED, f"its shelf life ended on {last}"
-    return Result.TRUE, f"its shelf life ends on {last}"
+    for line in Passage(header, document.path, line=1).lines():
+        if (found := _HEADER.match(line.text)) and (last := _last_day(found["date"])):
+            yield Claim(line.part(*found.span(1)), "shelf-life", (Until(last),))
 
 
 def _last_day(written: str) -> date | None:

@@ -1,109 +1,81 @@
-"""Is the script or target that a command names defined where the command would run?"""
+"""The claim that a script or target is defined where its command would run."""
 
-import posixpath
+import re
+import shlex
 from collections.abc import Sequence
 
-from retest.derive.claims import wording
-from retest.derive.claims.catalogues import Catalogue
-from retest.derive.claims.layout import Layout, is_outside, joined, shown, upwards
-from retest.derive.claims.packages import Packages
-from retest.derive.claims.passages import Mention, Verdict
-from retest.derive.claims.runners import JUST, MAKE, MISE, PACKAGE, Call, Runner
-from retest.model.finding import Result
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import doubt_of_command
+from retest.language.prose import Mention
+from retest.language.shell import Word
+from retest.language.stance import Stance
+from retest.probes import Task
+from retest.repo.paths import is_outside, joined, upwards
+from retest.repo.tasks.catalogues import Catalogue
+from retest.repo.tasks.runners import MAKE, PACKAGE, Call, TaskRunner
+from retest.repo.view import Repo
 
-MOST_MANIFESTS = 2000
 _MAKEFILE_MAKERS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.*", "config.m4")
+_NAME = re.compile(r"\w[\w:.+-]*(?<![:.])")
+_STAND_IN = re.compile(
+    r"foo|bar|xx+|[A-Z_]+|(?:my|your|some)[-_].*|.*[-_]name|target|script|command|task|recipe"
+)
+_ENGLISH = re.compile(r"an?|the|it|this|that|sure|to|of|for|is|and|or|use|one|changes")
 
 
-class Tasks:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._packages = Packages(layout)
-        self._catalogues: dict[tuple[Runner, str], Catalogue] = {}
-        self._owners: dict[Runner, dict[str, str]] = {}
+def task_names(call: Call) -> list[Word]:
+    """Not those of "make sure it works", nor placeholders."""
+    if any(_ENGLISH.fullmatch(name.text) for name in call.names):
+        return []
+    return [n for n in call.names if _NAME.fullmatch(n.text) and not _STAND_IN.fullmatch(n.text)]
 
-    def judge(
-        self, call: Call, claim: Mention, name: str, folders: Sequence[str], *, sure: bool
-    ) -> Verdict | None:
-        """`folders`: where it may run, likeliest first. `sure`: the text says where."""
-        runner = call.runner
-        if call.workspace:
-            folders, sure = self._packages.selected(call.workspace, folders), True
-            if not folders:
-                return Result.UNKNOWN, f"no package here is named {call.workspace}"
-        tried = [found for folder in folders for found in self._in_reach(runner, folder)]
-        for found in tried:
-            if found.defines(name):
-                return Result.TRUE, f"{found.files[0]} defines it"
-        if self._needs_no_definition(call, name, folders[0]) or wording.said_absent(claim):
-            return None
 
-        if tried:
-            files = list(dict.fromkeys(found.files[0] for found in tried))
-            missing = f"no {runner.noun} {name} in {' or '.join(files[:3])}"
-            doubt = next((found.incomplete for found in tried if found.incomplete), None)
-        else:
-            missing = f"no {runner.files[0]} in {shown(folders[0])}"
-            doubt = self._why_no_file(runner, folders[0], claim)
-        owner = self._owner(runner, name)
-        if owner and not sure and not (tried and self._was_removed(claim, name, tried[0])):
-            doubt = doubt or f"{owner} has one"
-        if doubt := doubt or wording.doubt_of_command(claim):
-            return Result.UNKNOWN, f"{missing}, but {doubt}"
-        if owner:
-            return Result.FALSE, f"{missing}; {owner} has one"
-        return Result.FALSE, missing + (_closest(name, tried[0]) if tried else "")
+def task_claim(
+    words: Mention, call: Call, name: str, folders: Sequence[str], repo: Repo, *, sure: bool
+) -> Claim | None:
+    """`folders`: where it may run, likeliest first. `sure`: the text says where."""
+    runner, tasks = call.runner, repo.tasks
+    if call.workspace:
+        folders, sure = tasks.workspace.selected(call.workspace, folders), True
+        if not folders:
+            return Claim(words, runner.kind, doubt=f"no package here is named {call.workspace}")
+    tried = [found for folder in folders for found in tasks.in_reach(runner, folder)]
+    # The file that has it, or else one that may have it, speaks for them all.
+    likeliest = max(tried, key=lambda f: (f.defines(name), bool(f.incomplete)), default=None)
+    folder = likeliest.folder if likeliest else folders[0]
+    probes = (Task.inside(folder, f"{runner.command} {shlex.quote(name)}"),)
+    if likeliest and likeliest.defines(name):
+        return Claim(words, runner.kind, probes)
+    if tasks.needs_no_definition(call, name, folders[0]) or Stance(words).is_absent:
+        return None
 
-    def _in_reach(self, runner: Runner, folder: str) -> list[Catalogue]:
-        """Make looks in one folder. The others look upwards, and some go on past the nearest."""
-        folders = [folder] if runner is MAKE else upwards(folder)
-        found = [each for above in folders if (each := self._catalogue(runner, above)).files]
-        return found if runner in (MISE, JUST) else found[:1]
+    doubt = None if tried else _why_no_file(runner, folder, words, repo)
+    owner = tasks.owner(runner, name)
+    if owner and not sure and not (tried and _was_removed(words, runner, name, tried[0], repo)):
+        doubt = doubt or f"{owner} has one"
+    doubt = doubt or doubt_of_command(words)
+    files = list(dict.fromkeys(found.files[0] for found in tried))
+    missing = f"no {runner.noun} {name} in {' or '.join(files[:3])}" if tried else None
+    if missing and not doubt:
+        missing += f"; {owner} has one" if owner else _closest(name, tried[0])
+    return Claim(words, runner.kind, probes, missing, doubt)
 
-    def _catalogue(self, runner: Runner, folder: str) -> Catalogue:
-        if (runner, folder) not in self._catalogues:
-            found = self._catalogues[runner, folder] = Catalogue(self._layout)
-            present = self._layout.tree.folders.get(folder, ())
-            # mise merges many files, so its reader takes the folder.
-            for name in [""] if runner is MISE else (n for n in runner.files if n in present):
-                runner.read(found, joined(folder, name))
-        return self._catalogues[runner, folder]
 
-    def _owner(self, runner: Runner, name: str) -> str | None:
-        """Some file, anywhere in the project, that defines the name."""
-        if runner not in self._owners:
-            manifests = [path for file in runner.files for path in self._layout.ending_in(file)]
-            self._owners[runner] = {
-                each: path
-                for path in reversed(manifests[:MOST_MANIFESTS])
-                for each in self._catalogue(runner, posixpath.dirname(path)).names
-            }
-        return self._owners[runner].get(name)
+def _was_removed(words: Mention, runner: TaskRunner, name: str, now: Catalogue, repo: Repo) -> bool:
+    """Whether this very file had it when the words were written."""
+    return bool(
+        repo.earlier(words.text, lambda t: t.tasks.catalogue(runner, now.folder).defines(name))
+    )
 
-    def _was_removed(self, claim: Mention, name: str, catalogue: Catalogue) -> bool:
-        """Whether this very file had it when the words were written."""
-        history, file = self._layout.history, catalogue.files[0]
-        definition = f'"{name}":' if file.endswith(".json") else f"\n{name}:"
-        commits = history.commits_writing(claim.passage.document.path, claim.text)
-        return any(definition in f"\n{history.read(commit, file)}" for commit in commits)
 
-    def _why_no_file(self, runner: Runner, folder: str, claim: Mention) -> str | None:
-        layout = self._layout
-        makers = (joined(above, name) for above in upwards(folder) for name in _MAKEFILE_MAKERS)
-        if runner is MAKE and any(map(layout.has, makers)):
-            return "a build may write one"
-        if any(layout.history.last_seen(joined(folder, name)) for name in runner.files):
-            return None
-        if runner in (MAKE, PACKAGE) and not is_outside(claim.passage.document.path):
-            return layout.unknowable(joined(folder, runner.files[0]))
-        return "it may be meant for another project, or be another program"
-
-    def _needs_no_definition(self, call: Call, name: str, folder: str) -> bool:
-        if call.runner is MAKE:
-            return "." in name  # a file, which a built-in rule may make
-        if call.runner is PACKAGE and name == "start":
-            return self._layout.has(joined(folder, "server.js"))
-        return call.or_program and self._packages.may_install(name)
+def _why_no_file(runner: TaskRunner, folder: str, words: Mention, repo: Repo) -> str | None:
+    makers = (joined(above, name) for above in upwards(folder) for name in _MAKEFILE_MAKERS)
+    if runner is MAKE and any(map(repo.paths.has, makers)):
+        return "a build may write one"
+    had_one = any(repo.history.last_seen(joined(folder, name)) for name in runner.files)
+    if had_one or (runner in (MAKE, PACKAGE) and not is_outside(words.passage.path)):
+        return None
+    return "it may be meant for another project, or be another program"
 
 
 def _closest(name: str, catalogue: Catalogue) -> str:

@@ -1,14 +1,12 @@
 """One recipe for each family of rule whose reason can be probed.
 
-A recipe reads a statement and yields the conditions that it rests on. It yields one that fails
+A recipe reads a sentence and yields the conditions that it rests on. It yields one that fails
 only if the project contradicts it, or once bore it out and has lost all trace of it.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from retest.derive.derived.statement import Condition, Statement
-from retest.derive.derived.survey import Survey
 from retest.derive.recipes import (
     automation,
     ci,
@@ -24,11 +22,14 @@ from retest.derive.recipes import (
     tasks,
     tools,
 )
+from retest.derive.recipes.condition import Condition
+from retest.language.prose import Passage
+from retest.repo.view import Repo
 
 
 class Recipe(NamedTuple):
     name: str
-    find: Callable[[Statement, Survey], Iterator[Condition]]
+    find: Callable[[Passage, Repo], Iterator[Condition]]
     states: str | None = None  # the kind of finding, if an audit checks it on any line
     derives: bool = True  # False if what it finds is never a rule's reason
 
@@ -63,10 +64,7 @@ RECIPES = (
 )
 
 
-def names_sought(statements: Iterable[Statement], survey: Survey) -> set[str]:
+def names_sought(sentences: Iterable[Passage], repo: Repo) -> Iterator[str]:
     """Every identifier that a recipe may look for in the project's code."""
-    return {
-        name
-        for statement in statements
-        for name in (*code.names_in(statement), *libraries.names_in(statement, survey))
-    }
+    for sentence in sentences:
+        yield from (*code.names_in(sentence), *libraries.names_in(sentence, repo))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from retest.derive.derived.statement import Condition, Statement
-from retest.derive.derived.survey import Survey
+from retest.derive.recipes.condition import Condition
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
 from retest.probes import Exists
+from retest.repo.view import Repo
 
 _WORKFLOW = re.compile(
     r"(?:`(?P<quoted>[\w-]{3,60})`|(?<![\w`/.-])(?P<bare>\w{1,30}(?:-\w{1,30}){1,4}))"
@@ -29,23 +31,25 @@ _SERVICES = (
 )
 
 
-def automation(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    for found in _WORKFLOW.finditer(statement.text):
+def automation(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    for found in _WORKFLOW.finditer(sentence.text):
         name = found["quoted"] or found["bare"]
-        if statement.asserts(*found.span()):
-            yield from _set_up(name, [f".github/workflows/{name}.y*ml"], [name], survey)
+        if stance_at(sentence, *found.span()).is_asserted:
+            yield from _set_up(name, [f".github/workflows/{name}.y*ml"], [name], repo)
     for pattern, files, traces in _SERVICES:
-        if (named := pattern.search(statement.text)) and statement.asserts(*named.span()):
-            yield from _set_up(named[0], files, traces, survey)
+        if (named := pattern.search(sentence.text)) and stance_at(
+            sentence, *named.span()
+        ).is_asserted:
+            yield from _set_up(named[0], files, traces, repo)
 
 
 def _set_up(
-    claim: str, files: Sequence[str], traces: Sequence[str], survey: Survey
+    claim: str, files: Sequence[str], traces: Sequence[str], repo: Repo
 ) -> Iterator[Condition]:
     look = partial(_first_present, files)
-    if glob := survey.anchored(claim, look, lambda: not any(map(survey.tooling_with, traces))):
+    if glob := repo.now_or_earlier(claim, look, lambda: not any(map(repo.tooling.naming, traces))):
         yield Condition(claim, f"the project has {glob}", (Exists(glob),))
 
 
-def _first_present(globs: Sequence[str], survey: Survey) -> str | None:
-    return next((glob for glob in globs if survey.matching(glob)), None)
+def _first_present(globs: Sequence[str], repo: Repo) -> str | None:
+    return next((glob for glob in globs if repo.paths.files_matching(glob)), None)

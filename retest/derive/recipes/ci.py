@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from retest.derive.derived.statement import Condition, Statement, word
-from retest.derive.derived.survey import Survey
-from retest.derive.derived.tooling import CI_FILE
+from retest.derive.recipes.condition import Condition, Probes, still_has
 from retest.derive.recipes.tools import tools_named
-from retest.probes import Exists, Matches, Probe
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
+from retest.probes import Exists, Matches
+from retest.repo.tooling import CI_FILE
+from retest.repo.view import Repo
+from retest.system.patterns import word
 
 MOST_STEPS = 4
 
@@ -30,48 +33,48 @@ _PORTABILITY = r"\bpaths?\b|cross.platform|portab|separator|POSIX|runs on|works?
 _ON_WINDOWS = r"(?i)\bwindows-(latest|\d)"
 
 
-def gate(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    if not re.search(_GATE, statement.context, re.IGNORECASE) or statement.says(_NO_GATE):
+def gate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    if not re.search(_GATE, sentence.context, re.IGNORECASE) or sentence.says(_NO_GATE):
         return
-    if statement.recalls(0):
+    if stance_at(sentence, 0, 0).is_past:
         return
     # "Update `NEWS.md`. CI fails otherwise." names its step in the sentence before.
-    if not statement.says(_GATE) and not re.search(
-        r"\bCI (?:will )?(?:fail|reject)", statement.context
+    if not sentence.says(_GATE) and not re.search(
+        r"\bCI (?:will )?(?:fail|reject)", sentence.context
     ):
         return
     steps = [
         found["task"] or found["name"]
-        for span in statement.spans
+        for span in sentence.code_spans
         if (found := _STEP.fullmatch(span.text))
     ]
-    for step in [*steps, *tools_named(statement)][:MOST_STEPS]:
+    for step in [*steps, *tools_named(sentence)][:MOST_STEPS]:
         if _WORKFLOW.fullmatch(step):
-            probes = survey.anchored(step, partial(_workflow, step))
+            probes = repo.now_or_earlier(step, partial(_workflow, step))
         else:
-            probes = survey.anchored(
-                step, partial(_run_by_ci, step), partial(_left_ci, step, survey)
+            probes = repo.now_or_earlier(
+                step, partial(_run_by_ci, step), partial(_left_ci, step, repo)
             )
         if probes:
             yield Condition(step, f"CI has `{step}`", probes)
 
 
-def platform(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    if not re.search(r"\bWindows\b", statement.prose) or not statement.says(_PORTABILITY):
+def platform(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    if not re.search(r"\bWindows\b", sentence.prose) or not sentence.says(_PORTABILITY):
         return
 
-    def look(survey: Survey) -> tuple[Probe, ...] | None:
-        for file in _in_ci("windows", survey):
-            if re.search(_ON_WINDOWS, survey.tooling[file]):
-                return (Matches(_with_siblings(file), _ON_WINDOWS),)
+    def look(repo: Repo) -> Probes | None:
+        for file in _in_ci("windows", repo):
+            if re.search(_ON_WINDOWS, repo.tooling.text(file)):
+                return (Matches(_with_siblings(file), _ON_WINDOWS, "a Windows runner"),)
         return None
 
-    if probes := survey.anchored("Windows", look, lambda: not survey.tooling_with("windows")):
+    if probes := repo.now_or_earlier("Windows", look, lambda: not repo.tooling.naming("windows")):
         yield Condition("Windows", "CI runs on Windows", probes)
 
 
-def _in_ci(text: str, survey: Survey) -> list[str]:
-    return [file for file in survey.tooling_with(text) if CI_FILE.match(file)]
+def _in_ci(text: str, repo: Repo) -> list[str]:
+    return [file for file in repo.tooling.naming(text) if CI_FILE.match(file)]
 
 
 def _with_siblings(file: str) -> str:
@@ -79,21 +82,21 @@ def _with_siblings(file: str) -> str:
     return ".github/workflows/*" if file.startswith(".github/workflows/") else file
 
 
-def _workflow(path: str, survey: Survey) -> tuple[Probe, ...] | None:
-    return (Exists(path),) if path in survey.tree.files else None
+def _workflow(path: str, repo: Repo) -> Probes | None:
+    return (Exists(path),) if path in repo.tree.files else None
 
 
-def _run_by_ci(step: str, survey: Survey) -> tuple[Probe, ...] | None:
+def _run_by_ci(step: str, repo: Repo) -> Probes | None:
     pattern = rf"(?i)^[^#\n]*{word(step)}"
-    for file in _in_ci(step, survey):
-        if re.search(pattern, survey.tooling[file], re.MULTILINE):
-            return Exists(_with_siblings(file)), Matches(_with_siblings(file), pattern)
+    for file in _in_ci(step, repo):
+        if re.search(pattern, repo.tooling.text(file), re.MULTILINE):
+            return still_has(_with_siblings(file), pattern, f"`{step}`, outside comments")
     return None
 
 
-def _left_ci(step: str, survey: Survey) -> bool:
+def _left_ci(step: str, repo: Repo) -> bool:
     """CI may still reach a step through a script, unless only its own definition names it."""
-    files = survey.tooling_with(step)
-    lines = (line for file in files for line in survey.tooling[file].lower().split("\n"))
+    files = repo.tooling.naming(step)
+    lines = (line for file in files for line in repo.tooling.text(file).lower().split("\n"))
     naming = (line for line in lines if step.lower() in line and not line.startswith(".phony"))
     return sum(1 for _ in naming) <= 1

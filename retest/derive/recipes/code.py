@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from retest.derive.derived.code_search import SOURCE_ENDINGS
-from retest.derive.derived.statement import Condition, Statement, word
-from retest.derive.derived.survey import Survey
-from retest.probes import Exists, Matches, Probe
+from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.prose import Passage
+from retest.language.stance import Stance, stance_at
+from retest.probes import Exists
+from retest.repo.ecosystems import SOURCE_ENDINGS
+from retest.repo.view import Repo
+from retest.system.patterns import word
 
 MOST_DEFINITIONS = 3  # a name that more files define is a convention, not a helper
 
@@ -42,107 +45,112 @@ _READS = r"\b(?!(?i:set|unset|del|stub))\w*(?i:env)[\w.:]*[(\[.]\s*[\"']?{0}\b"
 _TEST_FILE = re.compile(r"(?i)test|spec|example|mock")
 
 
-def names_in(statement: Statement) -> Iterator[str]:
-    yield from _symbols(statement, _ANYWHERE)
-    yield from (each for name in _variables(statement) for each in (name, name.lower()))
+def names_in(sentence: Passage) -> Iterator[str]:
+    yield from _symbols(sentence, _ANYWHERE)
+    yield from (each for name in _variables(sentence) for each in (name, name.lower()))
 
 
-def helper(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    yield from _defined(_symbols(statement, _USE), survey)
-    yield from _imported_modules(statement, survey)
-    cue = re.search(r"(?i)\buse\b", statement.prose)
-    if not cue or not re.search(_OF_A_HELPER, statement.context, re.IGNORECASE):
+def helper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    yield from _defined(_symbols(sentence, _USE), repo)
+    yield from _imported_modules(sentence, repo)
+    cue = re.search(r"(?i)\buse\b", sentence.prose)
+    if not cue or not re.search(_OF_A_HELPER, sentence.context, re.IGNORECASE):
         return
-    for found in _SOURCE_FILE.finditer(statement.text, cue.end()):
+    for found in _SOURCE_FILE.finditer(sentence.text, cue.end()):
         path = found[1]
-        if _TEST_FILE.search(path.rpartition("/")[2]) or not statement.asserts(*found.span()):
+        if (
+            _TEST_FILE.search(path.rpartition("/")[2])
+            or not stance_at(sentence, *found.span()).is_asserted
+        ):
             continue
-        if survey.anchored(path, partial(_has_file, path)):
+        if repo.now_or_earlier(path, partial(_has_file, path)):
             yield Condition(path, f"`{path}` is there", (Exists(f"**/{path}"),))
 
 
-def lost_symbol(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def lost_symbol(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """That a name in a rule is defined is no reason for the rule, but losing it is a lapse."""
-    ordered = set(_symbols(statement, f"{_USE}|{_REGISTER}"))
-    named = (name for name in _symbols(statement, _ANYWHERE) if name not in ordered)
-    yield from _defined((name for name in named if survey.has_lost(name)), survey)
+    ordered = set(_symbols(sentence, f"{_USE}|{_REGISTER}"))
+    named = (name for name in _symbols(sentence, _ANYWHERE) if name not in ordered)
+    yield from _defined((name for name in named if repo.has_lost(name)), repo)
 
 
-def registry(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def registry(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """ "Also add it to the list" has a reason while the list is written out, not discovered."""
-    yield from _defined(_symbols(statement, _REGISTER), survey)
-    if "mkdocs.yml" in statement.text and re.search(r"(?i)\bnav|\badd", statement.text):
+    yield from _defined(_symbols(sentence, _REGISTER), repo)
+    if "mkdocs.yml" in sentence.text and re.search(r"(?i)\bnav|\badd", sentence.text):
 
-        def has_nav(survey: Survey) -> bool:
-            return re.search(r"(?m)^nav:", survey.tooling.get("mkdocs.yml", "")) is not None
+        def has_nav(repo: Repo) -> bool:
+            return re.search(r"(?m)^nav:", repo.tooling.text("mkdocs.yml")) is not None
 
-        if survey.anchored("mkdocs.yml", has_nav):
-            probes = Exists("mkdocs.yml"), Matches("mkdocs.yml", "^nav:")
+        if repo.now_or_earlier("mkdocs.yml", has_nav):
+            probes = still_has("mkdocs.yml", "^nav:", "a `nav` list")
             yield Condition("mkdocs.yml", "mkdocs.yml lists the pages", probes)
 
 
-def variable(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    for name in _variables(statement):
+def variable(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    for name in _variables(sentence):
         look = partial(_matching, name, _READS.format(name), None)
         # Settings classes read a variable through a field of the same name in lower case.
-        if probes := survey.anchored(name, look, partial(survey.is_nowhere, name, name.lower())):
+        if probes := repo.now_or_earlier(name, look, partial(repo.is_nowhere, name, name.lower())):
             yield Condition(name, f"the code reads `{name}`", probes)
 
 
-def _imported_modules(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    for span in statement.spans if re.search(r"(?i)\bimport|\bfrom `", statement.text) else ():
+def _imported_modules(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    for span in sentence.code_spans if re.search(r"(?i)\bimport|\bfrom `", sentence.text) else ():
         found = _MODULE.fullmatch(span.text)
-        if not (found and statement.asserts(span.start, span.end)):
+        if not (found and Stance(span).is_asserted):
             continue
         glob = f"**/{found[1].replace('.', '/')}{{.py,/__init__.py}}"
-        is_ours = partial(_has_match, f"**/{found[1].partition('.')[0]}/**/*.py", survey)
-        if survey.anchored(found[1], partial(_has_match, glob), is_ours):
+        is_ours = partial(_has_match, f"**/{found[1].partition('.')[0]}/**/*.py", repo)
+        if repo.now_or_earlier(found[1], partial(_has_match, glob), is_ours):
             yield Condition(found[1], f"`{found[1]}` is there", (Exists(glob),))
 
 
-def _has_match(glob: str, survey: Survey) -> bool:
-    return bool(survey.matching(glob))
+def _has_match(glob: str, repo: Repo) -> bool:
+    return bool(repo.paths.files_matching(glob))
 
 
-def _symbols(statement: Statement, cue: str) -> Iterator[str]:
+def _symbols(sentence: Passage, cue: str) -> Iterator[str]:
     """The names after a cue that are too particular to be a keyword or a common word."""
-    found = re.search(cue, statement.prose, re.IGNORECASE) if statement.spans else None
-    for span in statement.spans if found else ():
+    found = re.search(cue, sentence.prose, re.IGNORECASE) if sentence.code_spans else None
+    for span in sentence.code_spans if found else ():
         symbol = _SYMBOL.fullmatch(span.text)
-        if not (found and symbol and span.start >= found.start() and symbol[1].isascii()):
+        if not (found and symbol and span.opening >= found.start() and symbol[1].isascii()):
             continue
-        is_helper = _CALLED_A_HELPER.match(statement.text, span.end)
+        is_helper = _CALLED_A_HELPER.match(sentence.text, span.closing)
         is_particular = _COMPOUND.search(symbol[1]) and not _STAND_IN.search(symbol[1])
-        if (is_helper or is_particular) and statement.asserts(span.start, span.end):
+        if (is_helper or is_particular) and Stance(span).is_asserted:
             yield symbol[1]
 
 
-def _variables(statement: Statement) -> Iterator[str]:
-    for span in statement.spans:
+def _variables(sentence: Passage) -> Iterator[str]:
+    for span in sentence.code_spans:
         found = _VARIABLE.fullmatch(span.text)
-        is_set = found and (found[2] or statement.says(r"\b(?:set|export|requires?|needs?)\b"))
-        if found and is_set and not statement.recalls(span.end):
+        is_set = found and (found[2] or sentence.says(r"\b(?:set|export|requires?|needs?)\b"))
+        if found and is_set and not Stance(span).is_past:
             yield found[1]
 
 
-def _defined(names: Iterator[str], survey: Survey) -> Iterator[Condition]:
+def _defined(names: Iterator[str], repo: Repo) -> Iterator[Condition]:
     for name in names:
         look = partial(_matching, name, _DEFINITION.format(name), MOST_DEFINITIONS)
-        if probes := survey.anchored(name, look, partial(survey.is_nowhere, name)):
+        if probes := repo.now_or_earlier(name, look, partial(repo.is_nowhere, name)):
             yield Condition(name, f"`{name}` is defined", probes)
 
 
-def _matching(
-    name: str, pattern: str, most: int | None, survey: Survey
-) -> tuple[Probe, ...] | None:
+def _matching(name: str, pattern: str, most: int | None, repo: Repo) -> Probes | None:
     """Probes for the words that match, in the likeliest of the files that have any."""
     search = re.compile(pattern).search
-    hits = {line.path: found[0] for line in survey.code_with(name) if (found := search(line.text))}
+    hits = {
+        line.path: found[0]
+        for line in repo.symbols.lines_with(name)
+        if (found := search(line.text))
+    }
     if not hits or len(hits) > (most or len(hits)):
         return None
     file = min(hits, key=lambda path: (bool(_TEST_FILE.search(path)), path.count("/"), path))
-    return Exists(file), Matches(file, word(hits[file]))
+    return still_has(file, word(hits[file]), f"`{hits[file]}`")
 
 
-def _has_file(path: str, survey: Survey) -> bool:
-    return any(f"/{each}".endswith(f"/{path}") for each in survey.named(path.rpartition("/")[2]))
+def _has_file(path: str, repo: Repo) -> bool:
+    return bool(repo.paths.named(path))

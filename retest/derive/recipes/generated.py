@@ -5,10 +5,14 @@ import re
 from collections.abc import Iterator
 from statistics import fmean
 
-from retest.derive.derived.statement import Condition, Mention, Statement, word
-from retest.derive.derived.survey import Survey
-from retest.derive.derived.tooling import read_all
-from retest.probes import Exists, Matches, Probe
+from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.prose import Passage
+from retest.language.stance import Stance, stance_at
+from retest.probes import Exists, Matches
+from retest.repo.ecosystems import is_lock_file
+from retest.repo.tooling import read_all
+from retest.repo.view import Repo
+from retest.system.patterns import word
 
 MOST_PATHS = 8
 MOST_SAMPLES = 30
@@ -25,7 +29,6 @@ _HANDS_OFF = (
 _MARKER = r"(?i)\A[\s\S]{0,800}?((auto|@|ally |is )-?generated|generated (by|from)|do not edit)"
 _PATH = re.compile(r"(?=.*[./])[\w@*.{},/-]+")
 _UNQUOTED_FILE = re.compile(r"(?<![^\s*])\w[\w/-]{1,200}\.[a-z]{2,4}(?![\w/(-])")
-_LOCK_FILE = re.compile(r"[.-]lock\b|\.sum$")
 _SOURCE_OF = re.compile(r"(?i)\b(?:from|by|via|with|edit|update|modify|change|see)\s+(?:the\s+)?$")
 # Each tool that writes a changelog, or demands an entry: its settings file, and a word in that.
 _CHANGELOG_TOOLS: tuple[tuple[str, str], ...] = (
@@ -42,106 +45,104 @@ _CHANGELOG_TOOLS: tuple[tuple[str, str], ...] = (
 )
 
 
-def generated_files(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    context = statement.context
-    if not (re.search(_HANDS_OFF, context) or _IS_GENERATED.search(statement.text)):
+def generated_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    context = sentence.context
+    if not (re.search(_HANDS_OFF, context) or _IS_GENERATED.search(sentence.text)):
         return
     said = re.search(_GENERATED, context) is not None
-    if not (statement.says(_GENERATED) or statement.says(_HANDS_OFF)):
+    if not (sentence.says(_GENERATED) or sentence.says(_HANDS_OFF)):
         return
-    paths = [span for span in statement.spans if _PATH.fullmatch(span.text)]
-    paths += (Mention(each[0], *each.span()) for each in _UNQUOTED_FILE.finditer(statement.prose))
+    paths = [span for span in sentence.code_spans if _PATH.fullmatch(span.text)]
+    paths += (sentence.at(*each.span()) for each in _UNQUOTED_FILE.finditer(sentence.prose))
     if not re.search(_HANDS_OFF, context):
-        paths = [span for span in paths if _IS_GENERATED.match(statement.text, span.end)]
+        paths = [span for span in paths if _IS_GENERATED.match(sentence.text, span.closing)]
     for span in paths[:MOST_PATHS]:
-        is_input = _SOURCE_OF.search(statement.prose, 0, span.start)
-        is_subject = said or statement.says(r"(?:not|never) be (?:edit|modif|touch|chang)")
-        if (is_input or not is_subject) and not statement.forbids(span.start):
+        is_input = _SOURCE_OF.search(sentence.prose, 0, span.opening)
+        is_subject = said or sentence.says(r"(?:not|never) be (?:edit|modif|touch|chang)")
+        if (is_input or not is_subject) and not Stance(span).is_banned:
             continue
         path = span.text.removeprefix("./")
-        if probes := _signs_of_generation(path, statement.folder, survey, said):
+        if probes := _signs_of_generation(path, sentence.folder, repo, said):
             yield Condition(span.text, f"`{span.text}` is generated", probes)
 
 
-def changelog(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def changelog(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     tools = _CHANGELOG_TOOLS
-    if found := re.search(r"(?i)\bchangesets?\b", statement.text):
+    if found := re.search(r"(?i)\bchangesets?\b", sentence.text):
         tools = _CHANGELOG_TOOLS[:1]
-        fits = statement.asserts(*found.span())
-    elif found := re.search(r"(?i)\bchangelog\b", statement.text):
-        fits = statement.says(r"generated|automatic|release-please|\bby hand|manually")
+        fits = stance_at(sentence, *found.span()).is_asserted
+    elif found := re.search(r"(?i)\bchangelog\b", sentence.text):
+        fits = sentence.says(r"generated|automatic|release-please|\bby hand|manually")
     if not (found and fits):
         return
 
-    def look(survey: Survey) -> tuple[Probe, ...] | None:
+    def look(repo: Repo) -> Probes | None:
         for file, sign in tools:
-            if file in survey.tree.files and sign in survey.tooling.get(file, ""):
-                return Exists(file), Matches(file, word(sign))
+            if file in repo.tree.files and sign in repo.tooling.text(file):
+                return still_has(file, word(sign), f"`{sign}`")
         return None
 
     # Some other tool may have taken over, and then the rule still has its reason.
-    if probes := survey.anchored(found[0], look, lambda: not survey.tooling_with(found[0])):
+    if probes := repo.now_or_earlier(found[0], look, lambda: not repo.tooling.naming(found[0])):
         yield Condition(found[0], "a release tool writes the changelog", probes)
 
 
-def _signs_of_generation(
-    path: str, folder: str, survey: Survey, said: bool
-) -> tuple[Probe, ...] | None:
+def _signs_of_generation(path: str, folder: str, repo: Repo, said: bool) -> Probes | None:
     """Unless it is `said` to be generated, only the plainest signs are taken."""
-    if _LOCK_FILE.search(path):
+    if is_lock_file(path):
         name = posixpath.basename(path)
-        exists = survey.anchored(path, lambda then: then.named(name))
+        exists = repo.now_or_earlier(path, lambda then: then.paths.named(name))
         return (Exists(exists[0]),) if exists else None
 
-    def marked(survey: Survey) -> tuple[Probe, ...] | None:
-        return _marked(path, folder, survey, share=0.2 if said else 0.5)
+    def marked(repo: Repo) -> Probes | None:
+        return _marked(path, folder, repo, share=0.2 if said else 0.5)
 
-    if probes := marked(survey):
+    if probes := marked(repo):
         return probes
     ignored = rf"^/?(\*\*/)?{word(path.strip('/'))}/?\**$"
 
-    def untracked(survey: Survey) -> tuple[Probe, ...] | None:
-        listed = re.search(ignored, survey.ignore_rules, re.MULTILINE)
-        return (Matches(".gitignore", ignored),) if listed else None
+    def untracked(repo: Repo) -> Probes | None:
+        listed = re.search(ignored, repo.paths.read(".gitignore") or "", re.MULTILINE)
+        return (Matches(".gitignore", ignored, f"a line for {path}"),) if listed else None
 
     if said or path.endswith("/"):
-        probes = survey.anchored(path, untracked, lambda: path.strip("/") in survey.tree.folders)
+        probes = repo.now_or_earlier(path, untracked, lambda: path.strip("/") in repo.tree.folders)
     # A file that has lost its marker is no longer generated, whichever script still names it.
-    probes = probes or survey.earlier(path, marked)
+    probes = probes or repo.earlier(path, marked)
     if probes or not said:
         return probes
-    return survey.anchored(
+    return repo.now_or_earlier(
         path,
         lambda then: _written_by_script(path, then),
-        lambda: not survey.tooling_with(posixpath.basename(path.rstrip("/*"))),
+        lambda: not repo.tooling.naming(posixpath.basename(path.rstrip("/*"))),
     )
 
 
-def _marked(path: str, folder: str, survey: Survey, share: float) -> tuple[Probe, ...] | None:
+def _marked(path: str, folder: str, repo: Repo, share: float) -> Probes | None:
     """One stray header does not make a folder generated: a `share` of its files must have one."""
-    tree = survey.tree
+    tree = repo.tree
     for place in dict.fromkeys((posixpath.join(folder, path.strip("/")), path.strip("/"))):
         if place in tree.files:
             pattern, files = place, [place]
-        elif "/" not in path and "*" not in path and survey.named(path):
-            pattern, files = f"**/{path}", survey.named(path)
+        elif "/" not in path and "*" not in path and repo.paths.named(path):
+            pattern, files = f"**/{path}", repo.paths.named(path)
         else:
             pattern = place if "/" in path or place in tree.folders else f"**/{path}"
             pattern += "/**" if place in tree.folders else ""
-            files = survey.matching(pattern)
+            files = repo.paths.files_matching(pattern)
         sample = read_all(tree, files[:: len(files) // MOST_SAMPLES + 1]).values()
         if sample and fmean(bool(re.search(_MARKER, text)) for text in sample) >= share:
-            return Exists(pattern), Matches(pattern, _MARKER)
+            return still_has(pattern, _MARKER, "a note near its top that it is generated")
     return None
 
 
-def _written_by_script(path: str, survey: Survey) -> tuple[Probe, ...] | None:
+def _written_by_script(path: str, repo: Repo) -> Probes | None:
     target = path.rstrip("/*")
     if "/" not in target:  # a bare name, such as README.md, is in many scripts that only read it
         return None
     writes = re.compile(rf"(?im)^.*(?:gen|out|>|write).*{re.escape(target)}")
-    for file in survey.tooling_with(target):
-        text = survey.tooling[file]
+    for file in repo.tooling.naming(target):
+        text = repo.tooling.text(file)
         if target in text and ("gen" in file.lower() or writes.search(text)):
-            return Exists(file), Matches(file, word(target))
+            return still_has(file, word(target), f"`{target}`")
     return None

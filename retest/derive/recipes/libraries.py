@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from retest.derive.derived.statement import Condition, Statement
-from retest.derive.derived.survey import Survey
+from retest.derive.recipes.condition import Condition
 from retest.derive.recipes.tools import TOOLS
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
 from retest.probes import Dependency
+from retest.repo.view import Repo
 
 _CHOICE = re.compile(
     r"(?i)\b(?:use|prefer)\s+[`*]*(?P<name>@?[a-z][\w./-]*\w)[`*]*"
@@ -23,42 +25,42 @@ _NAMED = re.compile(
 )
 
 
-def names_in(statement: Statement, survey: Survey) -> Iterator[str]:
-    names = (_import_name(found["name"]) for found in _CHOICE.finditer(statement.text))
+def names_in(sentence: Passage, repo: Repo) -> Iterator[str]:
+    names = (_import_name(found["name"]) for found in _CHOICE.finditer(sentence.text))
     # Most are common words, which are on a great many lines of code and in the tooling too.
-    return (name for name in names if not survey.tooling_with(name))
+    return (name for name in names if not repo.tooling.naming(name))
 
 
-def choice(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def choice(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """Ordering one library over another has a reason while the project depends on the first."""
-    for found in _CHOICE.finditer(statement.text):
+    for found in _CHOICE.finditer(sentence.text):
         name = found["name"]
-        if not statement.asserts(*found.span("name")):
+        if not stance_at(sentence, *found.span("name")).is_asserted:
             continue
-        gone = partial(survey.is_nowhere, _import_name(name))
-        if required := survey.anchored(name, partial(_required, name), gone):
+        gone = partial(repo.is_nowhere, _import_name(name))
+        if required := repo.now_or_earlier(name, partial(_required, name), gone):
             yield Condition(name, f"the project uses {required}", (Dependency(required),))
 
 
-def mention(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def mention(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A line such as "Validation: Zod", once Zod has gone from the manifests and the code."""
-    for found in _NAMED.finditer(statement.text):
+    for found in _NAMED.finditer(sentence.text):
         name = found["quoted"] or found["proper"] or found["plain"]
-        required, seen = _required(name, survey), None
-        former = None if required else survey.former_dependencies.get(name.lower())
+        required, seen = _required(name, repo), None
+        former = None if required else repo.former_dependencies.get(name.lower())
         if not (required or former) or name.lower() in TOOLS:
             continue
-        if not statement.asserts(found.end() - 1, found.end()):
+        if not stance_at(sentence, found.end() - 1, found.end()).is_asserted:
             continue
-        if former and survey.is_unused(_import_name(name), _import_name(name.lower())):
-            required = survey.earlier(name, partial(_required, former))
+        if former and all(repo.symbols.is_absent(_import_name(n)) for n in (name, name.lower())):
+            required = repo.earlier(name, partial(_required, former))
             seen = f"{required} was a dependency, and is now in no manifest and no code"
         if required:
             yield Condition(name, f"the project uses {name}", (Dependency(required),), seen)
 
 
-def _required(name: str, survey: Survey) -> str | None:
-    return next((each.name for each in survey.dependencies.named(name)), None)
+def _required(name: str, repo: Repo) -> str | None:
+    return next((each.name for each in repo.dependencies.named(name)), None)
 
 
 def _import_name(package: str) -> str:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from retest.derive.derived.statement import Condition, Statement
-from retest.derive.derived.survey import Survey
+from retest.derive.recipes.condition import Condition
+from retest.language.prose import Passage
 from retest.probes import Fails, NotInstalled
+from retest.repo.view import Repo
 
 _NOT = r"(?:\s+not|n['\u2019]t)"
 _HERE = (
@@ -49,33 +50,33 @@ _IMPORTED_AS = {"pyyaml": "yaml", "pillow": "PIL", "beautifulsoup4": "bs4"}
 _NO_MODULE = re.compile(r"(?i)the|any|our|all|some|most|many|these|those|them|it|dep\w*|support")
 
 
-def not_installed(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    found = _ABSENT.search(statement.text)
+def not_installed(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    found = _ABSENT.search(sentence.text)
     if (
         not found
-        or statement.says(_NOT_ABOUT_PATH)
-        or re.search(_INTERPRETER + r"\W*$", statement.text[found.end() :])
+        or sentence.says(_NOT_ABOUT_PATH)
+        or re.search(_INTERPRETER + r"\W*$", sentence.text[found.end() :])
     ):
         return
     name = found["quoted"] or found["none"] or found["bare"] or "it"
     if name.lower() in _PRONOUNS:
-        name = _forbidden_program(statement)
-    elif found["bare"] and not _is_ruled_out(name, statement.context):
+        name = _forbidden_program(sentence)
+    elif found["bare"] and not _is_ruled_out(name, sentence.context):
         return
     if name:
         name = name.lower() if name.istitle() else name
         yield Condition(found[0], f"`{name}` is not installed", (NotInstalled(name),))
 
 
-def lacks_module(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    found = next(filter(None, (each.search(statement.text) for each in _LACKS)), None)
-    if not found or statement.says(r"\b(?:if|when|unless|CI|containers?|images?|production)\b"):
+def lacks_module(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    found = next(filter(None, (each.search(sentence.text) for each in _LACKS)), None)
+    if not found or sentence.says(r"\b(?:if|when|unless|CI|containers?|images?|production)\b"):
         return
     interpreter, module = found["interpreter"].lower(), found["module"]
-    ends = re.match(r"\s*(?:[.,;:)]|$)", statement.text[found.end() :])
+    ends = re.match(r"\s*(?:[.,;:)]|$)", sentence.text[found.end() :])
     if _NO_MODULE.fullmatch(module) or not (found["tick"] or found["noun"] or ends):
         return
-    if not re.search(r"(?i)\b(?:system|global|host|default|bare)\b|/usr/bin/", statement.text):
+    if not re.search(r"(?i)\b(?:system|global|host|default|bare)\b|/usr/bin/", sentence.text):
         return
     if interpreter == "node":
         probe = Fails(f"node -e 'require(\"{module}\")'", "Cannot find module")
@@ -88,13 +89,13 @@ def lacks_module(statement: Statement, survey: Survey) -> Iterator[Condition]:
     yield Condition(found[0], f"the system's `{interpreter}` lacks `{module}`", (probe,))
 
 
-def _forbidden_program(statement: Statement) -> str | None:
+def _forbidden_program(sentence: Passage) -> str | None:
     """What "it" stands for: the one program that the rule says not to use."""
     pattern = (
         rf"(?i:\b(?:not|never|avoid)|n['\u2019]t)\W+(?:(?:use|run|call) )?(?:`({_PROGRAM})[ `]"
     )
     pattern += rf"|(?<=use |run )({_PROGRAM})\s*[.,;:(\u2014-])"
-    names = {quoted or bare for quoted, bare in re.findall(pattern, statement.context)}
+    names = {quoted or bare for quoted, bare in re.findall(pattern, sentence.context)}
     return names.pop() if len(names) == 1 else None
 
 

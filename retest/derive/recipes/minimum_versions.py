@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from retest.derive.derived.statement import Condition, Statement, word
-from retest.derive.derived.survey import Survey
+from retest.derive.recipes.condition import Condition
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
 from retest.model.versions import in_range, lowest, overlap
 from retest.probes import Matches
+from retest.repo.view import Repo
+from retest.system.patterns import word
 
 
 class Runtime(NamedTuple):
@@ -63,77 +66,79 @@ _FEATURE_OF = re.compile(
 )
 
 
-def floor(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    for found in _STATED.finditer(statement.text):
+def floor(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    for found in _STATED.finditer(sentence.text):
         name = re.sub(r"\.?js|lang", "", found["runtime"].lower()).replace("msrv", "rust")
-        is_floor = found["sign"] or found["onwards"] or statement.says(_MINIMUM)
-        is_floor = is_floor or _SUPPORTED.search(statement.text, 0, found.start())
+        is_floor = found["sign"] or found["onwards"] or sentence.says(_MINIMUM)
+        is_floor = is_floor or _SUPPORTED.search(sentence.text, 0, found.start())
         too_vague = name not in _BY_MAJOR and "." not in found["version"]
-        if too_vague or _is_about_a_feature(found, statement):
+        if too_vague or _is_about_a_feature(found, sentence):
             continue
         if is_floor:
             runtimes = (_RUNTIMES[name], *_OLDER_MANIFESTS.get(name, ()))
-            runtime = next((each for each in runtimes if _floors(each, survey)), runtimes[0])
-            yield from _against_manifests(found, runtime, statement, survey)
-        elif statement.says(_IN_USE) or len(statement.text.split()) < 6:
-            yield from _against_version_files(found, name, statement, survey)
+            runtime = next((each for each in runtimes if _floors(each, repo)), runtimes[0])
+            yield from _against_manifests(found, runtime, sentence, repo)
+        elif sentence.says(_IN_USE) or len(sentence.text.split()) < 6:
+            yield from _against_version_files(found, name, sentence, repo)
 
 
 def _against_manifests(
-    found: re.Match[str], runtime: Runtime, statement: Statement, survey: Survey
+    found: re.Match[str], runtime: Runtime, sentence: Passage, repo: Repo
 ) -> Iterator[Condition]:
     series = ".".join(found["version"].split(".")[:2])
     if runtime.manifest == "package.json" and series.endswith(".0"):
         series = series.removesuffix(".0")
-    floors = _floors(runtime, survey)
-    manifest = max(filter(statement.is_under, floors), key=len, default=None)
+    floors = _floors(runtime, repo)
+    manifest = max(filter(sentence.is_under, floors), key=len, default=None)
     if manifest is None:
         return
     range = floors[manifest]
-    probe = Matches(manifest, rf"{runtime.key}[\^~>= v]*{word(series)[2:]}")
+    probe = Matches(
+        manifest, rf"{runtime.key}[\^~>= v]*{word(series)[2:]}", f"{found['runtime']} {series}"
+    )
     premise = f"{manifest} supports {found['runtime']} from {series}"
-    if re.search(probe.matches, survey.tooling[manifest], re.MULTILINE):
+    if re.search(probe.matches, repo.tooling.text(manifest), re.MULTILINE):
         yield Condition(found[0], premise, (probe,))
         return
 
-    def agreed(survey: Survey) -> bool:
-        return in_range(lowest(_floors(runtime, survey).get(manifest, "*")), series)
+    def agreed(repo: Repo) -> bool:
+        return in_range(lowest(_floors(runtime, repo).get(manifest, "*")), series)
 
     # Contributors may well need a newer version than users do, so only a raised floor counts.
     raised = in_range(lowest(range), f">{series}")
-    is_limit = statement.text.endswith("newer than ", 0, found.start())
-    if raised and (is_limit or statement.asserts(*found.span())):
+    is_limit = sentence.text.endswith("newer than ", 0, found.start())
+    if raised and (is_limit or stance_at(sentence, *found.span()).is_asserted):
         elsewhere = any(in_range(lowest(each), series) for each in floors.values())
-        if not elsewhere or survey.earlier(found[0], agreed):
+        if not elsewhere or repo.earlier(found[0], agreed):
             seen = f"{manifest} asks for {found['runtime']} {range}"
             yield Condition(found[0], premise, (probe,), seen)
 
 
 def _against_version_files(
-    found: re.Match[str], name: str, statement: Statement, survey: Survey
+    found: re.Match[str], name: str, sentence: Passage, repo: Repo
 ) -> Iterator[Condition]:
     """A bare "Node 20" may mean any of these files, so it is false once it has left them all."""
     series = re.escape(".".join(found["version"].split(".")[: 1 if name in _BY_MAJOR else 2]))
     files = (*_VERSION_FILES.get(name, ()), _RUNTIMES[name])
     files += tuple(Runtime(file, rf"^{name}(?:js|lang)?[ =]+[\"']?") for file in _TOOL_LISTS)
 
-    def look(survey: Survey) -> Matches | None:
+    def look(repo: Repo) -> Matches | None:
         for file, key in files:
             pattern = rf"{key}[\^~>= v]*{series}\b"
-            for path in survey.nearest(statement.folder, file):
-                if re.search(pattern, survey.tooling.get(path, ""), re.MULTILINE):
-                    return Matches(path, pattern)
+            for path in repo.paths.nearest(sentence.folder, file):
+                if re.search(pattern, repo.tooling.text(path), re.MULTILINE):
+                    return Matches(path, pattern, found[0])
         return None
 
     def still_allowed() -> bool:
-        ranges = _floors(_RUNTIMES[name], survey).values()
+        ranges = _floors(_RUNTIMES[name], repo).values()
         return any(overlap(each, found["version"]) for each in ranges)
 
-    now = look(survey)
-    probe = now or (statement.asserts(*found.span()) and survey.earlier(found[0], look))
-    if not probe or probe.file not in survey.tooling:
+    now = look(repo)
+    probe = now or (stance_at(sentence, *found.span()).is_asserted and repo.earlier(found[0], look))
+    if not probe or probe.file not in repo.tooling.texts:
         return
-    if now or probe.file in statement.context or not still_allowed():
+    if now or probe.file in sentence.context or not still_allowed():
         seen = (
             None
             if now
@@ -142,19 +147,19 @@ def _against_version_files(
         yield Condition(found[0], f"{probe.file} asks for {found[0]}", (probe,), seen, False)
 
 
-def _is_about_a_feature(found: re.Match[str], statement: Statement) -> bool:
-    if statement.says(r"\b(?:oldest|minimum|lowest)\b[^.;]{0,30}\bsupport"):
+def _is_about_a_feature(found: re.Match[str], sentence: Passage) -> bool:
+    if sentence.says(r"\b(?:oldest|minimum|lowest)\b[^.;]{0,30}\bsupport"):
         return False
-    before = _FEATURE_OF.search(statement.text, 0, found.start())
-    supported = statement.says(r"\b(?:runs?|works?|written|support|compatible)\w* (?:on|in|for)")
-    return bool(_OF_A_FEATURE.match(statement.text, found.end()) or (before and not supported))
+    before = _FEATURE_OF.search(sentence.text, 0, found.start())
+    supported = sentence.says(r"\b(?:runs?|works?|written|support|compatible)\w* (?:on|in|for)")
+    return bool(_OF_A_FEATURE.match(sentence.text, found.end()) or (before and not supported))
 
 
-def _floors(runtime: Runtime, survey: Survey) -> dict[str, str]:
+def _floors(runtime: Runtime, repo: Repo) -> dict[str, str]:
     """The range that each manifest asks for."""
     pattern = re.compile(rf"{runtime.key}([\^~>= v]*\d(?:(?!</)[^\"'\n/])*)", re.MULTILINE)
     ranges = {}
-    for path, text in survey.tooling.items():
+    for path, text in repo.tooling.texts.items():
         if path.endswith(runtime.manifest.lstrip("*")) and (found := pattern.search(text)):
             try:
                 lowest(found[1])

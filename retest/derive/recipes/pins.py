@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from retest.derive.derived.statement import Condition, Statement
-from retest.derive.derived.survey import Survey
+from retest.derive.recipes.condition import Condition, still_has
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
 from retest.model.evidence import Outcome
-from retest.probes import Dependency, Exists, Matches, observe_all
+from retest.probes import Dependency, observe_all
+from retest.repo.view import Repo
 
 _NAME = r"(?<![\w@/.-])[`*]{0,3}(?P<name>@?[A-Za-z][\w./-]{1,60})[`*]{0,3}"
 _NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,2}"
@@ -54,100 +56,113 @@ _PACKAGE_OF = {
 }
 
 
-def pin(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    found = next(filter(None, (pattern.search(statement.text) for pattern in _PINS)), None)
+def pin(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    found = next(filter(None, (pattern.search(sentence.text) for pattern in _PINS)), None)
     if not found:
-        yield from _pinned_in_other_words(statement, survey)
+        yield from _pinned_in_other_words(sentence, repo)
         return
     name = _PACKAGE_OF.get(found["name"].lower(), found["name"])
     order = (found.groupdict().get("order") or "").lower()
     holds_back = order.startswith("n")
-    if statement.recalls(found.end()) or not (holds_back or statement.asserts(*found.span())):
+    if stance_at(sentence, *found.span()).is_past or not (
+        holds_back or stance_at(sentence, *found.span()).is_asserted
+    ):
         return
     bound = (found["bound"] or "").lower()
-    if not (survey.dependencies.named(name) or name.lower() in survey.former_dependencies):
+    if not (repo.dependencies.named(name) or name.lower() in repo.former_dependencies):
         if "." in found["version"] and not holds_back:
-            yield from _pinned_in_tooling(found, survey)
+            yield from _pinned_in_tooling(found, repo)
         return
     sign = "<" if bound in ("below", "under") or (holds_back and bound == "to") else ""
     sign = found["sign"] or ("<=" if bound in ("past", "beyond", "above") else sign)
     pinned = Dependency(name, sign + found["version"])
     # That an order is obeyed says nothing of its reason. The package that forced the pin does.
-    cause = _other_dependency(statement, survey, name)
+    cause = _other_dependency(sentence, repo, name)
     probes = (pinned, Dependency(cause)) if cause else (pinned,)
     premise = f"`{name}` is held at {pinned.range}" + (f" for `{cause}`" if cause else "")
     yield Condition(found[0], premise, probes, is_reason=bool(cause) or order in ("", "pins"))
 
 
-def _pinned_in_other_words(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def _pinned_in_other_words(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """Which number is the pin is a guess, so the project must once have borne it out."""
-    if not _OF_PINNING.search(statement.context):
+    if not _OF_PINNING.search(sentence.context):
         return
-    for found in _NAME_THEN_VERSION.finditer(statement.text):
+    for found in _NAME_THEN_VERSION.finditer(sentence.text):
         name = found["name"]
-        if survey.dependencies.named(name) and statement.asserts(*found.span("version")):
+        if (
+            repo.dependencies.named(name)
+            and stance_at(sentence, *found.span("version")).is_asserted
+        ):
             probe = Dependency(name, (found["sign"] or "") + found["version"])
-            words = statement.text[found.start() : found.end("version")]
-            if survey.anchored(words, partial(_holds, probe)):
+            words = sentence.text[found.start() : found.end("version")]
+            if repo.now_or_earlier(words, partial(_holds, probe)):
                 yield Condition(words, f"`{name}` is held", (probe,), is_reason=False)
 
 
-def _pinned_in_tooling(found: re.Match[str], survey: Survey) -> Iterator[Condition]:
+def _pinned_in_tooling(found: re.Match[str], repo: Repo) -> Iterator[Condition]:
     """A program's version stands beside its name in a task file, a workflow or a Dockerfile."""
     name, version = "[-_]".join(map(re.escape, re.split("[-_]", found["name"]))), found["version"]
     pattern = rf"(?i)\b{name}(?:[-_]version)?\W{{1,6}}v?{re.escape(version)}\b"
 
-    def look(survey: Survey) -> str | None:
-        files = survey.tooling_with(version) + survey.tooling_with(f"v{version}")
-        return next((file for file in files if re.search(pattern, survey.tooling[file])), None)
+    def look(repo: Repo) -> str | None:
+        files = repo.tooling.naming(version) + repo.tooling.naming(f"v{version}")
+        return next((file for file in files if re.search(pattern, repo.tooling.text(file))), None)
 
     def gone() -> bool:
-        return not any(version in text for text in survey.tooling.values())
+        return not any(version in text for text in repo.tooling.texts.values())
 
-    if file := survey.anchored(found[0], look, gone):
+    if file := repo.now_or_earlier(found[0], look, gone):
         premise = f"{file} holds {found['name']} at {version}"
-        yield Condition(found[0], premise, (Exists(file), Matches(file, pattern)), is_reason=False)
+        yield Condition(
+            found[0],
+            premise,
+            still_has(file, pattern, f"{found['name']} {version}"),
+            is_reason=False,
+        )
 
 
-def upstream_bug(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    found = _FIXED.search(statement.text)
+def upstream_bug(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    found = _FIXED.search(sentence.text)
     if not found:
         return
-    named = (found["name"] or "", *(span.text.partition(" ")[0] for span in statement.spans))
-    packages = {name for name in named if survey.dependencies.named(name)}
+    named = (found["name"] or "", *(span.text.partition(" ")[0] for span in sentence.code_spans))
+    packages = {name for name in named if repo.dependencies.named(name)}
     if len(packages) == 1:
         probe = Dependency(packages.pop(), f"<{found['version']}")
-        if _holds(probe, survey) or survey.earlier(found[0], partial(_holds, probe)):
+        if _holds(probe, repo) or repo.earlier(found[0], partial(_holds, probe)):
             premise = f"`{probe.dependency}` is older than {found['version']}"
             yield Condition(found[0], premise, (probe,))
 
 
-def major_version(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def major_version(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A line such as "Built with React 18". Minor versions drift too often to be worth a word."""
-    for found in _MAJOR.finditer(statement.text):
+    for found in _MAJOR.finditer(sentence.text):
         name = found["name"].lower()
         probe = Dependency(_PACKAGE_OF.get(name, name.replace(" ", "")), found["major"])
-        if not survey.dependencies.named(probe.dependency) or not statement.asserts(*found.span()):
+        if (
+            not repo.dependencies.named(probe.dependency)
+            or not stance_at(sentence, *found.span()).is_asserted
+        ):
             continue
-        if statement.says(r"\b(?:in|since|from|as of|before|after)\s+" + re.escape(found[0])):
+        if sentence.says(r"\b(?:in|since|from|as of|before|after)\s+" + re.escape(found[0])):
             continue
-        if _holds(probe, survey) or survey.earlier(found[0], partial(_holds, probe)):
+        if _holds(probe, repo) or repo.earlier(found[0], partial(_holds, probe)):
             yield Condition(found[0], f"it uses {found[0]}", (probe,))
 
 
-def _holds(probe: Dependency, survey: Survey) -> bool:
-    return observe_all([probe], survey).outcome is Outcome.HOLDS
+def _holds(probe: Dependency, repo: Repo) -> bool:
+    return observe_all([probe], repo).outcome is Outcome.HOLDS
 
 
-def _other_dependency(statement: Statement, survey: Survey, pinned: str) -> str | None:
+def _other_dependency(sentence: Passage, repo: Repo, pinned: str) -> str | None:
     """A package that is blamed for a pin, as in "because typer breaks"."""
     blamed = re.search(
         rf"(?i)(?:\b(?:because|since|until|breaks|for|by|with)|[:;.,\u2014])\s+{_NAME}"
         r"(?:\s+(?:breaks|needs|requires|does|is|fails|crashes|supports|can)|\W*$)",
-        statement.context,
+        sentence.context,
     )
     name = blamed["name"].rstrip(".") if blamed else pinned
     if name.lower() == pinned.lower():
         return None
-    required = survey.anchored(name, lambda then: then.dependencies.named(name))
+    required = repo.now_or_earlier(name, lambda then: then.dependencies.named(name))
     return name if required else None

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from retest.derive.derived.statement import Condition, Statement
-from retest.derive.derived.survey import Survey
-from retest.derive.derived.tooling import Setting, spelt
+from retest.derive.recipes.condition import Condition, still_set
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
+from retest.repo.tooling import Setting, spelt
+from retest.repo.view import Repo
 
 
 class Aspect(NamedTuple):
@@ -99,71 +101,73 @@ _LANGUAGES = {
 }
 
 
-def style(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def style(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     judged = set()
     for aspect in _ASPECTS:
-        found = aspect.said.search(statement.text)
+        found = aspect.said.search(sentence.text)
         if found and aspect.names in judged:
             continue
-        if not found or statement.says(_NOT_OF_CODE) or statement.recalls(found.end()):
+        if not found or sentence.says(_NOT_OF_CODE) or stance_at(sentence, *found.span()).is_past:
             continue
         judged.add(aspect.names)
         value = next(filter(None, found.groups())).lower()
         value = _SAME_AS.get(value, value)
-        if statement.forbids(found.start()) and not value.isdigit():
+        if stance_at(sentence, *found.span()).is_banned and not value.isdigit():
             continue
-        if re.search(r"(?i)commit|markdown|writing", statement.headings):
+        if re.search(r"(?i)commit|markdown|writing", sentence.titles):
             continue
-        agreeing = _set_to(aspect, value, statement, survey)
-        if not (agreeing and statement.is_under(agreeing.file)):
-            clash = _contradicted(found, aspect, value, statement, survey)
+        agreeing = _set_to(aspect, value, sentence, repo)
+        if not (agreeing and sentence.is_under(agreeing.file)):
+            clash = _contradicted(found, aspect, value, sentence, repo)
             if clash:
                 yield clash
                 continue
         if agreeing:
-            probes = agreeing.probes(agreeing.value)
+            probes = still_set(agreeing, agreeing.value)
             yield Condition(found[0], str(agreeing), probes, is_reason=not aspect.is_vague)
 
 
 def _contradicted(
-    found: re.Match[str], aspect: Aspect, value: str, statement: Statement, survey: Survey
+    found: re.Match[str], aspect: Aspect, value: str, sentence: Passage, repo: Repo
 ) -> Condition | None:
     others = [
         each
-        for each in _settings(aspect, statement, survey)
-        if statement.is_under(each.file)
+        for each in _settings(aspect, sentence, repo)
+        if sentence.is_under(each.file)
         and not each.file.endswith(".editorconfig")  # it covers every language at once
     ]
-    if not others or not (value.isdigit() or statement.asserts(*found.span())):
+    if not others or not (value.isdigit() or stance_at(sentence, *found.span()).is_asserted):
         return None
-    once = survey.earlier(found[0], partial(_set_to, aspect, value, statement))
-    if once and statement.is_under(once.file):
+    once = repo.earlier(found[0], partial(_set_to, aspect, value, sentence))
+    if once and sentence.is_under(once.file):
         same = next((each for each in others if each.name == once.name), None)
-        return Condition(found[0], str(once), once.probes(once.value), str(same)) if same else None
+        return (
+            Condition(found[0], str(once), still_set(once, once.value), str(same)) if same else None
+        )
     if aspect.is_vague:
         return None
     # With no history to go by, only a plain clash counts: no tool here could be doing as it says.
     governing = " ".join(f"{each.file} {each.key}" for each in others).lower()
-    unset = [*aspect.defaults.get(value, ()), *re.findall(_FORMATTER, statement.text)]
+    unset = [*aspect.defaults.get(value, ()), *re.findall(_FORMATTER, sentence.text)]
     if (
-        any(survey.tooling_with(tool) and tool.lower() not in governing for tool in unset)
-        or _set_to(aspect, value, statement, survey)
-        or _may_mean_another(statement, governing, survey)
-        or statement.says(_LOOSELY)
-        or not statement.asserts(*found.span())
+        any(repo.tooling.naming(tool) and tool.lower() not in governing for tool in unset)
+        or _set_to(aspect, value, sentence, repo)
+        or _may_mean_another(sentence, governing, repo)
+        or sentence.says(_LOOSELY)
+        or not stance_at(sentence, *found.span()).is_asserted
     ):
         return None
     stated = others[0]._replace(value=_as_set(value, others[0]))
-    return Condition(found[0], str(stated), stated.probes(stated.value), str(others[0]))
+    return Condition(found[0], str(stated), still_set(stated, stated.value), str(others[0]))
 
 
-def _settings(aspect: Aspect, statement: Statement, survey: Survey) -> list[Setting]:
+def _settings(aspect: Aspect, sentence: Passage, repo: Repo) -> list[Setting]:
     """Those that may decide it: not, for a rule about Ruby, the settings for JavaScript."""
-    meant = _languages(statement.text) or _languages(statement.headings)
+    meant = _languages(sentence.text) or _languages(sentence.titles)
     settings = (
         each
         for name in aspect.names
-        for each in survey.settings.get(name, ())
+        for each in repo.tooling.settings.get(name, ())
         if not isinstance(each.value, list) and not (meant and _languages(each.file) - meant)
     )
     return sorted(settings, key=lambda each: each.file.count("/"))
@@ -173,12 +177,12 @@ def _languages(text: str) -> set[tuple[str, ...]]:
     return {each for each, words in _LANGUAGES.items() if re.search(words, text, re.IGNORECASE)}
 
 
-def _may_mean_another(statement: Statement, governing: str, survey: Survey) -> bool:
+def _may_mean_another(sentence: Passage, governing: str, repo: Repo) -> bool:
     """Whether a rule that names no language could be about one that these settings leave alone."""
-    if _languages(statement.text + statement.headings):
+    if _languages(sentence.text + sentence.titles):
         return False
     unset = _LANGUAGES.keys() - _languages(governing)
-    return any(next(survey.nearest(statement.folder, *manifests), None) for manifests in unset)
+    return any(next(repo.paths.nearest(sentence.folder, *manifests), None) for manifests in unset)
 
 
 def _meaning(aspect: Aspect, setting: Setting) -> str:
@@ -186,13 +190,13 @@ def _meaning(aspect: Aspect, setting: Setting) -> str:
     return aspect.meanings.get(value, value)
 
 
-def _set_to(aspect: Aspect, value: str, statement: Statement, survey: Survey) -> Setting | None:
+def _set_to(aspect: Aspect, value: str, sentence: Passage, repo: Repo) -> Setting | None:
     def fitness(setting: Setting) -> tuple[bool, bool]:
         tool = re.sub(r"^.*/|^\.|rc\b.*|(?<=\w)\..*", "", setting.file)
-        return statement.is_under(setting.file), tool in statement.context.lower()
+        return sentence.is_under(setting.file), tool in sentence.context.lower()
 
     agreeing = (
-        each for each in _settings(aspect, statement, survey) if _meaning(aspect, each) == value
+        each for each in _settings(aspect, sentence, repo) if _meaning(aspect, each) == value
     )
     return max(agreeing, key=fitness, default=None)
 

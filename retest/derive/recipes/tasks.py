@@ -1,22 +1,29 @@
 """Rules that rest on what a task runner or a script does."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
-from retest.derive.derived.statement import Condition, Statement, word
-from retest.derive.derived.survey import Survey
-from retest.probes import Exists, Matches, Probe
+from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.prose import Mention, Passage
+from retest.language.shell import commands_in
+from retest.language.stance import Stance
+from retest.probes import Exists, Matches, Task
+from retest.repo.tasks.runners import JUST, MAKE, MISE, PACKAGE, RUNNERS, TASK, TaskRunner, call_in
+from retest.repo.view import Repo
+from retest.system.patterns import word
 
 _PYTHON_TASKS = ("pyproject.toml", "pixi.toml", "hatch.toml", "poe_tasks.toml")
-# A runner, the names of its file, and a pattern for a task's definition there.
-_RUNNERS = (
-    ("make", ("Makefile", "GNUmakefile", "makefile"), r"^{}\s*:"),
-    ("just", ("justfile", "Justfile", ".justfile"), r"^@?{}( [^\n]*)?:"),
-    ("task", ("Taskfile.yml", "Taskfile.yaml"), r"^  {}:"),
-    ("mise(?: run)?", ("mise.toml", ".mise.toml"), r'^\[tasks\."?{}"?\]'),
-    ("(?:npm|pnpm|yarn|bun)(?: run)?", ("package.json",), r'"{}":'),
-)
+# Format 1 sought a task with these patterns. They are in stored fingerprints, and are never run.
+_FINGERPRINTED_AS = {
+    MAKE: r"^{}\s*:",
+    JUST: r"^@?{}( [^\n]*)?:",
+    TASK: r"^  {}:",
+    MISE: r'^\[tasks\."?{}"?\]',
+    PACKAGE: r'"{}":',
+}
 # These also run built-in commands and inherited tasks, so only history shows that one is lost.
 _OTHER_RUNNERS = (
     ("composer(?: run| run-script)?", ("composer.json",), r'"{}":'),
@@ -32,126 +39,150 @@ _RAW_COMMAND = re.compile(
     r"(?:(?:uv run|npx|python3? -m|bundle exec) )?([a-z][\w-]+(?: [a-z]+)?)(?: .*)?"
 )
 _GOES_IN = (
-    r"\b(?:go(?:es)?|belongs?|lives?|put|place[ds]?|add|create)\b[^.;]{0,60}\b(?:in|under|into) \0"
+    r"\b(?:go(?:es)?|belongs?|lives?|put|place[ds]?|add|create)\b[^.;]{0,60}\b(?:in|under|into) `"
 )
 _IS_SOUGHT_THERE = (
     r"loade[dr]|discover|picked up|scann?|collect|automatic|\bruns?\b|because|so that"
 )
 
 
-def regenerate(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    generates = statement.says(r"regenerate|generated\b|\bto generate")
-    for span in statement.spans:
+class _Definition(NamedTuple):
+    file: str
+    name: str
+    probes: Probes
+
+
+def regenerate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    generates = sentence.says(r"regenerate|generated\b|\bto generate")
+    for span in sentence.code_spans:
         is_generator = generates or re.search(r"codegen|generate|[ :-]gen\b", span.text)
-        if not (is_generator and statement.asserts(span.start, span.end)):
+        if not (is_generator and Stance(span).is_asserted):
             continue
-        if task := _task(span.text, statement.folder, survey):
-            yield Condition(span.text, f"`{span.text}` is there to generate it", task[1])
+        if task := _task(span, repo):
+            yield Condition(span.text, f"`{span.text}` is there to generate it", task.probes)
             return
 
 
-def named_task(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def named_task(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A task of a runner that the audit has no reader for, or one named without its runner."""
-    for span in statement.spans:
-        in_prose = _TASK_IN_PROSE.match(statement.text, span.end)
-        for runner, names, definition in _RUNNERS if in_prose else _OTHER_RUNNERS:
-            found = re.fullmatch(_TASK if in_prose else rf"(?:{runner}) {_TASK}", span.text)
-            if not (found and statement.asserts(span.start, span.end)):
-                continue
-            pattern = definition.replace("{}", found[1])
-            look = partial(_defining, names, pattern, statement.folder)
-            gone = partial(_is_in_none_of, names, found[1], survey)
-            if in_prose:
-                gone = partial(_is_in_no_tooling, found[1], survey)
-            if file := survey.anchored(span.text, look, gone):
-                probes = Exists(file), Matches(file, pattern)
-                seen = None if look(survey) else f"{file} no longer defines {found[1]}"
-                yield Condition(span.text, f"{file} defines {found[1]}", probes, seen)
+    for span in sentence.code_spans:
+        named = re.fullmatch(_TASK, span.text)
+        if named and _TASK_IN_PROSE.match(sentence.text, span.closing):
+            found = [_defined(each, named[1], None, span, repo) for each in RUNNERS]
+        else:
+            found = [_of_another_runner(span, repo, *each) for each in _OTHER_RUNNERS]
+        for file, name, probes in filter(None, found):
+            if Stance(span).is_asserted:
+                seen = f"{file} no longer defines {name}"
+                yield Condition(span.text, f"{file} defines {name}", probes, seen)
 
 
-def wrapper(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def wrapper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """Ordering `make test` over `pytest` has a reason while the one still wraps the other."""
-    around = statement.passage
+    around = sentence.surroundings
     directly = around.says(r"\bdirectly\b")
     raw = [
         found[1]
-        for span in around.spans
-        if (around.forbids(span.start) or directly) and (found := _RAW_COMMAND.fullmatch(span.text))
+        for span in around.code_spans
+        if (Stance(span).is_banned or directly) and (found := _RAW_COMMAND.fullmatch(span.text))
     ]
-    for span in statement.spans if raw else ():
-        if statement.forbids(span.start) or statement.recalls(span.end):
+    for span in sentence.code_spans if raw else ():
+        if Stance(span).is_banned or Stance(span).is_past:
             continue
-        file, probes = _task(span.text, statement.folder, survey) or ("", ())
-        file = file or _task_file(span.text, statement.folder, survey)
+        file, _, probes = _task(span, repo) or ("", "", ())
+        file = file or _task_file(span.text, sentence.folder, repo)
         for command in (
             each for each in raw if file and each.split()[0] not in span.text.split()[:1]
         ):
-            gone = partial(_is_in_no_tooling, command.split()[0], survey)
-            if wraps := survey.anchored(command, partial(_runs, file, command), gone):
+            gone = partial(_is_in_no_tooling, command.split()[0], repo)
+            if wraps := repo.now_or_earlier(command, partial(_runs, file, command), gone):
                 yield Condition(span.text, f"{file} wraps `{command}`", (*probes, *wraps))
                 break
 
 
-def place(statement: Statement, survey: Survey) -> Iterator[Condition]:
+def place(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A folder matters while the tooling singles it out. That it exists is no reason."""
-    if not (statement.says(_GOES_IN) and statement.says(_IS_SOUGHT_THERE)):
+    if not (sentence.says(_GOES_IN) and sentence.says(_IS_SOUGHT_THERE)):
         return
-    for span in statement.spans:
+    for span in sentence.code_spans:
         folder = span.text.strip("/")
-        if not re.fullmatch(r"[\w-]+(?:/[\w-]+)+", folder) or statement.forbids(span.start):
+        if not re.fullmatch(r"[\w-]+(?:/[\w-]+)+", folder) or Stance(span).is_banned:
             continue
-        if not re.search(r"\b(?:in|under|into) $", statement.prose[: span.start]):
+        if not re.search(r"\b(?:in|under|into) $", sentence.prose[: span.opening]):
             continue
-        gone = partial(_is_in_no_tooling, folder.rpartition("/")[2], survey)
-        if probes := survey.anchored(folder, partial(_singled_out, folder), gone):
+        gone = partial(_is_in_no_tooling, folder.rpartition("/")[2], repo)
+        if probes := repo.now_or_earlier(folder, partial(_singled_out, folder), gone):
             yield Condition(span.text, f"the tooling looks in `{folder}`", probes)
 
 
-def _task(command: str, folder: str, survey: Survey) -> tuple[str, tuple[Probe, ...]] | None:
-    """The file that defines a command's task, and probes that hold while it does."""
-    for runner, names, definition in _RUNNERS:
-        if found := re.fullmatch(rf"{runner} {_TASK}", command):
-            pattern = definition.format(re.escape(found[1]).replace(r"\-", "-"))
-            look = partial(_defining, names, pattern, folder)
-            # An alias, an included file or a script of that name may have taken over.
-            file = survey.anchored(command, look, partial(_is_in_no_tooling, found[1], survey))
-            return (file, (Exists(file), Matches(file, pattern))) if file else None
-    return None
-
-
-def _defining(names: tuple[str, ...], pattern: str, folder: str, survey: Survey) -> str | None:
-    files = survey.nearest(folder, *names)
-    return next(
-        (f for f in files if re.search(pattern, survey.tooling.get(f, ""), re.MULTILINE)), None
+def _task(span: Mention, repo: Repo) -> _Definition | None:
+    """The task that a code span opens by calling, with no flags before it."""
+    commands = commands_in(span.text)
+    call = call_in(commands[0]) if commands and commands[0].words[0].start == 0 else None
+    if not (call and call.names and re.fullmatch(_TASK, call.names[0].text)):
+        return None
+    command = span.text[: call.names[0].end]
+    return (
+        None if " -" in command else _defined(call.runner, call.names[0].text, command, span, repo)
     )
 
 
-def _task_file(command: str, folder: str, survey: Survey) -> str:
+def _defined(
+    runner: TaskRunner, name: str, command: str | None, span: Mention, repo: Repo
+) -> _Definition | None:
+    # A script of that name, or another runner, may have taken over.
+    found = repo.now_or_earlier(
+        span.text,
+        lambda then: then.tasks.nearest(runner, span.passage.folder, name),
+        partial(_is_in_no_tooling, name, repo),
+    )
+    if found is None:
+        return None
+    file = min(found.files, key=lambda path: posixpath.basename(path) not in runner.files)
+    was = {"file": file, "matches": _FINGERPRINTED_AS[runner].format(name)}
+    probe = Task.inside(found.folder, command or f"{runner.command} {name}", fingerprinted_as=was)
+    return _Definition(file, name, (Exists(file), probe))
+
+
+def _of_another_runner(
+    span: Mention, repo: Repo, runner: str, files: tuple[str, ...], definition: str
+) -> _Definition | None:
+    if not (found := re.fullmatch(rf"(?:{runner}) {_TASK}", span.text)):
+        return None
+    name, pattern = found[1], definition.replace("{}", found[1])
+
+    def look(then: Repo) -> str | None:
+        nearest = then.paths.nearest(span.passage.folder, *files)
+        return next((f for f in nearest if re.search(pattern, then.tooling.text(f), re.M)), None)
+
+    def gone() -> bool:
+        return not any(file.endswith(files) for file in repo.tooling.naming(name))
+
+    file = repo.now_or_earlier(span.text, look, gone)
+    return _Definition(file, name, still_has(file, pattern, f"a task {name}")) if file else None
+
+
+def _task_file(command: str, folder: str, repo: Repo) -> str:
     """The file behind a script's path, or behind a runner that is named without a task."""
     if script := _SCRIPT.fullmatch(command):
-        return next(survey.nearest(folder, script[1]), "")
-    names = (
-        name for runner, names, _ in _RUNNERS[:4] if re.fullmatch(runner, command) for name in names
-    )
-    return next(survey.nearest(folder, *names), "")
+        return next(repo.paths.nearest(folder, script[1]), "")
+    runners = (each for each in RUNNERS if command in (each.command, each.command.split()[0]))
+    names = (name for runner in runners if runner is not PACKAGE for name in runner.files)
+    return next(repo.paths.nearest(folder, *names), "")
 
 
-def _runs(file: str, command: str, survey: Survey) -> tuple[Probe, ...] | None:
-    found = re.search(word(command), survey.tooling.get(file, ""))
-    return (Matches(file, word(command)),) if found else None
+def _runs(file: str, command: str, repo: Repo) -> Probes | None:
+    found = re.search(word(command), repo.tooling.text(file))
+    return (Matches(file, word(command), f"`{command}`"),) if found else None
 
 
-def _singled_out(folder: str, survey: Survey) -> tuple[Probe, ...] | None:
+def _singled_out(folder: str, repo: Repo) -> Probes | None:
     pattern = rf"^[^#\n]*{word(folder)}(?![\w-]|/\w)"
-    for file in survey.tooling_with(folder):
-        if re.search(pattern, survey.tooling[file], re.MULTILINE):
-            return Exists(file), Matches(file, pattern)
+    for file in repo.tooling.naming(folder):
+        if re.search(pattern, repo.tooling.text(file), re.MULTILINE):
+            return still_has(file, pattern, f"`{folder}`, outside comments")
     return None
 
 
-def _is_in_none_of(files: tuple[str, ...], name: str, survey: Survey) -> bool:
-    return not any(file.endswith(files) for file in survey.tooling_with(name))
-
-
-def _is_in_no_tooling(name: str, survey: Survey) -> bool:
-    return not survey.tooling_with(name)
+def _is_in_no_tooling(name: str, repo: Repo) -> bool:
+    return not repo.tooling.naming(name)

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from retest.derive.derived.statement import Condition, Statement, word
-from retest.derive.derived.survey import Survey
-from retest.probes import Dependency, Exists, Matches, Probe
+from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.prose import Passage
+from retest.language.stance import stance_at
+from retest.probes import Dependency, Exists
+from retest.repo.view import Repo
+from retest.system.patterns import word
 
 # Tools that a project has to set up, grouped with those that do the same job.
 _JOBS = (
@@ -63,59 +66,59 @@ _IN_THE_MANNER_OF = re.compile(
 )
 
 
-def tool(statement: Statement, survey: Survey) -> Iterator[Condition]:
-    for found in _NAMED.finditer(statement.text):
+def tool(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    for found in _NAMED.finditer(sentence.text):
         name = found[1].lower()
-        if not _is_the_tool(found, statement) or not statement.asserts(*found.span()):
+        if not _is_the_tool(found, sentence) or not stance_at(sentence, *found.span()).is_asserted:
             continue
-        probes, seen = _in_use(name, survey), None
-        if not probes and (gone := _gone(name, statement, survey)):
+        probes, seen = _in_use(name, repo), None
+        if not probes and (gone := _gone(name, sentence, repo)):
             probes, seen = gone
         if probes:
-            in_prose = not statement.in_code(found.start()) or f"`{found[1]}`" in statement.text
-            is_reason = in_prose and statement.says(_RESTS_ON)
+            in_prose = not sentence.in_code(found.start()) or f"`{found[1]}`" in sentence.text
+            is_reason = in_prose and sentence.says(_RESTS_ON)
             yield Condition(found[1], f"the project uses {name}", probes, seen, is_reason)
 
 
-def tools_named(statement: Statement) -> list[str]:
-    return [found[1] for found in _NAMED.finditer(statement.text) if _is_the_tool(found, statement)]
+def tools_named(sentence: Passage) -> list[str]:
+    return [found[1] for found in _NAMED.finditer(sentence.text) if _is_the_tool(found, sentence)]
 
 
-def _is_the_tool(found: re.Match[str], statement: Statement) -> bool:
-    if _IN_THE_MANNER_OF.match(statement.text, found.end()):
+def _is_the_tool(found: re.Match[str], sentence: Passage) -> bool:
+    if _IN_THE_MANNER_OF.match(sentence.text, found.end()):
         return False
-    before = statement.text[: found.start()]
-    if statement.in_code(found.start()):  # in code, it has to be the program that is run
+    before = sentence.text[: found.start()]
+    if sentence.in_code(found.start()):  # in code, it has to be the program that is run
         return re.search(r"(?:`|\b(?:run|exec|-m|pnpm|yarn|&&) )$", before) is not None
     if found[1].lower() not in _ALSO_A_WORD or found[1] == "Prettier":
         return True
     introduced = re.search(r"(?i)(?:\b(?:with|by|via|uses?|run|and|pass)|[:+(,])[\s*]*$", before)
-    return bool(found[1].istitle() or introduced) and statement.says(_OF_TOOLING)
+    return bool(found[1].istitle() or introduced) and sentence.says(_OF_TOOLING)
 
 
-def _in_use(name: str, survey: Survey) -> tuple[Probe, ...] | None:
+def _in_use(name: str, repo: Repo) -> Probes | None:
     for package in (_PACKAGES.get(name, name), name):
-        if survey.dependencies.named(package):
+        if repo.dependencies.named(package):
             return (Dependency(package),)
-    files = survey.tooling_with(name)
+    files = repo.tooling.naming(name)
     if not files:
         return None
     if own := [file for file in files if name in file.lower()]:
         return (Exists(own[0]),)
-    return Exists(files[0]), Matches(files[0], f"(?i){word(name)}")
+    return still_has(files[0], f"(?i){word(name)}", f"`{name}`")
 
 
-def _gone(name: str, statement: Statement, survey: Survey) -> tuple[tuple[Probe, ...], str] | None:
+def _gone(name: str, sentence: Passage, repo: Repo) -> tuple[Probes, str] | None:
     """The probes that fail, and why, for a tool that was dropped or that a rival stands in for."""
-    if any(map(survey.tooling_with, _ALIASES.get(name, ()))):
+    if any(map(repo.tooling.naming, _ALIASES.get(name, ()))):
         return None
     rivals = sorted({each for job in _JOBS if name in job for each in job} - {name})
-    rivals = [each for each in rivals if survey.dependencies.named(_PACKAGES.get(each, each))]
+    rivals = [each for each in rivals if repo.dependencies.named(_PACKAGES.get(each, each))]
     # "Ruff, with the rules of isort" and "Jest or Vitest" don't say that both are there.
-    if any(re.search(f"(?i){word(each)}", statement.context) for each in rivals):
+    if any(re.search(f"(?i){word(each)}", sentence.context) for each in rivals):
         return None
-    probes = survey.earlier(name, partial(_in_use, name))
-    if not probes and rivals and statement.says(rf"{_OF_TOOLING}|^\0"):
+    probes = repo.earlier(name, partial(_in_use, name))
+    if not probes and rivals and sentence.says(rf"{_OF_TOOLING}|^`"):
         probes = (Dependency(_PACKAGES.get(name, name)),)
     seen = f"no manifest, settings file, script or workflow names {name}"
     seen += f"; the project uses {rivals[0]}" if rivals else ", though one did"

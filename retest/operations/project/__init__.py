@@ -11,7 +11,8 @@ from typing import Self
 
 from retest.checks.permissions import Permissions
 from retest.config.loading import load_config
-from retest.derive.rules import derive
+from retest.derive.reading import Reading
+from retest.derive.silence import silenced
 from retest.instructions.loading import Instructions, read_instructions
 from retest.instructions.rulebook import Rulebook
 from retest.model.config import Problem
@@ -19,6 +20,7 @@ from retest.model.decision import Decision
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence
+from retest.model.finding import Finding
 from retest.model.status import State, assess, assess_past
 from retest.operations.project.retired import with_retired
 from retest.repo.files import WorkTree
@@ -37,7 +39,6 @@ class Project:
     ) -> None:
         self.root = root
         self.tree = WorkTree(root)
-        self.repo = Repo(self.tree)
         self.trust = trust or Trust(root)
         self.ledger = Ledger(root)
         self.config = load_config(root, self.trust.allows_file)
@@ -67,8 +68,22 @@ class Project:
     @cached_property
     def directives(self) -> list[Directive]:
         """Every rule, with the retired ones whose text is in no file any more."""
-        written = derive(self.rulebook.directives, self.tree)
-        return with_retired(written, self.config.entries, self.decisions)
+        return with_retired(self._reading.directives, self.config.entries, self.decisions)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Each claim on each line, true and silenced ones included."""
+        audit = self.config.audit
+        resolve = self._credential_resolver() if audit.resolve_credential else None
+        return silenced(self._reading.findings(resolve), audit.silence)
+
+    @cached_property
+    def repo(self) -> Repo:
+        return Repo(self.tree, self.rulebook.documents)
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return Reading([*self.rulebook.documents.values()], self.rulebook.directives, self.repo)
 
     @cached_property
     def logs(self) -> Logs:
@@ -124,7 +139,7 @@ class Project:
         states = {state.directive.id: state for state in self.states()}
         return [states[id] for id in dict.fromkeys(directive.id for directive in directives)]
 
-    def credential_resolver(self) -> Callable[[str], bool | None] | None:
+    def _credential_resolver(self) -> Callable[[str], bool | None] | None:
         from retest.checks.credentials import resolver
 
         return resolver(self.root, self.permissions)

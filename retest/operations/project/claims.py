@@ -13,19 +13,15 @@ from retest.operations.project.recording import Recorder
 
 
 def claims_by_rule(project: Project, directives: Sequence[Directive]) -> dict[str, list[Finding]]:
-    paths = {directive.source.path for directive in directives if directive.source}
-    documents = [file for path, file in project.rulebook.documents.items() if path in paths]
-    if not documents:
+    """The claims on each rule's own lines."""
+    if not any(directive.source for directive in directives):
         return {}
-    from retest.derive.claims import check_claims  # its patterns are slow to compile
-
-    resolver = project.credential_resolver()
     on_line = defaultdict(list)
-    for finding in check_claims(documents, project.tree, project.config.audit, resolver):
+    for finding in project.findings:
         on_line[finding.path, finding.line].append(finding)
     quoting = defaultdict(list)
     for other in project.directives:
-        if span := other.source:
+        if other.declared_in and (span := other.source):
             for line in range(span.line, span.end_line + 1):
                 quoting[span.path, line].append(other.rule)
     return {
@@ -33,8 +29,7 @@ def claims_by_rule(project: Project, directives: Sequence[Directive]) -> dict[st
             finding
             for line in range(span.line, span.end_line + 1)
             for finding in on_line[span.path, line]
-            if plain(finding.claim) in plain(directive.text)
-            and not _is_anothers(finding, directive, quoting[span.path, line])
+            if not _is_anothers(finding, directive, quoting[span.path, line])
         ]
         for directive in directives
         if (span := directive.source)

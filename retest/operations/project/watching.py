@@ -7,6 +7,7 @@ import platform
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fnmatch import translate
 from functools import cache, cached_property
 
 from retest.model.check import Check
@@ -14,20 +15,9 @@ from retest.model.config import Config
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.probes import Reach
+from retest.repo.ecosystems import LOCK_FILES, PINS
 from retest.repo.files import WorkTree
 
-LOCK_FILES = frozenset(
-    """
-    uv.lock poetry.lock pdm.lock Pipfile.lock pylock.toml pixi.lock conda-lock.yml
-    requirements.txt requirements.lock package-lock.json npm-shrinkwrap.json yarn.lock
-    pnpm-lock.yaml bun.lock bun.lockb deno.lock Cargo.lock go.sum Gemfile.lock composer.lock
-    mix.lock pubspec.lock Package.resolved Podfile.lock gradle.lockfile packages.lock.json
-    flake.lock
-    """.split()  # noqa: SIM905
-)
-MANIFESTS = frozenset(
-    ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "Gemfile", "composer.json")
-)
 # A script or a make target hides the programs that it runs, so these always count.
 RUNTIMES = ("python3", "python", "node", "ruby", "go", "rustc", "java", "cc")
 # Files that version managers read to choose a runtime.
@@ -49,6 +39,7 @@ class Watcher:
         self._config = config
         self._file = cache(self._file_digest)
         self._pattern = cache(self._pattern_digest)
+        self._named = cache(self._files_named)
         self._program = cache(self._program_stamp)
 
     def digest(self, directive: Directive) -> str:
@@ -57,7 +48,7 @@ class Watcher:
         if directive.watch:
             parts = [self._pattern(pattern, True) for pattern in directive.watch]
         else:
-            parts = [self._lock_files, *self._named_by(check, words)]
+            parts = [self._named((*LOCK_FILES, *PINS)), *self._named_by(check, words)]
         if check.violation or any(p.reach is not Reach.REPOSITORY for p in check.holds_while):
             words += (probe.program for probe in check.holds_while if probe.program)
             parts += [self._toolchain, *map(self._program, words)]
@@ -67,8 +58,8 @@ class Watcher:
 
     def _named_by(self, check: Check, words: Iterable[str]) -> Iterator[str]:
         for probe in check.holds_while:
-            if probe.reads_manifests:
-                yield self._manifests
+            if probe.files_read:
+                yield self._named(probe.files_read)
             elif pattern := probe.path:
                 yield self._pattern(pattern, probe.reads_content)
         for word in words:
@@ -94,17 +85,10 @@ class Watcher:
             return str(error)
         return path if content is None else f"{path} {hashlib.sha256(content).hexdigest()}"
 
-    def _files_named(self, names: frozenset[str]) -> str:
-        paths = sorted(path for path in self._tree.files if path.rpartition("/")[2] in names)
+    def _files_named(self, names: tuple[str, ...]) -> str:
+        fits = re.compile("|".join(map(translate, names))).match
+        paths = sorted(path for path in self._tree.files if fits(path.rpartition("/")[2]))
         return _hashed(map(self._file, paths))
-
-    @cached_property
-    def _lock_files(self) -> str:
-        return self._files_named(LOCK_FILES)
-
-    @cached_property
-    def _manifests(self) -> str:
-        return self._files_named(MANIFESTS)
 
     @cached_property
     def _toolchain(self) -> str:

@@ -15,7 +15,12 @@ from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
 from retest.operations.when.bisection import Boundary, bisect, scan
-from retest.operations.when.past_commits import Replay, replay_check, replay_claim, split_by_history
+from retest.operations.when.past_commits import (
+    Timeline,
+    split_by_history,
+    timeline_of_check,
+    timeline_of_claim,
+)
 from retest.repo.commits import Commit, describe, is_shallow, mainline
 from retest.system.stamps import now
 
@@ -92,14 +97,14 @@ def _datings(project: Project, state: State) -> Iterator[Dating]:
             project, [record for record in history if record.claim == finding.claim]
         )
         if finding.portable and finding.result is Result.FALSE:
-            yield search.through(replay_claim(project, finding))
+            yield search.through(timeline_of_claim(project, finding))
         else:
             yield search.answer(Answer.NOT_DECIDED, finding.detail)
 
 
 def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
     project = search.project
-    replayed, fixed = split_by_history(project, state.directive)
+    movable, fixed = split_by_history(project, state.directive)
     with Runner(project.repo, project.permissions) as runner:
         today = runner.test(state.directive, method)
         if today is None:
@@ -109,12 +114,12 @@ def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
             return Dating(Answer.NO_LAPSE if holds else Answer.INCONCLUSIVE, today.detail)
         if method is Method.PREDICATE and fixed.testable:
             outside = runner.test(fixed, method)
-            if (outside and outside.outcome is Outcome.LAPSED) or not replayed.check.holds_while:
+            if (outside and outside.outcome is Outcome.LAPSED) or not movable.check.holds_while:
                 return search.answer(Answer.NOT_DECIDED, today.detail)
     if not search.commits:
         return search.answer(Answer.NOT_DECIDED, "the project has no git history")
-    with replay_check(project, replayed, method) as replay:
-        return search.through(replay)
+    with timeline_of_check(project, movable, method) as timeline:
+        return search.through(timeline)
 
 
 class _LapseSearch:
@@ -132,10 +137,10 @@ class _LapseSearch:
         held, seen = (record.time if record else None for record in (self._held, self._seen))
         return Dating(answer, detail, commit, held, seen)
 
-    def through(self, replay: Replay) -> Dating:
+    def through(self, timeline: Timeline) -> Dating:
         if not self.commits:
             return self.answer(Answer.NOT_DECIDED, "the project has no git history")
-        head = replay.at(self.commits[0])
+        head = timeline.at(self.commits[0])
         if head.outcome is Outcome.HOLDS:
             return self.answer(Answer.NOT_DECIDED, "it holds at HEAD; the change is not committed")
         if head.outcome is Outcome.INCONCLUSIVE:
@@ -143,11 +148,11 @@ class _LapseSearch:
         tried: dict[int, Observation] = {0: head}
 
         def outcome_at(age: int) -> Outcome:
-            tried[age] = replay.at(self.commits[age])
+            tried[age] = timeline.at(self.commits[age])
             return tried[age].outcome
 
-        if replay.turning_points is not None:
-            ages = (age for age, hash in enumerate(self.commits) if hash in replay.turning_points)
+        if timeline.turning_points is not None:
+            ages = (age for age, hash in enumerate(self.commits) if hash in timeline.turning_points)
             around = {near for age in ages for near in (age, age + 1) if near < len(self.commits)}
             return self._explained(scan(sorted(around), outcome_at), tried, exhaustive=True)
         once_held = self._held.commit if self._held else None

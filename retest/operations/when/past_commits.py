@@ -11,8 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retest.checks.runner import Runner
-from retest.derive.claims import check_claims
-from retest.model.config import AuditSettings
+from retest.derive.reading import Reading
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method, Observation, Outcome
@@ -23,21 +22,16 @@ from retest.repo.commits import time_machine, touching
 from retest.repo.files import CommitTree, WorkTree
 from retest.repo.view import Repo
 
-# Wide on purpose: a commit too many costs a moment, and one too few gives a wrong date.
-_DEPENDENCY_FILES = (
-    *(f"**/*.{ending}" for ending in ("json", "toml", "yaml", "lock", "cfg", "gemspec", "mod")),
-    *("**/*requirements*", "**/setup.py", "**/Gemfile", "**/Pipfile"),
-)
 _FILE_CLAIMS = ("path", "link", "import")
 
 
-class Replay(Struct, frozen=True):
+class Timeline(Struct, frozen=True):
     at: Callable[[str], Observation]
     turning_points: set[str] | None  # the only commits that can change it, if they are known
 
 
 @contextmanager
-def replay_check(project: Project, directive: Directive, method: Method) -> Iterator[Replay]:
+def timeline_of_check(project: Project, directive: Directive, method: Method) -> Iterator[Timeline]:
     probes = directive.check.holds_while
     runs_commands = method is Method.VIOLATION or any(probe.command for probe in probes)
     with ExitStack() as stack:
@@ -55,12 +49,12 @@ def replay_check(project: Project, directive: Directive, method: Method) -> Iter
                 return runner.test(directive, method) or Observation(Outcome.INCONCLUSIVE, "")
 
         if runs_commands or any(_is_linked(project, probe) for probe in probes):
-            yield Replay(at, None)
+            yield Timeline(at, None)
         else:
-            yield Replay(at, set().union(*(_turns(project, probe) for probe in probes)))
+            yield Timeline(at, set().union(*(_turns(project, probe) for probe in probes)))
 
 
-def replay_claim(project: Project, false: Finding) -> Replay:
+def timeline_of_claim(project: Project, false: Finding) -> Timeline:
     """Today's words, against the files of the time."""
     document = project.rulebook.documents[false.path]
     alone = replace(
@@ -70,16 +64,20 @@ def replay_claim(project: Project, false: Finding) -> Replay:
     @cache
     def at(commit: str) -> Observation:
         try:
-            findings = check_claims([alone], CommitTree(project.root, commit), AuditSettings())
+            findings = Reading(
+                [alone], [], Repo(CommitTree(project.root, commit), [alone.path])
+            ).findings()
         except CannotTell as cause:
             return Observation(Outcome.INCONCLUSIVE, str(cause))
         true = any(f.claim == false.claim and f.result is Result.TRUE for f in findings)
         return Observation(Outcome.HOLDS if true else Outcome.LAPSED, false.detail)
 
     if false.kind not in _FILE_CLAIMS:
-        return Replay(at, None)
+        return Timeline(at, None)
     name = posixpath.basename(false.claim.partition("#")[0].strip("@[]/"))
-    return Replay(at, touching(project.root, [f"**/{each}*" for each in bracex.expand(name)], "D"))
+    return Timeline(
+        at, touching(project.root, [f"**/{each}*" for each in bracex.expand(name)], "D")
+    )
 
 
 def split_by_history(project: Project, directive: Directive) -> tuple[Directive, Directive]:
@@ -88,9 +86,9 @@ def split_by_history(project: Project, directive: Directive) -> tuple[Directive,
     local = project.tree.local(probe.path for probe in probes if probe.path)
     fixed = tuple(p for p in probes if p.reach is Reach.MACHINE or p.path in local)
     moving = tuple(probe for probe in probes if probe not in fixed)
-    replayed = replace(directive.check, holds_while=moving, only_if=())
-    rest = replace(replayed, holds_while=fixed, violation=None)
-    return replace(directive, check=replayed), replace(directive, check=rest)
+    movable = replace(directive.check, holds_while=moving, only_if=())
+    rest = replace(movable, holds_while=fixed, violation=None)
+    return replace(directive, check=movable), replace(directive, check=rest)
 
 
 def _is_linked(project: Project, probe: Probe) -> bool:
@@ -102,9 +100,8 @@ def _is_linked(project: Project, probe: Probe) -> bool:
 
 
 def _turns(project: Project, probe: Probe) -> set[str]:
-    path = probe.path
-    globs = (
-        [posixpath.normpath(each) for each in bracex.expand(path)] if path else _DEPENDENCY_FILES
+    globs = [f"**/{name}" for name in probe.files_read]
+    globs += map(posixpath.normpath, bracex.expand(probe.path) if probe.path else ())
+    return touching(
+        project.root, globs, "ADMT" if probe.reads_content or probe.files_read else "AD"
     )
-    by_content = probe.reads_content or probe.reads_manifests
-    return touching(project.root, globs, "ADMT" if by_content else "AD")

@@ -8,24 +8,29 @@ from itertools import chain
 from typing import NamedTuple
 
 from retest.model.errors import CannotTell
+from retest.repo.copies import is_ours
 from retest.repo.dependencies import go, node, php, python, ruby, rust
-from retest.repo.dependencies.ecosystem import Ecosystem
+from retest.repo.dependencies.reader import ManifestReader
 from retest.repo.files import Tree
+from retest.repo.paths import by_depth
 
-_ECOSYSTEMS: tuple[Ecosystem, ...] = (python, node, rust, go, ruby, php)
-_MANIFEST = re.compile("|".join(f"(?:{each.MANIFESTS.pattern})" for each in _ECOSYSTEMS))
+_READERS: tuple[ManifestReader, ...] = (python, node, rust, go, ruby, php)
+_MANIFEST = re.compile("|".join(f"(?:{each.MANIFESTS.pattern})" for each in _READERS))
 # Far quicker than the patterns at passing over a large project's other files.
 _ENDINGS = (".toml", ".json", ".txt", ".in", ".cfg", ".mod", ".gemspec", "file", "setup.py")
-NOT_OUR_CODE = re.compile(
-    r"(?:^|/)(?:node_modules|vendor(?:ed)?|third[-_]party|testdata|[\w-]*fixtures?_*)/"
-)
+_GO_MODULE = re.compile(r"^[\w-]+\.\w+/(?:.*?/)??([\w-]+)(?:/v\d+)?$")
 
 
 class Requirement(NamedTuple):
     name: str
     range: str  # as the manifest has it; empty for any version
     manifest: str
-    ecosystem: Ecosystem
+    reader: ManifestReader
+
+    @property
+    def usual_name(self) -> str:
+        """In lower case. A Go module goes by the last part of its address."""
+        return _GO_MODULE.sub(r"\1", self.name.lower())
 
 
 class Locked(NamedTuple):
@@ -39,10 +44,11 @@ _LockFile = tuple[str, Callable[[str], list[str]]]  # its path, and a package's 
 class Dependencies:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.manifests = manifests_in(tree)
+        self.manifests = _manifests_in(tree)
+        tree.prefetch(self.manifests)
         self.unreadable: list[str] = []
         self._by_name: dict[str, list[Requirement]] = {}
-        self._locks: dict[tuple[Ecosystem, str], list[_LockFile]] = {}
+        self._locks: dict[tuple[ManifestReader, str], list[_LockFile]] = {}
         for manifest in self.manifests:
             try:
                 for requirement in _declared(tree, manifest):
@@ -59,36 +65,36 @@ class Dependencies:
 
     def locked(self, requirement: Requirement) -> list[Locked]:
         """Every version of the package in the nearest lock file that has any."""
-        folder, ecosystem = requirement.manifest, requirement.ecosystem
+        folder, reader = requirement.manifest, requirement.reader
         while folder:
             folder = posixpath.dirname(folder)
-            if (ecosystem, folder) not in self._locks:
-                self._locks[ecosystem, folder] = list(_locks_in(self._tree, ecosystem, folder))
-            for path, versions_of in self._locks[ecosystem, folder]:
+            if (reader, folder) not in self._locks:
+                self._locks[reader, folder] = list(_locks_in(self._tree, reader, folder))
+            for path, versions_of in self._locks[reader, folder]:
                 if versions := versions_of(requirement.name):
                     return [Locked(version, path) for version in dict.fromkeys(versions)]
         return []
 
 
-def manifests_in(tree: Tree) -> list[str]:
+def _manifests_in(tree: Tree) -> list[str]:
     """The project's own manifests, the nearest to the root first."""
     likely = (path for path in tree.files if path.endswith(_ENDINGS))
-    found = (p for p in likely if _MANIFEST.search(f"/{p}") and not NOT_OUR_CODE.search(p))
-    return sorted(found, key=lambda path: (path.count("/"), path))
+    found = (p for p in likely if _MANIFEST.search(f"/{p}") and is_ours(p))
+    return sorted(found, key=by_depth)
 
 
-def _locks_in(tree: Tree, ecosystem: Ecosystem, folder: str) -> Iterator[_LockFile]:
+def _locks_in(tree: Tree, reader: ManifestReader, folder: str) -> Iterator[_LockFile]:
     present = set(tree.names_in(folder))
-    for name in ecosystem.lock_files(tree, folder):
+    for name in reader.lock_files(tree, folder):
         if name in present:
             path = posixpath.join(folder, name)
-            yield path, cache(partial(ecosystem.locked, name, tree.read(path) or ""))
+            yield path, cache(partial(reader.locked, name, tree.read(path) or ""))
 
 
 def _declared(tree: Tree, manifest: str) -> Iterator[Requirement]:
-    ecosystem = next(each for each in _ECOSYSTEMS if each.MANIFESTS.search(f"/{manifest}"))
-    for name, range in ecosystem.declared(tree, manifest):
-        yield Requirement(name, range.strip(), manifest, ecosystem)
+    reader = next(each for each in _READERS if each.MANIFESTS.search(f"/{manifest}"))
+    for name, range in reader.declared(tree, manifest):
+        yield Requirement(name, range.strip(), manifest, reader)
 
 
 def _normal(name: str) -> str:

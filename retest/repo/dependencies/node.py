@@ -5,16 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from retest.model.errors import CannotTell
+from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.files import Tree
 from retest.repo.settings_files import read_settings, setting, table_at
 
 MANIFESTS = re.compile(r"/package\.json$")
-LOCK_FILES = {
-    "pnpm": ("pnpm-lock.yaml",),
-    "yarn": ("yarn.lock",),
-    "bun": ("bun.lock", "bun.lockb"),
-    "npm": ("package-lock.json", "npm-shrinkwrap.json"),
-}
+_MANAGERS = ECOSYSTEMS["node"].managers
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 
 
@@ -32,13 +28,13 @@ def declared_manager(tree: Tree, folder: str) -> str | None:
     except CannotTell:
         return None
     name = str(setting(data, "packageManager")).partition("@")[0]
-    return name if name in LOCK_FILES else None
+    return name if name in _MANAGERS else None
 
 
 def lock_files(tree: Tree, folder: str) -> Sequence[str]:
     # Old lock files linger, so `packageManager` outranks them.
     manager = declared_manager(tree, folder)
-    return LOCK_FILES[manager] if manager else [n for names in LOCK_FILES.values() for n in names]
+    return _MANAGERS[manager] if manager else [n for names in _MANAGERS.values() for n in names]
 
 
 def locked(lock_file: str, text: str, name: str) -> list[str]:

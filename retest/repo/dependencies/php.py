@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.files import Tree
 from retest.repo.settings_files import read_settings, table_at
 
@@ -18,7 +19,7 @@ def declared(tree: Tree, manifest: str) -> Iterator[tuple[str, str]]:
 
 
 def lock_files(tree: Tree, folder: str) -> Sequence[str]:
-    return ("composer.lock",)
+    return ECOSYSTEMS["php"].lock_files
 
 
 def locked(lock_file: str, text: str, name: str) -> list[str]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from retest.repo.dependencies.ecosystem import locked_in_toml
+from retest.repo.dependencies.reader import locked_in_toml
+from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.files import Tree
 from retest.repo.settings_files import read_settings, setting, table_at
 
@@ -34,7 +35,7 @@ def declared(tree: Tree, manifest: str) -> Iterator[tuple[str, str]]:
 
 
 def lock_files(tree: Tree, folder: str) -> Sequence[str]:
-    return "uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock", "requirements.txt"
+    return *ECOSYSTEMS["python"].lock_files, *ECOSYSTEMS["python"].pins
 
 
 def locked(lock_file: str, text: str, name: str) -> list[str]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from retest.repo.dependencies.ecosystem import locked_in_toml
+from retest.repo.dependencies.reader import locked_in_toml
+from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.files import Tree
 from retest.repo.settings_files import read_settings, table_at
 
@@ -23,7 +24,7 @@ def declared(tree: Tree, manifest: str) -> Iterator[tuple[str, str]]:
 
 
 def lock_files(tree: Tree, folder: str) -> Sequence[str]:
-    return ("Cargo.lock",)
+    return ECOSYSTEMS["rust"].lock_files
 
 
 def locked(lock_file: str, text: str, name: str) -> list[str]:

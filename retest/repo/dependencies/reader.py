@@ -7,7 +7,7 @@ from typing import Protocol
 from retest.repo.files import Tree
 
 
-class Ecosystem(Protocol):
+class ManifestReader(Protocol):
     MANIFESTS: re.Pattern[str]  # sought in a path that starts with "/"
 
     def declared(self, tree: Tree, manifest: str) -> Iterator[tuple[str, str]]:

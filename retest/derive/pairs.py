@@ -2,7 +2,8 @@
 
 import re
 
-from retest.derive.derived.statement import Mention, Statement
+from retest.language.prose import Mention, Passage
+from retest.language.stance import Stance
 from retest.model.check import Violation
 from retest.model.directive import Directive, Kind
 
@@ -16,39 +17,24 @@ _UNFIT = re.compile(
     r"[<>{}\[\]\n\u2026]|(?<!/)\.\.\.|path/to"  # a placeholder
     r"|\b(?:publish|deploy|release|push|upload|destroy|drop|delete|rm|sudo|prod\w*)\b"
 )
-_ORDERED = re.compile(
-    r"(?i)\b(?:use|run|prefer|always|via|with|through|using)(?: only| the)?[\s*_:]+$"
-)
-_FORBIDDEN = re.compile(
-    r"(?i)(?:\b(?:never|not|avoid|instead of|rather than|over)|n['\u2019]t)"
-    r"(?:[\s*_:]+(?:us(?:e|ing)|run(?:ning)?|call|invoke|with|via|a|the|bare|plain|raw))*[\s*_:]+$"
-)
 # "Never run `deploy` without `check`" forbids neither command.
-_ONLY_SOMETIMES = re.compile(r"(?i)\s+(?:without|before|after|until|unless|while|instead)\b")
+_ONLY_SOMETIMES = re.compile(r"`* (?:without|before|after|until|unless|while|instead)\b")
 
 
 def pair_for(directive: Directive) -> Violation | None:
     if directive.kind is Kind.IRREVERSIBLE:
         return None
-    rule = Statement(directive.rule[:2000], "", "")
-    spans = [span for span in rule.spans if not _UNFIT.search(span.text)]
-    ordered = [s.text for s in spans if _is_ordered(s, rule)]
-    forbidden = [s.text for s in spans if _is_forbidden(s, rule) and s.text not in ordered]
+    spans = [s for s in Passage(directive.rule[:2000]).code_spans if not _UNFIT.search(s.text)]
+    ordered = [span.text for span in spans if Stance(span).is_ordered]
+    forbidden = [span.text for span in spans if _is_forbidden(span) and span.text not in ordered]
     pairs = [(obey, violate) for obey in ordered for violate in forbidden]
     runnable = [pair for pair in pairs if all(map(_PROGRAM.match, pair)) or _are_variants(*pair)]
     return Violation(*max(runnable, key=_words_in_common)) if runnable else None
 
 
-def _is_ordered(span: Mention, rule: Statement) -> bool:
-    return bool(_ORDERED.search(rule.prose, 0, span.start)) and not rule.forbids(span.start)
-
-
-def _is_forbidden(span: Mention, rule: Statement) -> bool:
-    cue = _FORBIDDEN.search(rule.prose, 0, span.start)
-    if not cue or _ONLY_SOMETIMES.match(rule.prose, span.end):
-        return False
-    # "Never use `a` instead of `b`" orders `b`.
-    return not (re.match(r"(?i)instead|rather|over", cue[0]) and rule.forbids(cue.start()))
+def _is_forbidden(span: Mention) -> bool:
+    only_sometimes = _ONLY_SOMETIMES.match(span.after) or span.before.endswith("without `")
+    return Stance(span).is_avoided and not only_sometimes
 
 
 def _are_variants(one: str, other: str) -> bool:

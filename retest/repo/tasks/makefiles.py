@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from retest.derive.claims.catalogues import Catalogue
-from retest.derive.claims.layout import joined
+from retest.repo.paths import joined
+from retest.repo.tasks.catalogues import Catalogue
 
 LONGEST_EXPANSION = 10_000
 DEEPEST_EXPANSION = 8
@@ -47,7 +47,7 @@ def _with_includes(found: Catalogue, path: str, variables: dict[str, str]) -> li
             for name in _expanded(written, variables).split():
                 # Where `*` stands for an unknown, what it matches may not be what is meant.
                 is_known = "$" not in written or "*" not in name
-                included = found.layout.matches(joined(posixpath.dirname(path), name))
+                included = found.paths.matches(joined(posixpath.dirname(path), name))
                 files += [each for each in included if is_known and each not in files]
                 if not (is_known and included) and ".env" not in name:
                     found.incomplete = f"{file} includes {written.strip()}, which is not known here"

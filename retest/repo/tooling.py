@@ -2,20 +2,22 @@
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from retest.derive.derived.history import PastTree
-from retest.derive.derived.statement import word
 from retest.model.errors import CannotTell
-from retest.probes import Exists, Matches, Probe, SettingContains, SettingIs
-from retest.repo.dependencies import NOT_OUR_CODE
+from retest.repo.copies import copy_kind, is_ours
+from retest.repo.ecosystems import is_lock_file
 from retest.repo.files import Tree
+from retest.repo.paths import by_depth
 from retest.repo.settings_files import parse_settings
+from retest.system.patterns import word
 from retest.system.text import decode
 
+MOST_TOOLING_FILES = 600
 LARGEST_TOOLING_FILE = 300_000
 MOST_SETTINGS = 5_000  # in one file
 
@@ -43,9 +45,8 @@ _FOLDER = re.compile(
     r"(?i:scripts?|bin|hack|ci|tools|requirements|\.?mise[-/]tasks|xtasks?)/|\.(?:husky|githooks"
     r"|config|changeset|github/scripts)/"
 )
-_SAMPLE = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|demos?|playgrounds?)/")
 # These go on naming a tool long after it has gone.
-_NO_WITNESS = re.compile(r"lock\.|renovate|dependabot|spell|retest\.|\.(?:md|png|svg|jpg)$")
+_NO_WITNESS = re.compile(r"renovate|dependabot|spell|retest\.|\.(?:md|png|svg|jpg)$")
 _ASSIGNMENT = re.compile(
     r"""^[ \t]*(?:--)?["']?(?:[\w@-]+/)*([\w-]{3,80})["']?(?:[ \t]*[:=][ \t]*| )"""
     r"""["']?([\w.-]+)["']?,?[ \t]*$""",
@@ -59,14 +60,6 @@ class Setting(NamedTuple):
     name: str
     value: Any
 
-    def probes(self, value: Any) -> tuple[Probe, ...]:
-        """Probes that hold while this setting has a value."""
-        if self.key and isinstance(self.value, list):
-            return Exists(self.file), SettingContains(self.file, self.key, value)
-        if self.key:
-            return Exists(self.file), SettingIs(self.file, self.key, value)
-        return Exists(self.file), Matches(self.file, rf"{word(self.name)}\W+{word(spelt(value))}")
-
     @property
     def first(self) -> Any:
         """Its value, or the head of a list such as `["error", ...]`."""
@@ -76,12 +69,56 @@ class Setting(NamedTuple):
         return f"{self.key or self.name} in {self.file} is {spelt(self.first)}"
 
 
+class Tooling:
+    """A project's manifests, task files, workflows, scripts and settings."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._naming: dict[str, list[str]] = {}
+
+    def naming(self, text: str) -> list[str]:
+        """The files that have these whole words, in any case, in their content or their path."""
+        if text not in self._naming:
+            lower = text.lower()
+            parts = re.findall(r"[a-z0-9]+", lower)
+            likely = [path for path, (_, words) in self._words.items() if words.issuperset(parts)]
+            self._naming[text] = [p for p in likely if re.search(word(lower), self._words[p][0])]
+        return self._naming[text]
+
+    def text(self, path: str) -> str:
+        """Empty unless it is one of the files."""
+        return self.texts.get(path, "")
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        return read_all(self._tree, self._paths)
+
+    @cached_property
+    def settings(self) -> dict[str, list[Setting]]:
+        """Linters', formatters' and compilers' settings, by name."""
+        by_name = defaultdict(list)
+        paths = list(filter(_is_settings_file, self._paths))
+        for path, text in read_all(self._tree, paths).items():
+            for setting in _settings_in(path, text):
+                by_name[setting.name].append(setting)
+        return dict(by_name)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(filter(_is_tooling, self._tree.files), key=by_depth)[:MOST_TOOLING_FILES]
+
+    @cached_property
+    def _words(self) -> dict[str, tuple[str, set[str]]]:
+        lowered = ((path, f"{path}\n{text}".lower()) for path, text in self.texts.items())
+        return {path: (text, set(re.findall(r"[a-z0-9]+", text))) for path, text in lowered}
+
+
 def spelt(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 @cache  # old commits have much the same files
-def is_tooling(path: str) -> bool:
+def _is_tooling(path: str) -> bool:
     name = path.rpartition("/")[2]
     return bool(
         (
@@ -92,14 +129,14 @@ def is_tooling(path: str) -> bool:
             or CI_FILE.match(path)
         )
         and not _NO_WITNESS.search(name)
-        and not NOT_OUR_CODE.search(path)
+        and not is_lock_file(path)
+        and is_ours(path)
     )
 
 
 def read_all(tree: Tree, paths: Sequence[str]) -> dict[str, str]:
     """The text of each file that can be read, and is neither huge nor binary."""
-    if isinstance(tree, PastTree):
-        tree.fetch(paths)
+    tree.prefetch(paths)
     texts = {}
     for path in paths:
         with suppress(CannotTell):
@@ -109,11 +146,11 @@ def read_all(tree: Tree, paths: Sequence[str]) -> dict[str, str]:
     return texts
 
 
-def is_settings_file(path: str) -> bool:
-    return bool(_SETTINGS_FILE.fullmatch(path.rpartition("/")[2]) and not _SAMPLE.search(path))
+def _is_settings_file(path: str) -> bool:
+    return bool(_SETTINGS_FILE.fullmatch(path.rpartition("/")[2]) and not copy_kind(path))
 
 
-def settings_in(path: str, text: str) -> Iterator[Setting]:
+def _settings_in(path: str, text: str) -> Iterator[Setting]:
     if re.search(r"(?:\.jsonc?|\.ya?ml|\.toml|(?:prettier|eslint)rc)$", path):
         with suppress(CannotTell, RecursionError):
             leaves = _leaves(parse_settings(path, text), path, ())

@@ -4,34 +4,42 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from retest.derive.claims import catalogues
-from retest.derive.claims.catalogues import Catalogue
-from retest.derive.claims.makefiles import read_makefile
-from retest.derive.claims.passages import Mention
-from retest.derive.claims.shell import Command
+from retest.language.shell import Command, Word
+from retest.repo.tasks import catalogues
+from retest.repo.tasks.catalogues import Catalogue
+from retest.repo.tasks.makefiles import read_makefile
 
 
 @dataclass(frozen=True)
-class Runner:
-    kind: str
+class TaskRunner:
+    command: str  # what comes before a task's name
+    kind: str  # of a finding about one
     noun: str
     files: tuple[str, ...]
     read: Callable[[Catalogue, str], None]
 
 
-PACKAGE = Runner("script", "script", ("package.json",), catalogues.read_package)
-MAKE = Runner("target", "target", ("Makefile", "makefile", "GNUmakefile"), read_makefile)
-JUST = Runner(
-    "target", "recipe", ("justfile", "Justfile", ".justfile", "JUSTFILE"), catalogues.read_justfile
+PACKAGE = TaskRunner("npm run", "script", "script", ("package.json",), catalogues.read_package)
+MAKE = TaskRunner(
+    "make", "target", "target", ("Makefile", "makefile", "GNUmakefile"), read_makefile
 )
-TASK = Runner("target", "task", catalogues.TASKFILES, catalogues.read_taskfile)
-MISE = Runner("target", "task", ("mise.toml", ".mise.toml"), catalogues.read_mise)
+JUST = TaskRunner(
+    "just",
+    "target",
+    "recipe",
+    ("justfile", "Justfile", ".justfile", "JUSTFILE"),
+    catalogues.read_justfile,
+)
+TASK = TaskRunner("task", "target", "task", catalogues.TASKFILES, catalogues.read_taskfile)
+MISE = TaskRunner("mise run", "target", "task", ("mise.toml", ".mise.toml"), catalogues.read_mise)
+RUNNERS = (MAKE, JUST, TASK, MISE, PACKAGE)
+TASK_FILES = (*(name for runner in RUNNERS for name in runner.files), "*.mk", "*.just")
 
 
 @dataclass
 class Call:
-    runner: Runner
-    names: list[Mention] = field(default_factory=list)
+    runner: TaskRunner
+    names: list[Word] = field(default_factory=list)
     folder: str | None = None
     workspace: str | None = None  # a package's name or folder; "*" for any of them
     or_program: bool = False  # with no such script, it would run a dependency's program
@@ -49,7 +57,7 @@ class _Flags:
 
 
 _ALL = "-r|--recursive|--workspaces|-ws"
-_PROGRAMS = {
+PROGRAMS = {
     "npm": (
         PACKAGE,
         _Flags("--prefix|-C", "-w|--workspace", _ALL, "--loglevel", "--if-present|-g"),
@@ -70,22 +78,17 @@ _BUILT_IN = re.compile(
     r"|setup|stage|store|tag|un|uninstall|unlink|unplug|up|update|upgrade[\w-]*|versions?|view"
     r"|whoami|why|workspaces?|x"
 )
-_NAME = re.compile(r"\w[\w:.+-]*(?<![:.])")
-_STAND_IN = re.compile(
-    r"foo|bar|xx+|[A-Z_]+|(?:my|your|some)[-_].*|.*[-_]name|target|script|command|task|recipe"
-)
-_ENGLISH = re.compile(r"an?|the|it|this|that|sure|to|of|for|is|and|or|use|one|changes")
 
 
 def call_in(command: Command) -> Call | None:
-    if command.program not in _PROGRAMS:
+    if command.program not in PROGRAMS:
         return None
-    runner, flags = _PROGRAMS[command.program]
+    runner, flags = PROGRAMS[command.program]
     call = Call(runner)
     words = iter(command.words[1:])
     for word in words:
-        flag, assigned, value = word.text.partition("=")
-        if word.text == "--" or word.text.lstrip("12").startswith(">"):
+        flag, assigned, value = word.value.partition("=")
+        if word.value == "--":
             break
         if not flag.startswith("-"):
             call.names += [] if assigned or flag.isdigit() else [word]
@@ -95,25 +98,22 @@ def call_in(command: Command) -> Call | None:
         elif re.fullmatch(flags.any_workspace, flag):
             call.workspace = call.workspace or "*"
         elif re.fullmatch(f"{flags.folder}|{flags.workspace}|{flags.valued}", flag):
-            value = (value or next(words, word).text).strip("\"'")
+            value = value or next(words, word).value
             call.folder = value if re.fullmatch(flags.folder, flag) else call.folder
             call.workspace = value if re.fullmatch(flags.workspace, flag) else call.workspace
-    names = _without_subcommand(command.program, call)
-    if any(_ENGLISH.fullmatch(name.text) for name in names):
-        return None
-    call.names = [n for n in names if _NAME.fullmatch(n.text) and not _STAND_IN.fullmatch(n.text)]
+    call.names = _without_subcommand(command.program, call)
     return call
 
 
-def _without_subcommand(program: str, call: Call) -> list[Mention]:
+def _without_subcommand(program: str, call: Call) -> list[Word]:
     words = call.names
     if call.runner in (MAKE, TASK):
         return words
     if call.runner is JUST:
         return words[:1]
-    if program == "yarn" and len(words) > 2 and words[0].text == "workspace":
-        call.workspace, words = words[1].text, words[2:]
-    first = words[0].text if words else ""
+    if program == "yarn" and len(words) > 2 and words[0].value == "workspace":
+        call.workspace, words = words[1].value, words[2:]
+    first = words[0].value if words else ""
     if call.runner is MISE:
         return words[1:2] if first in ("run", "r") else []
     if first in ("run", "run-script"):

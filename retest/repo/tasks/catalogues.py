@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
-from retest.derive.claims.layout import Layout, joined
 from retest.model.errors import CannotTell
+from retest.repo.paths import Paths, joined
 from retest.repo.settings_files import read_settings, table_at
 
 MOST_FILES = 200  # which also ends includes that go round
@@ -18,7 +18,8 @@ MOST_FILES = 200  # which also ends includes that go round
 
 @dataclass
 class Catalogue:
-    layout: Layout
+    paths: Paths
+    folder: str
     files: list[str] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     patterns: set[str] = field(default_factory=set)
@@ -33,7 +34,7 @@ class Catalogue:
 
     def text_of(self, path: str) -> str:
         self.files.append(path)
-        text = self.layout.read(path) if len(self.files) <= MOST_FILES else None
+        text = self.paths.read(path) if len(self.files) <= MOST_FILES else None
         if text is None:
             self.incomplete = f"{path} can't be read here"
         return text or ""
@@ -43,7 +44,7 @@ class Catalogue:
         try:
             if len(self.files) > MOST_FILES:
                 raise CannotTell(f"{self.files[0]} includes more than {MOST_FILES} files")
-            return table_at(read_settings(self.layout.tree, path))
+            return table_at(read_settings(self.paths.tree, path))
         except CannotTell as trouble:
             self.incomplete = str(trouble)
             return {}
@@ -88,7 +89,7 @@ def read_taskfile(found: Catalogue, path: str, prefixes: tuple[str, ...] = ("",)
         spaces = (name, *_strings(options, "aliases"))
         inner = tuple(f"{prefix}{space}:" for prefix in prefixes for space in spaces)[:MOST_FILES]
         place = joined(posixpath.dirname(path), "".join(_strings(options, "taskfile")))
-        file = next(filter(found.layout.has, (joined(place, each) for each in TASKFILES)), place)
+        file = next(filter(found.paths.has, (joined(place, each) for each in TASKFILES)), place)
         read_taskfile(found, file, prefixes if options.get("flatten") else inner)
 
 
@@ -98,23 +99,23 @@ _MISE_ALIASES = re.compile(r"^(?:#|//) ?\[?MISE\]? +alias(?:es)? *=(.*)", re.M |
 
 
 def read_mise(found: Catalogue, folder: str) -> None:
-    layout = found.layout
+    paths = found.paths
     sources = list(_MISE_FOLDERS)
-    for path in (path for each in _MISE_SETTINGS for path in layout.matches(joined(folder, each))):
+    for path in (path for each in _MISE_SETTINGS for path in paths.matches(joined(folder, each))):
         content = found.settings_of(path)
         _add_mise_tasks(found, table_at(content, "tasks"))
         for name in _strings(content.get("task_config"), "includes"):
             sources.append(name)
-            if not layout.has(joined(folder, name)):
+            if not paths.has(joined(folder, name)):
                 found.incomplete = f"{path} includes {name}, which can't be read here"
-    for source in filter(layout.has, dict.fromkeys(joined(folder, name) for name in sources)):
+    for source in filter(paths.has, dict.fromkeys(joined(folder, name) for name in sources)):
         found.files.append(source)
-        for path in layout.matches(source if source.endswith(".toml") else f"{source}/**"):
+        for path in paths.matches(source if source.endswith(".toml") else f"{source}/**"):
             if path.endswith(".toml"):
                 _add_mise_tasks(found, found.settings_of(path))
-            elif not layout.is_folder(path):
+            elif not paths.is_folder(path):
                 name = path.removeprefix(f"{source}/").removesuffix("/_default").replace("/", ":")
-                aliases = " ".join(_MISE_ALIASES.findall(layout.read(path) or ""))
+                aliases = " ".join(_MISE_ALIASES.findall(paths.read(path) or ""))
                 found.add(name, posixpath.splitext(name)[0], *re.findall(r"[\w:.-]+", aliases))
 
 

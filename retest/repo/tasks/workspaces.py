@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from retest.derive.claims.layout import Layout, joined
 from retest.model.errors import CannotTell
+from retest.repo.paths import Paths, joined
 from retest.repo.settings_files import read_settings, table_at
 
 MOST_PACKAGES = 2000
@@ -18,9 +18,9 @@ _USUAL_SCRIPT = re.compile(r"dev|start|build|test|lint|format|check|typecheck|cl
 _SCRIPT_CALL = re.compile(r"\b(?:run|pnpm|yarn|bun) +(?:run +)?\S+")
 
 
-class Packages:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+class Workspace:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
 
     def selected(self, selector: str, starts: Sequence[str]) -> list[str]:
         """The folders of the packages that a `--filter` or `--workspace` may mean."""
@@ -42,11 +42,9 @@ class Packages:
     @cached_property
     def _manifests(self) -> dict[str, dict[str, Any]]:
         manifests = {}
-        for path in self._layout.ending_in("package.json")[:MOST_PACKAGES]:
+        for path in self._paths.ending_in("package.json")[:MOST_PACKAGES]:
             with suppress(CannotTell):
-                manifests[posixpath.dirname(path)] = table_at(
-                    read_settings(self._layout.tree, path)
-                )
+                manifests[posixpath.dirname(path)] = table_at(read_settings(self._paths.tree, path))
         return manifests
 
     @cached_property

@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import translate
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
-
-from retest.derive.claims.history import History
 from retest.model.errors import CannotTell
-from retest.repo.files import Tree
+from retest.repo.copies import is_ours
+from retest.repo.files import Listing, Tree
+from retest.repo.history import History
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 # Tools or single users make these, whether or not this project's .gitignore says so.
 _MADE_BY_TOOLS = re.compile(
@@ -48,10 +51,14 @@ def shown(folder: str) -> str:
     return f"{folder}/" if folder else "the root"
 
 
-class Layout:
-    def __init__(self, tree: Tree) -> None:
+def by_depth(path: str) -> tuple[int, str]:
+    return path.count("/"), path
+
+
+class Paths:
+    def __init__(self, tree: Tree, history: History) -> None:
         self.tree = tree
-        self.history = History(tree)
+        self._history = history
         self.first_match = cache(self._first_match)
         self._listing = cache(tree.names_in)
         self._endings: dict[str, list[str]] = {}
@@ -72,7 +79,7 @@ class Layout:
         with suppress(CannotTell):
             if first in self._listing(folder) and self.tree.exists(path):
                 # A deleted folder often lingers, empty or with only caches in it.
-                return self.tracks(joined(folder, first)) or not self.history.last_seen(path)
+                return self.tracks(joined(folder, first)) or not self._history.last_seen(path)
         return False
 
     def deepest(self, path: str) -> tuple[str, list[str]]:
@@ -107,8 +114,26 @@ class Layout:
                 for parent in self._parents.get(name, ())
                 if not folders or parent == folders or parent.endswith(f"/{folders}")
             ]
-            self._endings[tail] = sorted(paths, key=lambda path: (path.count("/"), path))
+            self._endings[tail] = sorted(paths, key=by_depth)
         return self._endings[tail]
+
+    def named(self, name: str) -> list[str]:
+        """The project's own files with this name or these last parts, shallowest first."""
+        return [path for path in self.ending_in(name) if path in self.tree.files and is_ours(path)]
+
+    def nearest(self, folder: str, *names: str) -> Iterator[str]:
+        """The files with these names in a folder, then in each above it."""
+        paths = (posixpath.join(above, name) for above in upwards(folder) for name in names)
+        return (path for path in paths if path in self.tree.files)
+
+    def files_matching(self, pattern: str) -> list[str]:
+        """The files that a glob matches, going by git's list of them, which is quick."""
+        longest = max(re.split(r"\*+/?|\{.*\}", pattern), key=len)
+        paths = self._in_one_text
+        hits = (found.start() for found in re.finditer(re.escape(longest or "."), paths))
+        likely = (paths[paths.rfind("\0", 0, at) + 1 : paths.find("\0", at)] for at in hits)
+        listed = Listing(self.tree.root, likely)
+        return [path for path in listed.glob(pattern) if path in listed.files]
 
     def _first_match(self, pattern: str) -> str | None:
         """Some path whose last parts match the glob, in which `*` may cross folders."""
@@ -137,12 +162,16 @@ class Layout:
                 break
         if self._is_ignored(path):
             return "git ignores it, so it is output or a local file"
-        if self.history.never_fetched(path):
+        if self._history.never_fetched(path):
             return "this partial clone lacks it"
         made = _MADE_BY_TOOLS.search(path)
         if made and not self.is_folder(path[: made.end()].rstrip("/")):
             return "it looks like output or a local file"
         return None
+
+    @cached_property
+    def _in_one_text(self) -> str:
+        return "\0".join((*self.tree.files, ""))
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:
@@ -174,7 +203,9 @@ class Layout:
                     return True
         return False
 
-    def _rules_of(self, folder: str) -> GitIgnoreSpec:
+    def _rules_of(self, folder: str) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
         if folder not in self._ignore_rules:
             rules = GitIgnoreSpec([])
             with suppress(ValueError, re.error):

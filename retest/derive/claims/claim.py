@@ -1,0 +1,43 @@
+"""A claim is some words, and the probe that holds while they are true."""
+
+from dataclasses import dataclass
+
+from retest.language.prose import Mention
+from retest.model.evidence import Observation, Outcome
+from retest.model.finding import Finding, Result
+from retest.probes import Probe, Reach, observe_all
+from retest.repo.paths import is_outside
+from retest.repo.view import Repo
+
+
+@dataclass(frozen=True)
+class Claim:
+    mention: Mention
+    kind: str
+    probes: tuple[Probe, ...] = ()  # none, if nothing here can speak for it
+    account: str | None = None  # of its failing, where more can be said than the probes do
+    doubt: str | None = None  # why its failing may be no fault of the text's
+
+    def judged(self, repo: Repo) -> Finding:
+        result, detail = self._result(repo)
+        path = self.mention.passage.path
+        is_local = is_outside(path) or any(each.reach is Reach.MACHINE for each in self.probes)
+        return Finding(
+            path=path,
+            line=self.mention.line,
+            claim=self.mention.text.partition("\n")[0].strip(),
+            kind=self.kind,
+            result=result,
+            detail=detail,
+            portable=not is_local,
+        )
+
+    def _result(self, repo: Repo) -> tuple[Result, str]:
+        unseen = Observation(Outcome.INCONCLUSIVE, self.doubt or "")
+        seen = observe_all(self.probes, repo) if self.probes else unseen
+        if seen.outcome is not Outcome.LAPSED:
+            return Result.TRUE if seen.outcome is Outcome.HOLDS else Result.UNKNOWN, seen.detail
+        account = self.account or seen.detail
+        if self.doubt:
+            return Result.UNKNOWN, f"{account}, but {self.doubt}"
+        return Result.EXPIRED if self.probes[0].reach is Reach.CLOCK else Result.FALSE, account

@@ -1,0 +1,107 @@
+"""A document's blocks, each with the folders from which its claims may be meant."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from retest.language.inline import BLOT
+from retest.language.languages import ENGLISH, language_of
+from retest.language.prose import REACH, Mention, Passage
+from retest.model.document import Block, Document, Shape
+from retest.repo.paths import Paths, is_outside, joined, upwards
+from retest.repo.view import Repo
+
+MOST_NEARBY = 12
+
+_NAME = re.compile(r"[\w.@/-]+")
+# The folder or file with which an item or a row opens.
+_TERM = re.compile(
+    r"[|*` ]{0,8}+([\w.-]{1,99}+(?:/[\w./-]{0,200}+|(?<=\.\w\w)|(?<=\.\w\w\w)))[*`:\s]"
+)
+_HOST_FOLDER = re.compile(
+    r"(?:^|/)\.(?:claude|cursor|github|agents?|windsurf|devin|cline|clinerules|kiro|gemini|codex)"
+    r"(?:/.*)?$"
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    repo: Repo
+    passage: Passage
+    homes: tuple[str, ...]  # the document's folder and those above it, nearest first
+    folders: tuple[str, ...]  # those, then the ones that the block or its section so far names
+    is_memory: bool
+    in_inventory: bool  # it is an item of a list whose other items open with real paths
+
+    @property
+    def paths(self) -> Paths:
+        return self.repo.paths
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it is in a language other than English, whose hedges we would miss."""
+        words = self.passage.prose.replace(BLOT, " ")
+        return not self.passage.is_code and language_of(words) is not ENGLISH
+
+    def heads_inventory_item(self, mention: Mention) -> bool:
+        term = _TERM.match(self.passage.text) if self.in_inventory else None
+        return bool(term and term.start(1) == mention.start)
+
+
+def scopes_of(document: Document, repo: Repo) -> Iterator[Scope]:
+    path, header, paths = document.path, document.front_matter, repo.paths
+    homes = _homes(path)
+    is_memory = is_outside(path) or "memor" in path.lower() or "name" in header
+    scoped = _folders_named(" ".join(map(str, header.values()))[:2000], homes, paths)
+    headings: tuple[str, ...] | None = None
+    titled: list[str] = []
+    earlier: list[str] = []
+    inventories = _inventories(document, paths)
+    for block in document.blocks:
+        if block.headings != headings:
+            headings, earlier = block.headings, []
+            titles = " ".join(heading[:REACH] for heading in headings)
+            titled = _folders_named(f"{titles} {titles.lower()}", homes, paths)
+        own = _folders_named(block.text, homes, paths)
+        nearby = list(dict.fromkeys(own + titled + earlier + scoped))[:MOST_NEARBY]
+        folders = tuple(dict.fromkeys((*homes, *nearby)))
+        passage = Passage.of(block, path)
+        yield Scope(repo, passage, homes, folders, is_memory, _list_of(block) in inventories)
+        earlier = list(dict.fromkeys(own + earlier))[:MOST_NEARBY]
+
+
+def _list_of(block: Block) -> object:
+    return block.shape, block.headings, block.lead, block.depth
+
+
+def _inventories(document: Document, paths: Paths) -> set[object]:
+    """The lists and tables in which most items open with a path that is there."""
+    found = defaultdict(list)
+    for block in document.blocks:
+        if block.shape in (Shape.ITEM, Shape.ROW) and (term := _TERM.match(block.text)):
+            found[_list_of(block)].append(bool(paths.ending_in(term[1].strip("/"))))
+    return {key for key, there in found.items() if sum(there) >= max(2, 2 * len(there) / 3)}
+
+
+def _homes(path: str) -> tuple[str, ...]:
+    if is_outside(path):
+        return ("",)
+    folder = posixpath.dirname(path)
+    # A file in `web/.cursor/rules/` speaks of `web/`.
+    return tuple(dict.fromkeys((*upwards(_HOST_FOLDER.sub("", folder)), *upwards(folder))))
+
+
+def _folders_named(text: str, homes: tuple[str, ...], paths: Paths) -> list[str]:
+    folders = []
+    for name in dict.fromkeys(_NAME.findall(text)):
+        name = name.removeprefix("./").rstrip(".").strip("/")
+        for home in homes:
+            path = f"{home}/{name}" if home else name
+            if "/" in name and not paths.is_folder(path):
+                path = joined(path, "..")
+            if name and path != home and paths.is_folder(path):
+                folders.append(path)
+    return folders

@@ -1,0 +1,150 @@
+"""One reading of a project's instructions, which gives both its rules' checks and its claims."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace as with_changes
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from retest.derive.claims import claims_in
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.credentials import Resolver
+from retest.derive.recipes import RECIPES, Recipe, names_sought
+from retest.derive.recipes.condition import Condition
+from retest.language.inline import readable
+from retest.language.prose import Mention, Passage
+from retest.model.check import Check
+from retest.model.directive import Directive, Kind, Span, plain
+from retest.model.document import Block, Document, Shape
+from retest.model.errors import CannotTell
+from retest.model.finding import Finding
+from retest.repo.view import Repo
+
+_LONGEST_COMMAND = 300
+
+
+class Reading:
+    """No recipe is asked twice about one sentence."""
+
+    def __init__(
+        self, documents: Sequence[Document], directives: Sequence[Directive], repo: Repo
+    ) -> None:
+        self._documents = documents
+        self._directives = directives
+        self._repo = repo
+        self._conditions: dict[tuple[Recipe, Passage], list[Condition]] = {}
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        """The rules, each with a check if a recipe fits and no person has had their say."""
+        blocks = {(d.path, block.line): block for d in self._documents for block in d.blocks}
+        said = [(rule, list(_sentences_of(rule, blocks))) for rule in self._directives]
+        sentences = [sentence for _, each in said for sentence in each]
+        self._repo.symbols.expect(names_sought(sentences, self._repo))
+        return [self._with_check(rule, each) for rule, each in said]
+
+    def findings(self, resolve: Resolver | None = None) -> list[Finding]:
+        """One for each claim on each line, true ones included, in the order of the text."""
+        # Always in one order, so that the limit on history never makes two runs disagree.
+        _ = self.directives
+        self._repo.allow_more_history()
+        claims = [*claims_in(self._documents, self._repo, resolve)]
+        self._repo.allow_more_history()
+        claims += self.stated_facts()
+        findings = (claim.judged(self._repo) for claim in claims)
+        distinct: dict[tuple[str, int, str], Finding] = {}
+        for finding in findings:
+            key = finding.path, finding.line, finding.claim
+            if finding.fails or key not in distinct:  # of two readings, one that fails stands
+                distinct[key] = finding
+        return sorted(distinct.values(), key=lambda finding: (finding.path, finding.line))
+
+    def _with_check(self, rule: Directive, sentences: list[Passage]) -> Directive:
+        found = [
+            (recipe, condition)
+            for sentence in sentences
+            for recipe in RECIPES
+            if recipe.derives
+            for condition in self._found(recipe, sentence)
+            if condition.is_reason
+        ]
+        if not found:
+            return rule
+        # A probe may hold a list, which has no hash.
+        probes = {repr(p.fingerprinted()): p for _, condition in found for p in condition.probes}
+        premises = dict.fromkeys(condition.premise for _, condition in found)
+        name = min((recipe for recipe, _ in found), key=RECIPES.index).name
+        return replace(
+            rule,
+            kind=Kind.CHECKABLE,
+            check=Check(holds_while=tuple(probes.values())),
+            recipe=name,
+            family=rule.family or name,
+            guess=f"it holds while {' and '.join(premises)}",
+        )
+
+    def stated_facts(self) -> Iterator[Claim]:
+        """What any line says of versions, tools and their settings."""
+        stating = [(recipe, recipe.states) for recipe in RECIPES if recipe.states]
+        for document in self._documents:
+            for passage in (Passage.of(block, document.path) for block in document.blocks):
+                for sentence in _sentences_in(passage):
+                    for recipe, kind in stating:
+                        for each in self._found(recipe, sentence):
+                            words = _as_written(each.claim, sentence, passage)
+                            yield Claim(words, kind, each.probes, each.seen)
+
+    def _found(self, recipe: Recipe, sentence: Passage) -> list[Condition]:
+        if (recipe, sentence) not in self._conditions:
+            found = self._conditions[recipe, sentence] = []
+            with suppress(CannotTell):  # a recipe that can't see the project has nothing to say
+                found.extend(recipe.find(sentence, self._repo))
+        return self._conditions[recipe, sentence]
+
+
+def _sentences_of(rule: Directive, blocks: dict[tuple[str, int], Block]) -> Iterator[Passage]:
+    if rule.guess is None or rule.check or rule.trouble or rule.kind is Kind.IRREVERSIBLE:
+        return
+    span = rule.source or Span("", 0, 0)
+    own = [
+        blocks[key]
+        for n in range(span.line, span.end_line + 1)
+        if (key := (span.path, n)) in blocks
+    ]
+    # An entry may quote only a fragment of its rule.
+    prose = (readable(block.text) for block in own if block.shape is not Shape.CODE)
+    text = ("\n\n".join(prose) if rule.declared_in else "") or rule.rule
+    if rule.reason and plain(rule.reason) not in plain(text):
+        text += f"\n\n{rule.reason}"
+    setting = Passage.of(own[0], span.path) if own else Passage("", span.path)
+    yield from with_changes(setting, text=text, language=None).sentences()
+
+
+def _sentences_in(block: Passage) -> Iterator[Passage]:
+    """Without emphasis, as a rule's are. In a shell fence, each command is read as a sentence."""
+    if not block.is_code:
+        yield from with_changes(block, text=readable(block.text)).sentences()
+    elif block.is_shell or not block.language:
+        lines = block.text.split("\n")
+        for n, line in enumerate(lines):
+            command, _, comment = line.replace("`", " ").removeprefix("$ ").partition("#")
+            if re.match(r"[a-z]", command := command.strip()) and len(line) < _LONGEST_COMMAND:
+                context = "\n".join(lines[max(n - 4, 0) : n + 5])
+                text = f"`{command}` {comment}"
+                yield with_changes(
+                    block, text=text, language=None, context=context, line=block.line + n
+                )
+
+
+def _as_written(claim: str, sentence: Passage, block: Passage) -> Mention:
+    """Where a sentence's words stand in their block, with whatever emphasis they have there."""
+    if block.is_code:
+        return Passage(claim, block.path, line=sentence.line).at(0, len(claim))
+    before = sentence.text.partition(claim)[0]
+    pattern = r"[*_]*".join(r"\s+" if char == " " else re.escape(char) for char in claim)
+    # The same words may stand earlier in the block, so the sentence's own opening is sought first.
+    opening = re.search(r"\W+".join(re.findall(r"\w+", before)[-3:]), block.text)
+    found = re.compile(pattern).search(block.text, opening.end() if opening else 0)
+    return block.at(*found.span()) if found else Mention(block, 0, claim)

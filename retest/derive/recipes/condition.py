@@ -1,0 +1,35 @@
+"""What a recipe makes of a sentence."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from retest.probes import Exists, Matches, Probe, SettingContains, SettingIs
+from retest.repo.tooling import Setting, spelt
+from retest.system.patterns import word
+
+Probes = tuple[Probe, ...]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Something that a sentence takes to be so, and the probes that hold while it is."""
+
+    claim: str  # a literal piece of the sentence
+    premise: str  # reads after "it holds while"
+    probes: Probes
+    seen: str | None = None  # what contradicts it, where the probes' own account is less plain
+    is_reason: bool = True  # False if the rule only mentions it, and does not rest on it
+
+
+def still_has(file: str, pattern: str, sought: str) -> Probes:
+    """`matches` alone would be inconclusive once the file has gone. `sought` is for people."""
+    return Exists(file), Matches(file, pattern, sought)
+
+
+def still_set(setting: Setting, value: Any) -> Probes:
+    file, key, name = setting.file, setting.key, setting.name
+    if key is None:
+        pattern = rf"{word(name)}\W+{word(spelt(value))}"
+        return still_has(file, pattern, f"{name} set to {spelt(value)}")
+    kind = SettingContains if isinstance(setting.value, list) else SettingIs
+    return Exists(file), kind(file, key, value)

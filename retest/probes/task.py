@@ -1,0 +1,69 @@
+"""`{ task = "make lint" }`: that runner defines that task. Its files are read, and nothing runs."""
+
+import shlex
+from typing import Any, Self
+
+from retest.language.shell import commands_in
+from retest.model.errors import CannotTell
+from retest.model.evidence import Observation
+from retest.model.tables import Invalid, Keys
+from retest.probes.base import Probe, Reach, Shell, observed
+from retest.repo.paths import joined, shown
+from retest.repo.tasks.runners import PROGRAMS, TASK_FILES, Call, call_in
+from retest.repo.view import Repo
+
+
+class Task(Probe, frozen=True):
+    reach = Reach.REPOSITORY
+    files_read = TASK_FILES
+    unwritten = ("fingerprinted_as",)
+
+    task: str
+    fingerprinted_as: dict[str, str] | None = None  # the probe whose evidence this one inherits
+
+    @classmethod
+    def inside(cls, folder: str, command: str, **fields: Any) -> Self:
+        return cls(f"cd {shlex.quote(folder)} && {command}" if folder else command, **fields)
+
+    def observe(self, repo: Repo, shell: Shell) -> Observation:
+        folder, call = self._call()
+        folders = [folder]
+        if call.workspace and not (
+            folders := repo.tasks.workspace.selected(call.workspace, folders)
+        ):
+            return observed(False, f"no package here is named {call.workspace}")
+        name, runner = call.names[0].value, call.runner
+        tried = [found for each in folders for found in repo.tasks.in_reach(runner, each)]
+        if defining := next((found for found in tried if found.defines(name)), None):
+            return observed(True, f"{defining.files[0]} defines it")
+        if tried:
+            missing = f"no {runner.noun} {name} in {tried[0].files[0]}"
+            doubt = next((found.incomplete for found in tried if found.incomplete), None)
+        else:
+            missing = f"no {runner.files[0]} in {shown(folder)}"
+            doubt = repo.paths.unknowable(joined(folder, runner.files[0]))
+        if doubt is None and repo.tasks.needs_no_definition(call, name, folder):
+            doubt = "it may run without one"
+        if doubt:
+            raise CannotTell(f"{missing}, but {doubt}")
+        return observed(False, missing)
+
+    def validate(self, at: Keys) -> None:
+        try:
+            self._call()
+        except CannotTell as cause:
+            example = f'write it like "make lint", for one of {", ".join(PROGRAMS)}'
+            raise Invalid((*at, "task"), str(cause), example) from None
+
+    def fingerprinted(self) -> Any:
+        return self.fingerprinted_as or self.written()
+
+    def _call(self) -> tuple[str, Call]:
+        """The call, and the folder that it is made in."""
+        commands, folder = commands_in(self.task), ""
+        if len(commands) == 2 and commands[0].program == "cd":
+            folder = joined("", commands.pop(0).words[-1].value)
+        call = call_in(commands[0]) if len(commands) == 1 else None
+        if call is None or len(call.names) != 1:
+            raise CannotTell(f'"{self.task[:80]}" is not a call of one task')
+        return joined(folder, call.folder or ""), call
