@@ -59,10 +59,15 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     undoes: tuple[str, ...] = ()  # the decisions that a reinstatement undoes; if none, all earlier
     cuts: tuple[Cut, ...] = ()
     was: Snapshot | None = None
+    placed: datetime | None = None  # where it goes in the order, if not at `time`
+
+    @property
+    def place(self) -> datetime:
+        return self.placed or self.time
 
     @property
     def order(self) -> tuple[datetime, str]:
-        return self.time, self.id
+        return self.place, self.id
 
 
 def retirements(decisions: Iterable[Decision]) -> list[Decision]:

@@ -63,6 +63,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     picked: str = ""  # why it was tested now, in words
     watched: str | None = None  # a digest of the watched files and toolchain at the time
     by_name: bool = False  # someone asked for it, and no sweep chose it
+    placed: datetime | None = None  # where it goes in the order, if not at `time`
 
     def __post_init__(self) -> None:
         if self.picked == _PICKED_BY_NAME:
@@ -78,9 +79,13 @@ class Evidence(Struct, frozen=True, kw_only=True):
         return "" if self.portable else self.machine
 
     @property
+    def place(self) -> datetime:
+        return self.placed or self.time
+
+    @property
     def order(self) -> tuple[datetime, str]:
         """The id breaks ties, so that merged ledgers agree whatever order they merged in."""
-        return self.time, self.id
+        return self.place, self.id
 
 
 class NotApplicable(Struct, frozen=True):

@@ -159,7 +159,7 @@ def _last_word(decided: Sequence[Decision]) -> Decision | None:
 
 def _excused_claims(conclusive: Sequence[Evidence], decided: Sequence[Decision]) -> Iterator[str]:
     for decision in decided:
-        later = (record for record in conclusive if record.time > decision.time)
+        later = (record for record in conclusive if record.place > decision.place)
         yield from set(decision.claims) - {r.claim for r in later if r.outcome is Outcome.HOLDS}
 
 
@@ -201,7 +201,7 @@ def _unmended_lapses(
         held = next((r for r in reversed(records) if r.outcome is Outcome.HOLDS), None)
         first = next(r for r in records if held is None or r.order > held.order)
         answered = any(
-            (_answers(decision, last) and (held is None or held.time <= decision.time))
+            (_answers(decision, last) and (held is None or held.place <= decision.place))
             or _answers_any_spelling(decision, last, directive, conclusive)
             for decision in decisions
         )
@@ -223,7 +223,7 @@ def _answers_any_spelling(
     held_since = any(
         (record.outcome, record.method, record.scope) == (Outcome.HOLDS, lapse.method, lapse.scope)
         for record in conclusive
-        if record.time > decision.time
+        if record.place > decision.place
     )
     same_words = plain(decision.rule) == plain(directive.rule)
     return same_words and lapse.scope != decision.held_on and not held_since

@@ -42,4 +42,5 @@ def overdue(ledger: Ledger, states: Sequence[State], now: datetime) -> Overdue |
 def _last_sweep(ledger: Ledger, by: datetime) -> datetime | None:
     """A run by hand is no sign that the schedule works, and it records claims too."""
     records = islice(ledger.back_from(by), _MOST_PASSED_OVER)
-    return next((r.time for r in records if not (r.proof or r.claim or r.by_name)), None)
+    swept = (r.time for r in records if not (r.proof or r.claim or r.by_name))
+    return next((time for time in swept if time <= by), None)

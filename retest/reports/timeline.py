@@ -17,6 +17,7 @@ class Spell(Struct):
     """Successive results of one test on one machine that all said the same."""
 
     first: datetime
+    place: datetime  # of the first
     last: Evidence
     count: int = 1
     after_edit: bool = False
@@ -37,7 +38,7 @@ def timeline(history: Sequence[Evidence], decisions: Iterable[Decision]) -> Time
     """`history` is one rule's, oldest first. Proofs are about its check, so they are no marks."""
     outcomes = [record.outcome for record in history if not record.proof]
     events: list[Spell | Decision] = [*_spells(history), *decisions]
-    events.sort(key=lambda event: event.time, reverse=True)
+    events.sort(key=lambda event: event.place, reverse=True)
     earlier = max(len(events) - EVENTS, 0)
     return Timeline(outcomes[-MARKS:], Counter(outcomes), events[:EVENTS], earlier)
 
@@ -54,5 +55,5 @@ def _spells(history: Sequence[Evidence]) -> Iterator[Spell]:
             continue
         if spell:
             yield spell
-        running[series] = Spell(record.time, record, after_edit=edited)
+        running[series] = Spell(record.time, record.place, record, after_edit=edited)
     yield from running.values()

@@ -107,6 +107,8 @@ def provenance(evidence: Evidence) -> str:
 
 def ago(time: datetime) -> str:
     seconds = (now() - time).total_seconds()
+    if seconds < -60:
+        return f"at {minute(time)}, by a clock that was ahead"
     if seconds < 60:
         return "just now"
     rounded = format_duration(seconds)

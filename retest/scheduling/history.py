@@ -41,7 +41,7 @@ class History:
 
     def conclude(self, at: Places, day: Floats | float, lapsed: Flags | bool) -> None:
         """Take in a conclusive result for each of the rules."""
-        length = day - self.held[at]
+        length = np.maximum(day - self.held[at], 0)  # a clock may have been put back
         ended = ~np.isnan(length)
         quiet = ~self.changed[at]
         # On average a lapse came half way through its spell.

@@ -2,7 +2,7 @@
 
 import json
 import os
-from datetime import timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -19,7 +19,6 @@ from retest.system.text import decode, encoding_of
 FILE = "decisions.jsonl"
 SHARED = f"{FOLDER}/{FILE}"
 LARGEST_LOG = 64 * 2**20
-_SKEW = timedelta(days=1)  # a clock in the wrong zone must not turn a team's CI red
 _UNION = f"{FILE} merge=union"
 _READER = LineReader(Decision)
 
@@ -56,7 +55,7 @@ class Log:
         for number, line in enumerate(self._text().split("\n"), 1):
             try:
                 if decision := _READER.read(line):
-                    ensure_possible(decision.time, _SKEW)
+                    ensure_possible(decision)
                     # A union merge or a cherry-pick can repeat a line, which is harmless.
                     if decisions.setdefault(decision.id, decision) != decision:
                         raise BadLine("an earlier line has the same id", "give this one another")
@@ -86,6 +85,11 @@ class Logs:
         """Oldest first, whatever order merges have left the lines in."""
         merged = self.personal.decisions | self.shared.decisions
         return sorted(merged.values(), key=lambda decision: decision.order)
+
+    @cached_property
+    def last_places(self) -> dict[str, datetime]:
+        """Of each rule's latest decision."""
+        return {decision.directive: decision.place for decision in self.decisions}
 
     @property
     def problems(self) -> list[Problem]:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from datetime import UTC, timedelta
+from datetime import UTC
 from typing import Any, BinaryIO
 
 import msgspec
@@ -19,7 +19,6 @@ from retest.system.text import encoding_of
 
 LONGEST_LINE = 16 * 2**20  # characters
 LONGEST_NAME = 500
-_SKEW = timedelta(hours=1)
 _LONGEST_TEST = 10_000 * DAY
 _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")
 _READER = LineReader(Evidence)
@@ -64,10 +63,16 @@ class Import:
 
     def _is_new(self, record: Evidence) -> bool:
         stored = self._ledger.get(record.id)
-        if stored and stored != record and _cleaned(stored) != record:
+        # 0.1.0 passes a record on without its place.
+        if stored and replace(record, placed=stored.placed) not in _forms_of(stored):
             raise BadLine(f"record {record.id} is already known, with other content")
         self.known += stored is not None
         return stored is None
+
+
+def _forms_of(stored: Evidence) -> Iterator[Evidence]:
+    yield stored
+    yield _cleaned(stored)
 
 
 def _record_in(line: str) -> Evidence | None:
@@ -76,7 +81,7 @@ def _record_in(line: str) -> Evidence | None:
     record = _READER.read(line)
     if record is None:
         return None
-    ensure_possible(record.time, _SKEW)
+    ensure_possible(record)
     record = _cleaned(record)
     for field in ("id", "directive", "fingerprint", "machine"):
         if not 0 < len(getattr(record, field)) <= LONGEST_NAME:
@@ -97,7 +102,8 @@ def _cleaned(record: Evidence) -> Evidence:
     )
     names = ("id", "directive", "fingerprint", "machine", "backend", "commit", "picked")
     mended = _mended(record, lines=(*names, "watched", "unenforced"), texts=("detail", "claim"))
-    return replace(record, time=record.time.astimezone(UTC), runs=runs, **mended)
+    placed = record.placed and record.placed.astimezone(UTC)
+    return replace(record, time=record.time.astimezone(UTC), placed=placed, runs=runs, **mended)
 
 
 def _mended(value: object, lines: Iterable[str], texts: Iterable[str]) -> dict[str, Any]:

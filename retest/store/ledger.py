@@ -5,21 +5,23 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from retest.model.errors import StorageError
-from retest.model.evidence import Evidence
+from retest.model.evidence import Evidence, Outcome
 from retest.store import schema
 from retest.store.folder import FOLDER, prepare_folder, stored_path
+from retest.store.rows import decode, microseconds, note_if_misdated, row_of, series_of, time_of
 from retest.system.git import git_paths
+from retest.system.stamps import now
 
 FILE = "evidence.db"
 _NAME = f"{FOLDER}/{FILE}"
-_EPOCH = datetime.fromtimestamp(0, UTC)
 _INSERT = """
     INSERT INTO evidence (id, time, directive, series, outcome, record) VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO NOTHING
@@ -51,7 +53,15 @@ _LATEST_THEN = """
         ) FROM main.latest AS now
     ))
 """
-_decode = msgspec.json.Decoder(Evidence).decode
+_PLACED_LATER = """
+    SELECT record FROM misdated CROSS JOIN evidence USING (id) WHERE made_by <= ?1 AND time > ?1
+"""
+_BACK_FROM = """
+    SELECT record, time FROM evidence WHERE time <= ?1 AND id NOT IN (SELECT id FROM misdated)
+    UNION ALL
+    SELECT record, made_by FROM misdated CROSS JOIN evidence USING (id) WHERE made_by <= ?1
+    ORDER BY 2 DESC
+"""
 
 
 class Ledger:
@@ -62,22 +72,25 @@ class Ledger:
     def append(self, evidence: Evidence) -> None:
         """Once this returns, the record outlives any death of the process."""
         with _told_in_words():
-            self.open().execute(_INSERT, _row(evidence))
+            self.open().execute(_INSERT, self._arriving(evidence))
 
     def merge(self, records: Iterable[Evidence]) -> int:
         """Add all the records or none, and return how many were new."""
         with _told_in_words(), (database := self.open()):
             database.execute("BEGIN IMMEDIATE")
-            return database.executemany(_INSERT, map(_row, records)).rowcount
+            return database.executemany(_INSERT, map(self._arriving, records)).rowcount
 
     def current(self, as_of: datetime | None = None) -> dict[str, list[Evidence]]:
         """For each rule, the few records from which `assess` gets what it would from all."""
         found = defaultdict(list)
-        query = (_LATEST_THEN + _CURRENT, [_microseconds(as_of)]) if as_of else (_CURRENT, [])
-        for record in self._select(*query):
-            if as_of is None or record.time <= as_of:
-                found[record.directive].append(record)
+        for record in self._current_at(as_of) if as_of else self._current():
+            found[record.directive].append(record)
         return dict(found)
+
+    def last_place(self, directive: str) -> datetime | None:
+        """What a new record or decision of this rule must come after."""
+        query = "SELECT max(time) FROM evidence WHERE directive = ?"
+        return next((time_of(time) for (time,) in self._rows(query, [directive]) if time), None)
 
     def history(self, directive: str) -> list[Evidence]:
         """All of one rule's records, oldest first."""
@@ -96,8 +109,7 @@ class Ledger:
 
     def back_from(self, time: datetime) -> Iterator[Evidence]:
         """Every record up to a time, newest first. Only those taken are read."""
-        query = "SELECT record FROM evidence WHERE time <= ? ORDER BY time DESC"
-        return self._select(query, [_microseconds(time)])
+        return self._select(_BACK_FROM, [microseconds(time)])
 
     def get(self, id: str) -> Evidence | None:
         return next(self._select("SELECT record FROM evidence WHERE id = ?", [id]), None)
@@ -131,11 +143,55 @@ class Ledger:
     def _path(self) -> Path:
         return stored_path(self._root, FILE)
 
+    def _current(self) -> list[Evidence]:
+        """A result that is placed in the future does not outrank a lapse seen after it was made."""
+        records, present = list(self._select(_CURRENT)), now()
+        ahead = {
+            (record.directive, series_of(record)): record
+            for record in sorted(records, key=lambda record: record.order)
+            if record.place > present and record.conclusive
+        }
+        if not ahead:
+            return records
+        placed_by_now = list(self._select(_LATEST_THEN + _CURRENT, [microseconds(present)]))
+        last_words = {
+            (record.directive, series_of(record)): record
+            for record in sorted(placed_by_now, key=lambda record: record.order)
+            if record.place <= present and record.conclusive
+        }
+        overtaken = {
+            key
+            for key, last in last_words.items()
+            if key in ahead and last.outcome is Outcome.LAPSED
+            if last.time > self._made_by(ahead[key])
+        }
+        return [r for r in records if (r.directive, series_of(r)) not in overtaken] + [
+            r for r in placed_by_now if (r.directive, series_of(r)) in overtaken
+        ]
+
+    def _current_at(self, time: datetime) -> list[Evidence]:
+        queries = (_LATEST_THEN + _CURRENT, _PLACED_LATER)
+        found = {r.id: r for query in queries for r in self._select(query, [microseconds(time)])}
+        return [record for record in found.values() if record.time <= time]
+
+    def _made_by(self, record: Evidence) -> datetime:
+        found = self._rows("SELECT made_by FROM misdated WHERE id = ?", [record.id])
+        return next((time_of(time) for (time,) in found), record.time)
+
+    def _arriving(self, record: Evidence) -> tuple[object, ...]:
+        note_if_misdated(self.open(), record, now())
+        return row_of(record)
+
     def _select(self, query: str, values: Sequence[object] = ()) -> Iterator[Evidence]:
+        with _told_in_words():
+            for row in self._rows(query, values):
+                yield decode(row[0])
+
+    def _rows(self, query: str, values: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
         if self._exists():
             with _told_in_words():
-                for (record,) in self.open().execute(query, values):
-                    yield _decode(record)
+                for row in self.open().execute(query, values):  # noqa: UP028 - `from` would close it
+                    yield row
 
     def _connect(self) -> sqlite3.Connection:
         path = stored_path(self._root, FILE)
@@ -167,24 +223,9 @@ def _make_ready(database: sqlite3.Connection) -> None:
     if version < schema.VERSION:
         database.execute("PRAGMA journal_mode = WAL")
         schema.migrate(database)
+    schema.add_side_tables(database)
     # With a write-ahead log, only a power cut can cost the last commits, and never the file.
     database.execute("PRAGMA synchronous = NORMAL")
-
-
-def _row(record: Evidence) -> tuple[str, int, str, str, str, str]:
-    series = [record.scope, record.method, record.claim or record.fingerprint, record.proof]
-    return (
-        record.id,
-        _microseconds(record.time),
-        record.directive,
-        msgspec.json.encode(series).decode(),
-        record.outcome.value,
-        msgspec.json.encode(record).decode(),
-    )
-
-
-def _microseconds(time: datetime) -> int:
-    return (time - _EPOCH) // timedelta(microseconds=1)
 
 
 @contextmanager

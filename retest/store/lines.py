@@ -5,10 +5,13 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from retest.model.decision import Decision
+from retest.model.evidence import Evidence
 from retest.system.stamps import now
 
 VERSION = 1
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
+_FURTHEST_AHEAD = timedelta(days=3653)
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 Record = TypeVar("Record", bound=msgspec.Struct)
@@ -52,11 +55,14 @@ def fields_of(record: msgspec.Struct) -> dict[str, Any]:
     return {"version": VERSION, **msgspec.to_builtins(record)}
 
 
-def ensure_possible(time: datetime, skew: timedelta) -> None:
-    """The latest record wins, so one from the future would outrank all that is learnt till then."""
-    if time.tzinfo is None:
-        raise BadLine(f"its time, {time.isoformat()}, has no zone", "end it with Z for UTC")
-    if not _EARLIEST <= time <= now() + skew:
-        when = "too long ago" if time < _EARLIEST else "in the future"
-        remedy = "check this machine's clock, and that of the one that wrote it"
-        raise BadLine(f"its time, {time.isoformat(timespec='minutes')}, is {when}", remedy)
+def ensure_possible(record: Evidence | Decision) -> None:
+    """A clock may be wrong, but there must be room after the record for those that follow it."""
+    for field, time in (("time", record.time), ("place", record.place)):
+        if time.tzinfo is None:
+            raise BadLine(f"its {field}, {time.isoformat()}, has no zone", "end it with Z for UTC")
+        if not _EARLIEST <= time <= now() + _FURTHEST_AHEAD:
+            when = "too long ago" if time < _EARLIEST else "too far in the future"
+            remedy = "check this machine's clock, and that of the one that wrote it"
+            raise BadLine(f"its {field}, {time.isoformat(timespec='minutes')}, is {when}", remedy)
+    if record.place < record.time:
+        raise BadLine("it is placed before its time")

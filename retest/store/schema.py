@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from retest.store.reordering import restore_order
+
 APPLICATION_ID = 0x52545354  # "RTST"
 
 _VERSION_1 = (
@@ -39,6 +41,12 @@ _VERSION_1 = (
 MIGRATIONS = (_VERSION_1,)
 VERSION = len(MIGRATIONS)
 
+# A reader that does not know these can do without them, so they raise no version.
+_SIDE_TABLES = {
+    # Records whose place, which `evidence.time` holds, is later than they can have been made.
+    "misdated": "id TEXT PRIMARY KEY, made_by INTEGER NOT NULL, UNIQUE (made_by, id)",
+}
+
 
 def version_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
@@ -59,3 +67,26 @@ def migrate(database: sqlite3.Connection) -> None:
             for statement in migration:
                 database.execute(statement)
         database.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def add_side_tables(database: sqlite3.Connection) -> None:
+    """A ledger that can only be read gets empty ones, which last until it is closed."""
+    if not _missing_tables(database):
+        return
+    try:
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            for name in _missing_tables(database):
+                database.execute(f"CREATE TABLE {name} ({_SIDE_TABLES[name]})")
+                if name == "misdated":
+                    restore_order(database)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_READONLY:
+            raise
+        for name in _missing_tables(database):
+            database.execute(f"CREATE TEMP TABLE {name} ({_SIDE_TABLES[name]})")
+
+
+def _missing_tables(database: sqlite3.Connection) -> list[str]:
+    present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    return [name for name in _SIDE_TABLES if name not in present]

@@ -164,9 +164,11 @@ def _decision(
     note = printable(note).strip()
     if not note or len(note) > LONGEST_NOTE:
         raise RetestError(f"the note must say why, in at most {LONGEST_NOTE:,} characters")
+    time = now()
     return Decision(
         id=new_id(),
-        time=now(),
+        time=time,
+        placed=project.placed(directive, time),
         directive=directive.id,
         action=action,
         who=printable(_who(project)),

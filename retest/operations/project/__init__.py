@@ -21,6 +21,7 @@ from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence
 from retest.model.finding import Finding
+from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
 from retest.operations.project.retired import with_retired
 from retest.repo.files import WorkTree
@@ -138,6 +139,11 @@ class Project:
         """The states of these rules, in this order and each once."""
         states = {state.directive.id: state for state in self.states()}
         return [states[id] for id in dict.fromkeys(directive.id for directive in directives)]
+
+    def placed(self, directive: Directive, time: datetime) -> datetime | None:
+        """Where a new record or decision goes, if this time is not after all that came before."""
+        decided = self.logs.last_places.get(directive.id)
+        return placed_after([decided, self.ledger.last_place(directive.id)], time)
 
     def _credential_resolver(self) -> Callable[[str], bool | None] | None:
         from retest.checks.credentials import resolver

@@ -33,9 +33,11 @@ class Recorder:
     ) -> Evidence:
         if portable is None:
             portable = method is Method.PREDICATE and self.reads_only_repository(directive)
+        time = now()
         evidence = Evidence(
             id=new_id(),
-            time=now(),
+            time=time,
+            placed=self._project.placed(directive, time),
             directive=directive.id,
             fingerprint=directive.fingerprint,
             method=method,

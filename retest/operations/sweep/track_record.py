@@ -13,7 +13,7 @@ from retest.model.units import DAY
 from retest.operations.project import Project
 from retest.probes import Probe, Succeeds
 from retest.scheduling.history import History, Rules
-from retest.system.stamps import machine_name
+from retest.system.stamps import machine_name, now
 
 FEWEST_PER_RULE = 8  # enough inconclusive results in a row to back off for two months
 FEWEST_SHARES = (
@@ -74,7 +74,9 @@ def _probe_type(probe: Probe) -> str:
 def _comparable(records: Sequence[Evidence], directive: Directive, machine: str) -> list[Evidence]:
     """The results of the test that a sweep on this machine would run."""
     method = Method.PREDICATE if directive.check.holds_while else Method.VIOLATION
-    return [r for r in records if r.method is method and not r.proof and r.scope in ("", machine)]
+    present = now()  # a result dated later would let its rule sleep until then
+    dated = (record for record in records if record.time <= present)
+    return [r for r in dated if r.method is method and not r.proof and r.scope in ("", machine)]
 
 
 def _as_history(results: Sequence[Sequence[Evidence]]) -> tuple[History, list[str | None]]:

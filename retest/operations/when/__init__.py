@@ -130,7 +130,7 @@ class _LapseSearch:
         # Another machine's `holds` says nothing of when it lapsed on this one.
         records = [record for record in records if not lapses or record.scope == lapses[-1].scope]
         self._held = next((r for r in reversed(records) if r.outcome is Outcome.HOLDS), None)
-        since = (r for r in records if not self._held or r.time > self._held.time)
+        since = (r for r in records if not self._held or r.order > self._held.order)
         self._seen = next((r for r in since if r.outcome is Outcome.LAPSED), None)
 
     def answer(self, answer: Answer, detail: str, commit: Commit | None = None) -> Dating:
