@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+from retest.language.cues import cue
 from retest.language.inline import BLOT, CODE_SPAN, blotted, folded, sentence_ends
 from retest.model.document import Block, Shape
 
@@ -81,9 +82,9 @@ class Passage:
     def in_code(self, position: int) -> bool:
         return self.prose[position] in (BLOT, "`")
 
-    def says(self, pattern: re.Pattern[str] | str) -> bool:
-        flags = re.IGNORECASE if isinstance(pattern, str) else 0
-        return re.search(pattern, self.prose, flags) is not None
+    def says(self, cue_name: str) -> bool:
+        """Whether its prose, outside code spans, has that cue."""
+        return cue(cue_name).search(self.prose) is not None
 
     def at(self, start: int, end: int) -> "Mention":
         return Mention(self, start, self.text[start:end])

@@ -14,6 +14,7 @@ from retest.repo.ecosystems import is_lock_file
 from retest.repo.files import Tree
 from retest.repo.paths import by_depth
 from retest.repo.settings_files import parse_settings
+from retest.repo.tools import KNOWN
 from retest.system.patterns import word
 from retest.system.text import decode
 
@@ -21,32 +22,11 @@ MOST_TOOLING_FILES = 600
 LARGEST_TOOLING_FILE = 300_000
 MOST_SETTINGS = 5_000  # in one file
 
-CI_FILE = re.compile(
-    r"\.github/(?:workflows|actions)/.*\.ya?ml$|\.(?:circleci|buildkite)/.*\.ya?ml$"
-    r"|\.gitlab-ci\.yml$|azure-pipelines\.yml$|Jenkinsfile$"
-)
-_SETTINGS_FILE = re.compile(
-    r"pyproject\.toml|setup\.cfg|Cargo\.toml|(?:tox|pytest|mypy)\.ini|[\w.]*[jt]sconfig[\w.-]*\.json"
-    r"|\.(?:flake8|editorconfig|coveragerc|swiftformat|clang-format|formatter\.exs)"
-    r"|\.?(?:ruff|biome|deno|dprint|rustfmt|clippy|rubocop|golangci|swiftlint|pyrightconfig|pylint"
-    r"|eslint|oxlint|oxfmt|prettier|vitest|jest|phpstan)(?:rc)?(?:\.config)?"
-    r"(?:\.(?:jsonc?|ya?ml|toml|neon|[cm]?[jt]s))?"
-)
-_OTHER_FILE = re.compile(
-    r"(?i:(?:gnu)?makefile|\.?justfile|taskfile[\w.]*|rakefile|gemfile[\w.]*(?<!lock)|pipfile)"
-    r"|Dockerfile[\w.-]*|(?:package|composer|project|turbo|nx)\.json|go\.mod|(?:setup|noxfile)\.py"
-    r"|[\w.-]*requirements[\w.-]*\.(?:txt|in)|\.?mise\.toml|[\w.-]+\.(?:mk|just|nix|gemspec|sh)"
-    r"|[\w.-]+\.gradle(?:\.kts)?|pom\.xml|mix\.exs|[\w.-]+\.config\.[cm]?[jt]s"
-)
-_AT_THE_ROOT = re.compile(
-    r"[^/]*(?:\.(?:ya?ml|toml|jsonc?|ini|cfg|pkl|xml|dist|example)|rc|-versions?)$"
-)
-_FOLDER = re.compile(
-    r"(?i:scripts?|bin|hack|ci|tools|requirements|\.?mise[-/]tasks|xtasks?)/|\.(?:husky|githooks"
-    r"|config|changeset|github/scripts)/"
-)
-# These go on naming a tool long after it has gone.
-_NO_WITNESS = re.compile(r"renovate|dependabot|spell|retest\.|\.(?:md|png|svg|jpg)$")
+CI_FILE = re.compile("|".join(KNOWN.files.ci))
+_SETTINGS_FILE = re.compile("|".join(KNOWN.files.settings))
+_TOOLING_NAME = re.compile("|".join(KNOWN.files.settings + KNOWN.files.building))
+_TOOLING_PLACE = re.compile("|".join(KNOWN.files.by_place + KNOWN.files.ci))
+_NO_WITNESS = re.compile("|".join(KNOWN.files.no_witness))
 _ASSIGNMENT = re.compile(
     r"""^[ \t]*(?:--)?["']?(?:[\w@-]+/)*([\w-]{3,80})["']?(?:[ \t]*[:=][ \t]*| )"""
     r"""["']?([\w.-]+)["']?,?[ \t]*$""",
@@ -121,13 +101,7 @@ def spelt(value: Any) -> str:
 def _is_tooling(path: str) -> bool:
     name = path.rpartition("/")[2]
     return bool(
-        (
-            _SETTINGS_FILE.fullmatch(name)
-            or _OTHER_FILE.fullmatch(name)
-            or _AT_THE_ROOT.match(path)
-            or _FOLDER.match(path)
-            or CI_FILE.match(path)
-        )
+        (_TOOLING_NAME.fullmatch(name) or _TOOLING_PLACE.match(path))
         and not _NO_WITNESS.search(name)
         and not is_lock_file(path)
         and is_ours(path)

@@ -6,6 +6,7 @@ from functools import partial
 
 from retest.derive.recipes.condition import Condition, Probes, still_has
 from retest.derive.recipes.tools import tools_named
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
 from retest.probes import Exists, Matches
@@ -15,38 +16,23 @@ from retest.system.patterns import word
 
 MOST_STEPS = 4
 
-_GATE = (
-    r"\b(?:CI|workflow|pipeline|bot)\b(?:['\u2019]s)?[^.;]{0,50}?"
-    r"\b(?:fails?|rejects?|enforces?|blocks?|checks?|runs?|requires|verifies|gates?|breaks?)\b"
-    r"|\b(?:enforce[ds]?|checked|verified|required|fails?|rejected|runs?|gates?|breaks?)\b"
-    r"(?: \w+){0,2} (?:(?:in|by|on) )?CI\b"
-)
-_NO_GATE = r"\bCI (?:does not|doesn't|never|won't|will not)|\b(?:not|nothing|n't)\b[^.;]{0,30} CI\b"
-_RUNNER = r"(?:make|just|task|mise run|(?:npm|pnpm|yarn|bun|uv|poetry)(?: run)?|npx|cargo|go)"
-# A task called `test` is in every workflow, so that finding it there would prove nothing.
-_STEP = re.compile(
-    rf"{_RUNNER} (?!(?:tests?|build|check|run|install)(?: |$))(?P<task>[a-z][\w:-]{{2,}})(?: .*)?"
-    r"|(?:\./)?(?P<name>\.?\w+(?:[_./-][\w-]+)+)(?:=.*)?"
-)
 _WORKFLOW = re.compile(r"(?i)\.github/workflows/([\w.-]+\.ya?ml)")
-_PORTABILITY = r"\bpaths?\b|cross.platform|portab|separator|POSIX|runs on|works? on|support"
+# It goes into a probe, and so into stored fingerprints: it can't be respelt.
 _ON_WINDOWS = r"(?i)\bwindows-(latest|\d)"
 
 
 def gate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    if not re.search(_GATE, sentence.context, re.IGNORECASE) or sentence.says(_NO_GATE):
-        return
-    if stance_at(sentence, 0, 0).is_past:
-        return
     # "Update `NEWS.md`. CI fails otherwise." names its step in the sentence before.
-    if not sentence.says(_GATE) and not re.search(
-        r"\bCI (?:will )?(?:fail|reject)", sentence.context
+    if not cue("ci.gate").search(sentence.context) or not (
+        sentence.says("ci.gate") or cue("ci.failure").search(sentence.context)
     ):
+        return
+    if sentence.says("ci.no_gate") or stance_at(sentence, 0, 0).is_past:
         return
     steps = [
         found["task"] or found["name"]
         for span in sentence.code_spans
-        if (found := _STEP.fullmatch(span.text))
+        if (found := cue("ci.step").fullmatch(span.text))
     ]
     for step in [*steps, *tools_named(sentence)][:MOST_STEPS]:
         if _WORKFLOW.fullmatch(step):
@@ -60,7 +46,7 @@ def gate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
 
 def platform(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    if not re.search(r"\bWindows\b", sentence.prose) or not sentence.says(_PORTABILITY):
+    if not (sentence.says("ci.windows") and sentence.says("ci.portability")):
         return
 
     def look(repo: Repo) -> Probes | None:

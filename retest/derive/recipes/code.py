@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import Stance, stance_at
 from retest.probes import Exists
@@ -14,19 +15,8 @@ from retest.system.patterns import word
 
 MOST_DEFINITIONS = 3  # a name that more files define is a convention, not a helper
 
-_USE = (
-    r"\b(?:use|call|prefer|via|through|wrap(?:ped)?|using|inherits?|extends?|subclass|with the)\b"
-)
-_ANYWHERE = "^"
-_REGISTER = r"\b(?:regist|add\b[^.;]{0,60}\bto\b|also update|touch(?:es)?\b|in sync)"
-_SYMBOL = re.compile(
-    r"(?:[@<]|#\[|[\w/.-]+::)?"
-    r"(?:\w+(?:\.|::|:))*([A-Za-z_]\w{1,60})!?(?P<call>\(.*\))?(?: ?/?>|\])?"
-)
-_COMPOUND = re.compile(r"[a-z][A-Z]|[a-zA-Z]_[a-zA-Z]")
-_STAND_IN = re.compile(r"(?:\b|_)(?:foo|bar|my|your)(?![a-z])|(?:Foo|Bar|My|Your)(?![a-z])")
-_CALLED_A_HELPER = re.compile(r" (?:helper|util(?:ity)?|fixture|macro|singleton|wrapper)\b")
-_MODULE = re.compile(r"(?:from )?([a-z_]\w*(?:\.[a-z_]\w*)+)(?: import .*)?")
+# What these two match goes into probes, and so into stored fingerprints.
+_READS = r"\b(?!(?i:set|unset|del|stub))\w*(?i:env)[\w.:]*[(\[.]\s*[\"']?{0}\b"
 _DEFINITION = (
     r"\b(?:def|class|function|fn|func|fun|interface|enum|struct|trait|macro_rules!|defmacro) "
     r"(?:\([^)]*\) |self\.)?{0}\b"
@@ -37,26 +27,25 @@ _ENDING = "|".join(re.escape(ending) for ending in SOURCE_ENDINGS if ending != "
 _SOURCE_FILE = re.compile(
     rf"(?<![\w./*<>{{}}@~-])(?:\./)?((?:\w[\w.-]*/)*[a-z_][\w-]*(?:{_ENDING}))(?![\w/]|\.\w)"
 )
-_OF_A_HELPER = (
-    r"instead|rather than|\bnot\b|\bnever\b|helper|util|custom|shared|wrapper|logic|\bfrom\b"
-)
-_VARIABLE = re.compile(r"(?:export |\$)?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)(=\S*(?: .*)?)?")
-_READS = r"\b(?!(?i:set|unset|del|stub))\w*(?i:env)[\w.:]*[(\[.]\s*[\"']?{0}\b"
 _TEST_FILE = re.compile(r"(?i)test|spec|example|mock")
 
 
 def names_in(sentence: Passage) -> Iterator[str]:
-    yield from _symbols(sentence, _ANYWHERE)
+    yield from _symbols(sentence)
     yield from (each for name in _variables(sentence) for each in (name, name.lower()))
 
 
 def helper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    yield from _defined(_symbols(sentence, _USE), repo)
+    yield from _defined(_symbols_after("source_code.use", sentence), repo)
     yield from _imported_modules(sentence, repo)
-    cue = re.search(r"(?i)\buse\b", sentence.prose)
-    if not cue or not re.search(_OF_A_HELPER, sentence.context, re.IGNORECASE):
+    yield from _source_files(sentence, repo)
+
+
+def _source_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+    use = cue("source_code.use_itself").search(sentence.prose)
+    if not (use and cue("source_code.of_a_helper").search(sentence.context)):
         return
-    for found in _SOURCE_FILE.finditer(sentence.text, cue.end()):
+    for found in _SOURCE_FILE.finditer(sentence.text, use.end()):
         path = found[1]
         if (
             _TEST_FILE.search(path.rpartition("/")[2])
@@ -69,15 +58,18 @@ def helper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
 def lost_symbol(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """That a name in a rule is defined is no reason for the rule, but losing it is a lapse."""
-    ordered = set(_symbols(sentence, f"{_USE}|{_REGISTER}"))
-    named = (name for name in _symbols(sentence, _ANYWHERE) if name not in ordered)
+    ordered = {
+        *_symbols_after("source_code.use", sentence),
+        *_symbols_after("source_code.register", sentence),
+    }
+    named = (name for name in _symbols(sentence) if name not in ordered)
     yield from _defined((name for name in named if repo.has_lost(name)), repo)
 
 
 def registry(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """ "Also add it to the list" has a reason while the list is written out, not discovered."""
-    yield from _defined(_symbols(sentence, _REGISTER), repo)
-    if "mkdocs.yml" in sentence.text and re.search(r"(?i)\bnav|\badd", sentence.text):
+    yield from _defined(_symbols_after("source_code.register", sentence), repo)
+    if "mkdocs.yml" in sentence.text and cue("source_code.listing_a_page").search(sentence.text):
 
         def has_nav(repo: Repo) -> bool:
             return re.search(r"(?m)^nav:", repo.tooling.text("mkdocs.yml")) is not None
@@ -96,8 +88,10 @@ def variable(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
 
 def _imported_modules(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    for span in sentence.code_spans if re.search(r"(?i)\bimport|\bfrom `", sentence.text) else ():
-        found = _MODULE.fullmatch(span.text)
+    if not cue("source_code.importing").search(sentence.text):
+        return
+    for span in sentence.code_spans:
+        found = cue("source_code.module").fullmatch(span.text)
         if not (found and Stance(span).is_asserted):
             continue
         glob = f"**/{found[1].replace('.', '/')}{{.py,/__init__.py}}"
@@ -110,23 +104,30 @@ def _has_match(glob: str, repo: Repo) -> bool:
     return bool(repo.paths.files_matching(glob))
 
 
-def _symbols(sentence: Passage, cue: str) -> Iterator[str]:
-    """The names after a cue that are too particular to be a keyword or a common word."""
-    found = re.search(cue, sentence.prose, re.IGNORECASE) if sentence.code_spans else None
-    for span in sentence.code_spans if found else ():
-        symbol = _SYMBOL.fullmatch(span.text)
-        if not (found and symbol and span.opening >= found.start() and symbol[1].isascii()):
+def _symbols_after(cue_name: str, sentence: Passage) -> Iterator[str]:
+    if sentence.code_spans and (found := cue(cue_name).search(sentence.prose)):
+        yield from _symbols(sentence, found.start())
+
+
+def _symbols(sentence: Passage, start: int = 0) -> Iterator[str]:
+    """The names that are too particular to be a keyword or a common word."""
+    for span in sentence.code_spans:
+        symbol = cue("source_code.symbol").fullmatch(span.text)
+        if not (symbol and span.opening >= start and symbol[1].isascii()):
             continue
-        is_helper = _CALLED_A_HELPER.match(sentence.text, span.closing)
-        is_particular = _COMPOUND.search(symbol[1]) and not _STAND_IN.search(symbol[1])
+        name = symbol[1]
+        is_helper = cue("source_code.called_a_helper").match(sentence.text, span.closing)
+        is_particular = cue("source_code.compound").search(name) and not cue(
+            "source_code.stand_in"
+        ).search(name)
         if (is_helper or is_particular) and Stance(span).is_asserted:
-            yield symbol[1]
+            yield name
 
 
 def _variables(sentence: Passage) -> Iterator[str]:
     for span in sentence.code_spans:
-        found = _VARIABLE.fullmatch(span.text)
-        is_set = found and (found[2] or sentence.says(r"\b(?:set|export|requires?|needs?)\b"))
+        found = cue("source_code.variable").fullmatch(span.text)
+        is_set = found and (found[2] or sentence.says("source_code.setting_a_variable"))
         if found and is_set and not Stance(span).is_past:
             yield found[1]
 

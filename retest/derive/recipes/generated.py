@@ -6,59 +6,42 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import Stance, stance_at
 from retest.probes import Exists, Matches
 from retest.repo.ecosystems import is_lock_file
 from retest.repo.tooling import read_all
+from retest.repo.tools import KNOWN
 from retest.repo.view import Repo
 from retest.system.patterns import word
 
 MOST_PATHS = 8
 MOST_SAMPLES = 30
 
-_GENERATED = (
-    r"(?i)generated\b|\bregenerat|\boverwritten\b|\bbuild (?:output|artifact)"
-    r"|\b(?:is|are) (?:produced|built|written|rendered|compiled|synced) (?:by|from)\b"
-)
-_IS_GENERATED = re.compile(r" (?:is|are) (?:\w+ly |auto-?)?generated\b")
-_HANDS_OFF = (
-    r"(?i)(?:\bnot|n['\u2019]t|\bnever|\bavoid)\W+(?:\w+\W+){0,3}?(?:edit|modif|touch|chang|updat"
-    r"|add)|by hand|hand.edit|manually"
-)
+# It goes into a probe, and so into stored fingerprints: it can't be respelt.
 _MARKER = r"(?i)\A[\s\S]{0,800}?((auto|@|ally |is )-?generated|generated (by|from)|do not edit)"
-_PATH = re.compile(r"(?=.*[./])[\w@*.{},/-]+")
-_UNQUOTED_FILE = re.compile(r"(?<![^\s*])\w[\w/-]{1,200}\.[a-z]{2,4}(?![\w/(-])")
-_SOURCE_OF = re.compile(r"(?i)\b(?:from|by|via|with|edit|update|modify|change|see)\s+(?:the\s+)?$")
-# Each tool that writes a changelog, or demands an entry: its settings file, and a word in that.
-_CHANGELOG_TOOLS: tuple[tuple[str, str], ...] = (
-    (".changeset/config.json", "changelog"),
-    ("release-please-config.json", "packages"),
-    (".craft.yml", "auto"),
-    ("cliff.toml", "changelog"),
-    ("release-plz.toml", "changelog"),
-    (".changie.yaml", "changesDir"),
-    ("towncrier.toml", "towncrier"),
-    ("pyproject.toml", "tool.towncrier"),
-    ("pyproject.toml", "tool.semantic_release"),
-    ("package.json", "@semantic-release/changelog"),
-)
 
 
 def generated_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    context = sentence.context
-    if not (re.search(_HANDS_OFF, context) or _IS_GENERATED.search(sentence.text)):
+    if not (sentence.says("generated.said") or sentence.says("generated.hands_off")):
         return
-    said = re.search(_GENERATED, context) is not None
-    if not (sentence.says(_GENERATED) or sentence.says(_HANDS_OFF)):
-        return
-    paths = [span for span in sentence.code_spans if _PATH.fullmatch(span.text)]
-    paths += (sentence.at(*each.span()) for each in _UNQUOTED_FILE.finditer(sentence.prose))
-    if not re.search(_HANDS_OFF, context):
-        paths = [span for span in paths if _IS_GENERATED.match(sentence.text, span.closing)]
+    hands_off = cue("generated.hands_off").search(sentence.context)
+    said = cue("generated.said").search(sentence.context) is not None
+    is_subject = said or sentence.says("generated.not_to_be_edited")
+    paths = [span for span in sentence.code_spans if cue("generated.path").fullmatch(span.text)]
+    paths += (
+        sentence.at(*each.span())
+        for each in cue("generated.unquoted_file").finditer(sentence.prose)
+    )
+    if not hands_off:
+        paths = [
+            span
+            for span in paths
+            if cue("generated.is_generated").match(sentence.text, span.closing)
+        ]
     for span in paths[:MOST_PATHS]:
-        is_input = _SOURCE_OF.search(sentence.prose, 0, span.opening)
-        is_subject = said or sentence.says(r"(?:not|never) be (?:edit|modif|touch|chang)")
+        is_input = cue("generated.source").search(sentence.prose, 0, span.opening)
         if (is_input or not is_subject) and not Stance(span).is_banned:
             continue
         path = span.text.removeprefix("./")
@@ -67,17 +50,17 @@ def generated_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
 
 def changelog(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    tools = _CHANGELOG_TOOLS
-    if found := re.search(r"(?i)\bchangesets?\b", sentence.text):
-        tools = _CHANGELOG_TOOLS[:1]
+    writers = list(KNOWN.changelog_writers.values())
+    if found := cue("generated.changeset").search(sentence.text):
+        writers = [KNOWN.changelog_writers["changesets"]]
         fits = stance_at(sentence, *found.span()).is_asserted
-    elif found := re.search(r"(?i)\bchangelog\b", sentence.text):
-        fits = sentence.says(r"generated|automatic|release-please|\bby hand|manually")
+    elif found := cue("generated.changelog").search(sentence.text):
+        fits = sentence.says("generated.by_a_tool")
     if not (found and fits):
         return
 
     def look(repo: Repo) -> Probes | None:
-        for file, sign in tools:
+        for file, sign in (each for writer in writers for each in writer.items()):
             if file in repo.tree.files and sign in repo.tooling.text(file):
                 return still_has(file, word(sign), f"`{sign}`")
         return None

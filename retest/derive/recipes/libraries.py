@@ -5,35 +5,25 @@ from collections.abc import Iterator
 from functools import partial
 
 from retest.derive.recipes.condition import Condition
-from retest.derive.recipes.tools import TOOLS
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
 from retest.probes import Dependency
+from retest.repo.tools import KNOWN
 from retest.repo.view import Repo
-
-_CHOICE = re.compile(
-    r"(?i)\b(?:use|prefer)\s+[`*]*(?P<name>@?[a-z][\w./-]*\w)[`*]*"
-    r"(?:\s+(?:for|to|in|when)\b[^.;,(]{0,50}?)?"
-    r"[\s,(;\u2014-]+(?:not|never|instead of|rather than|over)\b"
-)
-# Many packages are named for a common word, so it must be written or placed as a name is.
-_NAMED = re.compile(
-    r"`(?P<quoted>@?[a-z][\w./-]{2,60})`"
-    r"|\b(?i:uses?|using|via|with|by|for|in|run)\s[\[*]*"
-    r"(?P<plain>[a-z][a-z-]{3,30})(?=[.,;]?$|[.,;]\s| (?:for|with|to)\b)"
-    r"|(?<![\w/.@-])(?P<proper>[A-Z][A-Za-z]{2,30})(?![\w/-]|\.\w| [A-Z])"
-)
 
 
 def names_in(sentence: Passage, repo: Repo) -> Iterator[str]:
-    names = (_import_name(found["name"]) for found in _CHOICE.finditer(sentence.text))
+    names = (
+        _import_name(found["name"]) for found in cue("libraries.choice").finditer(sentence.text)
+    )
     # Most are common words, which are on a great many lines of code and in the tooling too.
     return (name for name in names if not repo.tooling.naming(name))
 
 
 def choice(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """Ordering one library over another has a reason while the project depends on the first."""
-    for found in _CHOICE.finditer(sentence.text):
+    for found in cue("libraries.choice").finditer(sentence.text):
         name = found["name"]
         if not stance_at(sentence, *found.span("name")).is_asserted:
             continue
@@ -44,11 +34,11 @@ def choice(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
 def mention(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A line such as "Validation: Zod", once Zod has gone from the manifests and the code."""
-    for found in _NAMED.finditer(sentence.text):
+    for found in cue("libraries.named").finditer(sentence.text):
         name = found["quoted"] or found["proper"] or found["plain"]
         required, seen = _required(name, repo), None
         former = None if required else repo.former_dependencies.get(name.lower())
-        if not (required or former) or name.lower() in TOOLS:
+        if not (required or former) or name.lower() in KNOWN.tools:
             continue
         if not stance_at(sentence, found.end() - 1, found.end()).is_asserted:
             continue

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from retest.derive.recipes.condition import Condition, Probes
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import Stance, stance_at
 from retest.probes import Exists, Lacks, Matches
@@ -16,16 +17,6 @@ from retest.repo.view import Repo
 _NODE, _PYTHON = ECOSYSTEMS["node"].managers, ECOSYSTEMS["python"].managers
 _LOCKS = _NODE | _PYTHON
 _NAMED = re.compile(rf"(?i)(?<![\w/.@-])({'|'.join(_LOCKS)})(?![\w/-]|\.\w)")
-_CHOSEN_BEFORE = re.compile(
-    r"(?i)(?:\b(?:uses?|using|prefer|only|managed (?:with|by|via)|(?:runtime|manager) is)"
-    r"|\b(?:package|dependency) manage(?:r|ment)(?: with| via)?)[\s*_`:|(\[]+$"
-)
-_CHOSEN_AFTER = re.compile(
-    r"(?i)[`*]*[\s:(-]+(?:only\b|workspaces?\b|monorepo|package manager"
-    r"|(?:for|(?:as|is)(?: the| our)?) (?:package|dependenc))"
-)
-_INSTALLS = re.compile(r" (?:install|ci|i|sync)(?: --[\w-]+)*\s*(?:`|$|&&)")
-_RUNS = re.compile(r" (?:run|add|exec|test|build|dev|lint|shell|--filter)\b")
 _ALSO_RUNNERS = ("uv", "bun", "npm")  # useful in a project that another manager installs
 
 
@@ -33,9 +24,8 @@ def package_manager(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     for found in _NAMED.finditer(sentence.text):
         name = found[1].lower()
         is_reason = _is_chosen(found, sentence)
-        if (is_reason or _is_needed(found, sentence)) and stance_at(
-            sentence, *found.span()
-        ).is_asserted:
+        is_meant = is_reason or _is_needed(found, sentence)
+        if is_meant and stance_at(sentence, *found.span()).is_asserted:
             if standing := _standing(name, sentence, repo):
                 yield Condition(found[1], f"the project uses {name}", *standing, is_reason)
             return
@@ -45,7 +35,7 @@ def package_manager(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 def _left_behind(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """`npm run` works in any project, so it is stale only if npm managed this one at the time."""
     for span in sentence.code_spans:
-        if re.match(r"npm (?:run|test)\b", span.text) and Stance(span).is_asserted:
+        if cue("managers.npm_script").match(span.text) and Stance(span).is_asserted:
             look = partial(_in_use, "npm", sentence.folder)
             homes = (posixpath.dirname(lock) for lock in repo.paths.named("package-lock.json"))
             if look(repo) or any(_in_use("npm", home, repo) for home in homes):
@@ -60,18 +50,24 @@ def _is_chosen(found: re.Match[str], sentence: Passage) -> bool:
     """Whether the sentence is about the choice of manager, rather than one of its commands."""
     text = sentence.text
     if not (
-        _CHOSEN_BEFORE.search(text, 0, found.start()) or _CHOSEN_AFTER.match(text, found.end())
+        cue("managers.chosen_before").search(text, 0, found.start())
+        or cue("managers.chosen_after").match(text, found.end())
     ):
         return False
-    is_command = sentence.in_code(found.start()) and re.match(r" [a-z-]", text[found.end() :])
+    is_command = sentence.in_code(found.start()) and cue("managers.subcommand").match(
+        text, found.end()
+    )
     return not is_command or _names_a_rival(found[1].lower(), text)
 
 
 def _is_needed(found: re.Match[str], sentence: Passage) -> bool:
     """Whether it starts a command that makes sense only in a project that it manages."""
-    runs = _RUNS.match(sentence.text, found.end()) and found[1].lower() not in _ALSO_RUNNERS
+    runs = (
+        cue("managers.runs").match(sentence.text, found.end())
+        and found[1].lower() not in _ALSO_RUNNERS
+    )
     return sentence.in_code(found.start()) and bool(
-        runs or _INSTALLS.match(sentence.text, found.end())
+        runs or cue("managers.installs").match(sentence.text, found.end())
     )
 
 

@@ -6,36 +6,29 @@ from collections.abc import Iterator
 from functools import partial
 
 from retest.derive.recipes.condition import Condition, still_set
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import Stance, stance_at
 from retest.repo.tooling import Setting, spelt
 from retest.repo.view import Repo
 
-_QUOTED = re.compile(
-    r"""["']?(?:[\w@-]+[/.])*(?P<name>[A-Za-z][\w-]{3,60})["']?"""
-    r"""(?:\s*[:=]\s*(?P<value>\[?["']?[\w.-]+["']?\]?))?"""
-)
-_IN_FORCE = r"enforc|enabled|\bis (?:on|set)\b|configured|\bconfig\b|reject|\bfails?\b|\brequires\b"
 _ON = ("true", "error", "deny", "forbid", "warn", "2")
-_STRICT = re.compile(r"(?i)\bstrict (?:mode|TypeScript|mypy)\b|\b(?:TypeScript|mypy)\W+strict\b")
 
 
 def setting(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     for span in sentence.code_spans:
-        found = _QUOTED.fullmatch(span.text)
+        found = cue("linting.quoted").fullmatch(span.text)
         if not found or Stance(span).is_past:
             continue
         name, value = found["name"], found["value"]
         # A lone plain word, such as `strict`, could be anything.
-        if value or (re.search(r"[_-]|[a-z][A-Z]", name) and sentence.says(_IN_FORCE)):
+        if value or (re.search(r"[_-]|[a-z][A-Z]", name) and sentence.says("linting.in_force")):
             said = Stance(span).is_asserted
             yield from _condition(span.text, name, value, said, sentence, repo)
-    strict = _STRICT.search(sentence.text)
-    if (
-        strict
-        and sentence.says("typescript|mypy")
-        and stance_at(sentence, *strict.span()).is_asserted
-    ):
+    strict = cue("linting.strict").search(sentence.text)
+    if not (strict and sentence.says("linting.type_checker")):
+        return
+    if stance_at(sentence, *strict.span()).is_asserted:
         yield from _condition(strict[0], "strict", "true", True, sentence, repo)
 
 
@@ -54,7 +47,7 @@ def _condition(
             yield Condition(claim, str(once), still_set(once, once.first))
     elif (
         len(others) == 1
-        and sentence.says(_IN_FORCE)
+        and sentence.says("linting.in_force")
         and re.fullmatch(r"true|false|[1-9]\d{0,8}", value or "")
     ):
         stated = others[0]._replace(value=json.loads(value or ""))
@@ -64,7 +57,7 @@ def _condition(
 
 def _may_have_been_dropped(name: str, value: str | None, sentence: Passage, repo: Repo) -> bool:
     """Most `name=value` spans are a function's arguments, and not worth a look at history."""
-    like_a_setting = (value or "").strip("\"'") in _ON[:-1] or sentence.says(_IN_FORCE)
+    like_a_setting = (value or "").strip("\"'") in _ON[:-1] or sentence.says("linting.in_force")
     if not like_a_setting or repo.tooling.naming(name):
         return False
     return any(name in then.tooling.settings for then in repo.landmarks)

@@ -1,134 +1,52 @@
 """Statements of line length, quotes, indentation and semicolons, which a formatter decides."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from retest.derive.recipes.condition import Condition, still_set
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
+from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.tooling import Setting, spelt
+from retest.repo.tools import KNOWN, Style
 from retest.repo.view import Repo
 
 
-class Aspect(NamedTuple):
-    said: re.Pattern[str]  # its one group that takes part is the value
-    names: tuple[str, ...]  # of the settings that decide it
-    defaults: Mapping[str, tuple[str, ...]]  # a value, and the tools that need no setting for it
-    meanings: Mapping[str, str] = {}  # a setting's value, as people say it
-    is_vague: bool = False  # the words may mean something else, unless a setting once agreed
-
-
-_GAP = r"[\s*_`:=|(]+"
-_LINE_LENGTH = (
-    *("line-length", "line_length", "max-line-length", "printWidth", "lineWidth"),
-    *("max_width", "maxwidth", "ColumnLimit", "max_line_length"),
-)
-_ASPECTS = (
-    Aspect(
-        re.compile(
-            rf"(?i)\bline[ -](?:length|width)(?:{_GAP}(?:limit|is|of|to|at|max\w*|under)\b)*"
-            rf"{_GAP}(\d{{2,3}})\b"
-            r"|\b(\d{2,3})[ -](?:char(?:acter)?|col(?:umn)?)s?[ -](?:max\w* )?(?:lines?\b|per line)"
-            r"|\blines? (?:\w+ ){0,4}?(?:under|to|most|within|exceed|than|at)"
-            r" (\d{2,3}) (?:char|col)\w*"
-        ),
-        _LINE_LENGTH,
-        {"88": ("ruff", "black"), "80": ("prettier", "biome"), "100": ("cargo", "oxfmt")},
-    ),
-    Aspect(
-        re.compile(r"(?i)\b(single|double)[ -]quotes\b"),
-        ("quote-style", "quoteStyle", "singleQuote"),
-        {"double": ("ruff", "black", "prettier", "biome")},
-        {"true": "single", "false": "double"},
-    ),
-    Aspect(
-        re.compile(
-            r"(?i)\b(tab|space)s?(?: for)?[ -]indent\w*"
-            r"|\bindent\w*(?: with)?[\s*:]+(?:\d )?(tab|space)s\b"
-            r"|\b(tab|space)s[\s,(]+(?:not|never|instead of|over) (?:tab|space)s\b"
-        ),
-        ("indent-style", "indentStyle", "useTabs", "hard_tabs", "indent_style"),
-        {"space": ("ruff", "black", "prettier", "cargo"), "tab": ("biome", "go.mod")},
-        {"true": "tab", "false": "space"},
-    ),
-    Aspect(
-        re.compile(r"(?i)\b(no|always use|with) semicolons\b|\bsemicolons[\s*:]+(required)\b"),
-        ("semi", "semicolons"),
-        {},
-        {"false": "no", "asneeded": "no", "true": "with", "always": "with"},
-    ),
-    Aspect(
-        re.compile(r"(?i)\b(\d{2,3})[ -](?:char(?:acter)?|col(?:umn)?)s?\b"),
-        _LINE_LENGTH,
-        {},
-        is_vague=True,
-    ),
-    Aspect(
-        re.compile(r"(?i)\b([248])[ -]spaces?(?: for)? indent|\bindent\w*\W+(?:with )?([248]) sp"),
-        ("tabWidth", "indentWidth", "indent-width", "tab_spaces", "IndentWidth"),
-        {},
-        is_vague=True,
-    ),
-    Aspect(
-        re.compile(r"(?i)\bcoverage\b[^.;%]{0,40}?\b(\d{2,3})%|\b(\d{2,3})% (?:\w+ )?coverage"),
-        ("fail_under", "fail-under"),
-        {},
-        is_vague=True,
-    ),
-)
-_SAME_AS = {"always use": "with", "required": "with"}
-_NOT_OF_CODE = (
-    r"\b(?:commit|subject|title|body|comments?|docstrings?|markdown|docs?|prose|json|yaml|html"
-    r"|jsx|sql|shell|bash|makefiles?|attributes?|messages?|output|terminal|changelog|description)\b"
-)
-_LOOSELY = r"practical|possible|\baim\b|\btry\b|ideally|around|about|soft|~"
-_FORMATTER = r"(?i)\b(ruff|black|prettier|biome|rustfmt|oxfmt)\b"
-# Each language's manifests, and the words that name it or its tools in a rule or a file's name.
-_LANGUAGES = {
-    (
-        "pyproject.toml",
-        "setup.py",
-    ): r"python|ruff|black\b|flake8|pylint|pyproject|setup\.cfg|tox\.ini",
-    ("package.json",): r"javascript|typescript|prettier|biome|eslint|oxfmt|deno|dprint",
-    ("Cargo.toml",): r"\brust",
-    ("go.mod",): r"golang|gofmt|(?-i:\bGo\b)",
-    ("Gemfile",): r"\bruby|rubocop",
-    ("Package.swift",): r"swift",
-    ("composer.json",): r"\bphp",
-    ("pom.xml", "build.gradle", "build.gradle.kts"): r"\bjava\b|kotlin",
-}
-
-
 def style(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    judged = set()
-    for aspect in _ASPECTS:
-        found = aspect.said.search(sentence.text)
-        if found and aspect.names in judged:
-            continue
-        if not found or sentence.says(_NOT_OF_CODE) or stance_at(sentence, *found.span()).is_past:
-            continue
-        judged.add(aspect.names)
-        value = next(filter(None, found.groups())).lower()
-        value = _SAME_AS.get(value, value)
+    for aspect, found, is_vague in _stated(sentence):
+        value = _meaning(aspect, next(filter(None, found.groups())))
         if stance_at(sentence, *found.span()).is_banned and not value.isdigit():
             continue
-        if re.search(r"(?i)commit|markdown|writing", sentence.titles):
-            continue
         agreeing = _set_to(aspect, value, sentence, repo)
-        if not (agreeing and sentence.is_under(agreeing.file)):
-            clash = _contradicted(found, aspect, value, sentence, repo)
-            if clash:
-                yield clash
-                continue
-        if agreeing:
+        is_settled = agreeing and sentence.is_under(agreeing.file)
+        if not is_settled and (
+            clash := _contradicted(found, aspect, value, is_vague, sentence, repo)
+        ):
+            yield clash
+        elif agreeing:
             probes = still_set(agreeing, agreeing.value)
-            yield Condition(found[0], str(agreeing), probes, is_reason=not aspect.is_vague)
+            yield Condition(found[0], str(agreeing), probes, is_reason=not is_vague)
+
+
+def _stated(sentence: Passage) -> Iterator[tuple[Style, re.Match[str], bool]]:
+    """Each style that it gives for code, in which words, and whether those are vague."""
+    for aspect in KNOWN.styles:
+        for name in filter(None, (aspect.cue, aspect.vague_cue)):
+            found = cue(name).search(sentence.text)
+            if found and _is_of_code(sentence) and not stance_at(sentence, *found.span()).is_past:
+                yield aspect, found, name == aspect.vague_cue
+                break
+
+
+def _is_of_code(sentence: Passage) -> bool:
+    under_another_title = cue("formatting.title_not_of_code").search(sentence.titles)
+    return not (under_another_title or sentence.says("formatting.not_of_code"))
 
 
 def _contradicted(
-    found: re.Match[str], aspect: Aspect, value: str, sentence: Passage, repo: Repo
+    found: re.Match[str], aspect: Style, value: str, is_vague: bool, sentence: Passage, repo: Repo
 ) -> Condition | None:
     others = [
         each
@@ -144,65 +62,67 @@ def _contradicted(
         return (
             Condition(found[0], str(once), still_set(once, once.value), str(same)) if same else None
         )
-    if aspect.is_vague:
+    if is_vague:
         return None
     # With no history to go by, only a plain clash counts: no tool here could be doing as it says.
     governing = " ".join(f"{each.file} {each.key}" for each in others).lower()
-    unset = [*aspect.defaults.get(value, ()), *re.findall(_FORMATTER, sentence.text)]
+    unset = [*aspect.defaults.get(value, ()), *cue("formatting.formatter").findall(sentence.text)]
     if (
         any(repo.tooling.naming(tool) and tool.lower() not in governing for tool in unset)
         or _set_to(aspect, value, sentence, repo)
         or _may_mean_another(sentence, governing, repo)
-        or sentence.says(_LOOSELY)
+        or sentence.says("formatting.loosely")
         or not stance_at(sentence, *found.span()).is_asserted
     ):
         return None
-    stated = others[0]._replace(value=_as_set(value, others[0]))
+    stated = others[0]._replace(value=_as_set(aspect, value, others[0]))
     return Condition(found[0], str(stated), still_set(stated, stated.value), str(others[0]))
 
 
-def _settings(aspect: Aspect, sentence: Passage, repo: Repo) -> list[Setting]:
+def _settings(aspect: Style, sentence: Passage, repo: Repo) -> list[Setting]:
     """Those that may decide it: not, for a rule about Ruby, the settings for JavaScript."""
     meant = _languages(sentence.text) or _languages(sentence.titles)
     settings = (
         each
-        for name in aspect.names
+        for name in aspect.settings
         for each in repo.tooling.settings.get(name, ())
         if not isinstance(each.value, list) and not (meant and _languages(each.file) - meant)
     )
     return sorted(settings, key=lambda each: each.file.count("/"))
 
 
-def _languages(text: str) -> set[tuple[str, ...]]:
-    return {each for each, words in _LANGUAGES.items() if re.search(words, text, re.IGNORECASE)}
+def _languages(text: str) -> set[str]:
+    """The ecosystems that a rule, or the name of a settings file, points to."""
+    return {str(found.lastgroup) for found in cue("formatting.language").finditer(text)}
 
 
 def _may_mean_another(sentence: Passage, governing: str, repo: Repo) -> bool:
     """Whether a rule that names no language could be about one that these settings leave alone."""
     if _languages(sentence.text + sentence.titles):
         return False
-    unset = _LANGUAGES.keys() - _languages(governing)
-    return any(next(repo.paths.nearest(sentence.folder, *manifests), None) for manifests in unset)
+    unset = cue("formatting.language").groupindex.keys() - _languages(governing)
+    manifests = (name for language in unset for name in ECOSYSTEMS[language].manifests)
+    return any(repo.paths.nearest(sentence.folder, *manifests))
 
 
-def _meaning(aspect: Aspect, setting: Setting) -> str:
-    value = spelt(setting.value).lower()
+def _meaning(aspect: Style, said: object) -> str:
+    value = spelt(said).lower()
     return aspect.meanings.get(value, value)
 
 
-def _set_to(aspect: Aspect, value: str, sentence: Passage, repo: Repo) -> Setting | None:
+def _set_to(aspect: Style, value: str, sentence: Passage, repo: Repo) -> Setting | None:
     def fitness(setting: Setting) -> tuple[bool, bool]:
         tool = re.sub(r"^.*/|^\.|rc\b.*|(?<=\w)\..*", "", setting.file)
         return sentence.is_under(setting.file), tool in sentence.context.lower()
 
     agreeing = (
-        each for each in _settings(aspect, sentence, repo) if _meaning(aspect, each) == value
+        each for each in _settings(aspect, sentence, repo) if _meaning(aspect, each.value) == value
     )
     return max(agreeing, key=fitness, default=None)
 
 
-def _as_set(value: str, like: Setting) -> object:
+def _as_set(aspect: Style, value: str, like: Setting) -> object:
     """A stated value, in the terms of the setting that contradicts it."""
     if spelt(like.value) in ("true", "false"):
         return spelt(like.value) == "false"
-    return int(value) if value.isdigit() else {"no": "asNeeded", "with": "always"}.get(value, value)
+    return int(value) if value.isdigit() else aspect.spellings.get(value, value)

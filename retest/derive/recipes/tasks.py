@@ -7,15 +7,16 @@ from functools import partial
 from typing import NamedTuple
 
 from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.cues import cue
 from retest.language.prose import Mention, Passage
 from retest.language.shell import commands_in
 from retest.language.stance import Stance
 from retest.probes import Exists, Matches, Task
 from retest.repo.tasks.runners import JUST, MAKE, MISE, PACKAGE, RUNNERS, TASK, TaskRunner, call_in
+from retest.repo.tools import KNOWN, OtherTaskRunner
 from retest.repo.view import Repo
 from retest.system.patterns import word
 
-_PYTHON_TASKS = ("pyproject.toml", "pixi.toml", "hatch.toml", "poe_tasks.toml")
 # Format 1 sought a task with these patterns. They are in stored fingerprints, and are never run.
 _FINGERPRINTED_AS = {
     MAKE: r"^{}\s*:",
@@ -24,26 +25,6 @@ _FINGERPRINTED_AS = {
     MISE: r'^\[tasks\."?{}"?\]',
     PACKAGE: r'"{}":',
 }
-# These also run built-in commands and inherited tasks, so only history shows that one is lost.
-_OTHER_RUNNERS = (
-    ("composer(?: run| run-script)?", ("composer.json",), r'"{}":'),
-    ("deno task", ("deno.json", "deno.jsonc"), r'"{}":'),
-    ("(?:(?:uv|poetry) run )?poe|(?:pdm|hatch|pixi) run", _PYTHON_TASKS, r'^"?{}"? *=|\.{}\]'),
-    ("(?:uv run |uvx )?tox(?: run)? -e", ("tox.ini",), r"^\[testenv:{}\]"),
-    ("(?:uv run |uvx )?nox -s", ("noxfile.py",), r"^def {}\("),
-)
-_TASK_IN_PROSE = re.compile(r" (?:(?:npm|pnpm|yarn|make|just) )?(?:script|target|recipe|task)\b")
-_TASK = r"([a-z][\w:-]*)(?: .*)?"
-_SCRIPT = re.compile(r"(?:\./)?((?:[\w.-]+/)+[\w.-]+|[\w-]+\.sh)(?: .*)?")
-_RAW_COMMAND = re.compile(
-    r"(?:(?:uv run|npx|python3? -m|bundle exec) )?([a-z][\w-]+(?: [a-z]+)?)(?: .*)?"
-)
-_GOES_IN = (
-    r"\b(?:go(?:es)?|belongs?|lives?|put|place[ds]?|add|create)\b[^.;]{0,60}\b(?:in|under|into) `"
-)
-_IS_SOUGHT_THERE = (
-    r"loade[dr]|discover|picked up|scann?|collect|automatic|\bruns?\b|because|so that"
-)
 
 
 class _Definition(NamedTuple):
@@ -53,9 +34,9 @@ class _Definition(NamedTuple):
 
 
 def regenerate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    generates = sentence.says(r"regenerate|generated\b|\bto generate")
+    generates = sentence.says("task_rules.generating")
     for span in sentence.code_spans:
-        is_generator = generates or re.search(r"codegen|generate|[ :-]gen\b", span.text)
+        is_generator = generates or cue("task_rules.generator").search(span.text)
         if not (is_generator and Stance(span).is_asserted):
             continue
         if task := _task(span, repo):
@@ -66,11 +47,11 @@ def regenerate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 def named_task(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A task of a runner that the audit has no reader for, or one named without its runner."""
     for span in sentence.code_spans:
-        named = re.fullmatch(_TASK, span.text)
-        if named and _TASK_IN_PROSE.match(sentence.text, span.closing):
+        named = cue("task_rules.task").fullmatch(span.text)
+        if named and cue("task_rules.called_a_task").match(sentence.text, span.closing):
             found = [_defined(each, named[1], None, span, repo) for each in RUNNERS]
         else:
-            found = [_of_another_runner(span, repo, *each) for each in _OTHER_RUNNERS]
+            found = [_of_another_runner(each, span, repo) for each in KNOWN.other_task_runners]
         for file, name, probes in filter(None, found):
             if Stance(span).is_asserted:
                 seen = f"{file} no longer defines {name}"
@@ -80,11 +61,12 @@ def named_task(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 def wrapper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """Ordering `make test` over `pytest` has a reason while the one still wraps the other."""
     around = sentence.surroundings
-    directly = around.says(r"\bdirectly\b")
+    directly = around.says("task_rules.directly")
     raw = [
         found[1]
         for span in around.code_spans
-        if (Stance(span).is_banned or directly) and (found := _RAW_COMMAND.fullmatch(span.text))
+        if (Stance(span).is_banned or directly)
+        and (found := cue("task_rules.raw_command").fullmatch(span.text))
     ]
     for span in sentence.code_spans if raw else ():
         if Stance(span).is_banned or Stance(span).is_past:
@@ -102,13 +84,13 @@ def wrapper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
 def place(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """A folder matters while the tooling singles it out. That it exists is no reason."""
-    if not (sentence.says(_GOES_IN) and sentence.says(_IS_SOUGHT_THERE)):
+    if not (sentence.says("task_rules.goes_in") and sentence.says("task_rules.sought_there")):
         return
     for span in sentence.code_spans:
         folder = span.text.strip("/")
         if not re.fullmatch(r"[\w-]+(?:/[\w-]+)+", folder) or Stance(span).is_banned:
             continue
-        if not re.search(r"\b(?:in|under|into) $", sentence.prose[: span.opening]):
+        if not cue("task_rules.inside").search(sentence.prose, 0, span.opening):
             continue
         gone = partial(_is_in_no_tooling, folder.rpartition("/")[2], repo)
         if probes := repo.now_or_earlier(folder, partial(_singled_out, folder), gone):
@@ -119,7 +101,7 @@ def _task(span: Mention, repo: Repo) -> _Definition | None:
     """The task that a code span opens by calling, with no flags before it."""
     commands = commands_in(span.text)
     call = call_in(commands[0]) if commands and commands[0].words[0].start == 0 else None
-    if not (call and call.names and re.fullmatch(_TASK, call.names[0].text)):
+    if not (call and call.names and cue("task_rules.task").fullmatch(call.names[0].text)):
         return None
     command = span.text[: call.names[0].end]
     return (
@@ -144,12 +126,12 @@ def _defined(
     return _Definition(file, name, (Exists(file), probe))
 
 
-def _of_another_runner(
-    span: Mention, repo: Repo, runner: str, files: tuple[str, ...], definition: str
-) -> _Definition | None:
-    if not (found := re.fullmatch(rf"(?:{runner}) {_TASK}", span.text)):
+def _of_another_runner(runner: OtherTaskRunner, span: Mention, repo: Repo) -> _Definition | None:
+    called = re.match(rf"(?:{runner.command}) ", span.text)
+    if not (called and (found := cue("task_rules.task").fullmatch(span.text, called.end()))):
         return None
-    name, pattern = found[1], definition.replace("{}", found[1])
+    name, files = found[1], runner.files
+    pattern = runner.definition.replace("{}", name)
 
     def look(then: Repo) -> str | None:
         nearest = then.paths.nearest(span.passage.folder, *files)
@@ -164,7 +146,7 @@ def _of_another_runner(
 
 def _task_file(command: str, folder: str, repo: Repo) -> str:
     """The file behind a script's path, or behind a runner that is named without a task."""
-    if script := _SCRIPT.fullmatch(command):
+    if script := cue("task_rules.script").fullmatch(command):
         return next(repo.paths.nearest(folder, script[1]), "")
     runners = (each for each in RUNNERS if command in (each.command, each.command.split()[0]))
     names = (name for runner in runners if runner is not PACKAGE for name in runner.files)

@@ -5,65 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
 from retest.probes import Dependency, Exists
+from retest.repo.tools import KNOWN, package_of, rivals_of
 from retest.repo.view import Repo
 from retest.system.patterns import word
 
-# Tools that a project has to set up, grouped with those that do the same job.
-_JOBS = (
-    ("ruff", "black", "yapf"),
-    ("ruff", "flake8", "pylint"),
-    ("ruff", "isort"),
-    ("mypy", "pyright", "basedpyright", "pyrefly", "ty"),
-    ("eslint", "biome", "oxlint", "tslint"),
-    ("prettier", "biome", "oxfmt", "dprint"),
-    ("jest", "vitest", "mocha"),
-    ("playwright", "cypress"),
-    ("husky", "lefthook", "simple-git-hooks"),
-    ("tsup", "tsdown", "unbuild"),
-    ("turborepo", "nx", "lerna"),
-    ("tox", "nox"),
-    ("rspec", "minitest"),
-    ("phpstan", "psalm"),
-    *((alone,) for alone in ("pytest", "bandit", "rubocop", "golangci-lint", "swiftlint")),
-    *((alone,) for alone in ("swiftformat", "stylelint", "commitlint", "lint-staged", "phpcs")),
-    *((alone,) for alone in ("staticcheck", "gofumpt", "checkstyle", "spotless", "codespell")),
-    *((alone,) for alone in ("markdownlint", "shellcheck", "zizmor", "ktlint", "detekt", "knip")),
-)
-_PACKAGES = {"biome": "@biomejs/biome", "playwright": "@playwright/test", "turborepo": "turbo"}
-# Another word in the tooling that shows a tool to be there, or to be wrapped by another.
-_ALIASES = {
-    "turborepo": ("turbo",),
-    "pyright": ("basedpyright",),
-    "biome": ("ultracite",),
-    "eslint": ("next lint", "xo", "react-scripts", "expo lint"),
-    "jest": ("react-scripts", "wp-scripts"),
-    "prettier": ("wp-scripts",),
-    "vitest": ("vite-plus",),
-    "oxlint": ("vite-plus", "ultracite"),
-    "oxfmt": ("vite-plus", "ultracite"),
-    "tsdown": ("vite-plus",),
-    "minitest": ("rails",),
-    "staticcheck": ("golangci",),
-    "gofumpt": ("golangci",),
-}
-TOOLS = sorted({tool for job in _JOBS for tool in job})
-_NAMED = re.compile(rf"(?i)(?<![\w/.@#:-])({'|'.join(TOOLS)})(?![\w/-]|\.\w|:\w)")
-_ALSO_A_WORD = ("black", "ty", "nx", "mocha", "biome", "bandit", "husky", "psalm", "prettier")
-_OF_TOOLING = (
-    r"format|lint|typ(?:e|ing)|test|check|style|hook|enforc|config|warning|pass\b|import"
-    r"|build|bundl|\brun\b"
-)
-_RESTS_ON = (
-    r"enforc|reject|\bfails?\b|complain|must pass|warning|\bflags\b|will (?:catch|flag|error)"
-    r"|\bnot\b|\bnever\b|instead|configured|\buses? (?:\W*\w+\W* (?:for|to)\b)"
-)
-_IN_THE_MANNER_OF = re.compile(
-    r"(?i)[`*]*[ -](?:style|box|compatible|like|profile|conventions?|rules?)"
-    r"|['\u2019]s(?! (?:\S+ ){0,3}(?:warning|error|bug|cache))"
-)
+_NAMED = re.compile(rf"(?i)(?<![\w/.@#:-])((?a:{'|'.join(KNOWN.tools)}))(?![\w/-]|\.\w|:\w)")
 
 
 def tool(sentence: Passage, repo: Repo) -> Iterator[Condition]:
@@ -76,7 +26,7 @@ def tool(sentence: Passage, repo: Repo) -> Iterator[Condition]:
             probes, seen = gone
         if probes:
             in_prose = not sentence.in_code(found.start()) or f"`{found[1]}`" in sentence.text
-            is_reason = in_prose and sentence.says(_RESTS_ON)
+            is_reason = in_prose and sentence.says("tool_names.rests_on")
             yield Condition(found[1], f"the project uses {name}", probes, seen, is_reason)
 
 
@@ -85,19 +35,18 @@ def tools_named(sentence: Passage) -> list[str]:
 
 
 def _is_the_tool(found: re.Match[str], sentence: Passage) -> bool:
-    if _IN_THE_MANNER_OF.match(sentence.text, found.end()):
+    if cue("tool_names.in_the_manner_of").match(sentence.text, found.end()):
         return False
-    before = sentence.text[: found.start()]
     if sentence.in_code(found.start()):  # in code, it has to be the program that is run
-        return re.search(r"(?:`|\b(?:run|exec|-m|pnpm|yarn|&&) )$", before) is not None
-    if found[1].lower() not in _ALSO_A_WORD or found[1] == "Prettier":
+        return cue("tool_names.run").search(sentence.text, 0, found.start()) is not None
+    if not KNOWN.tools[found[1].lower()].is_a_word or found[1] == "Prettier":
         return True
-    introduced = re.search(r"(?i)(?:\b(?:with|by|via|uses?|run|and|pass)|[:+(,])[\s*]*$", before)
-    return bool(found[1].istitle() or introduced) and sentence.says(_OF_TOOLING)
+    introduced = cue("tool_names.introduced").search(sentence.text, 0, found.start())
+    return bool(found[1].istitle() or introduced) and sentence.says("tool_names.tooling")
 
 
 def _in_use(name: str, repo: Repo) -> Probes | None:
-    for package in (_PACKAGES.get(name, name), name):
+    for package in (package_of(name), name):
         if repo.dependencies.named(package):
             return (Dependency(package),)
     files = repo.tooling.naming(name)
@@ -110,16 +59,16 @@ def _in_use(name: str, repo: Repo) -> Probes | None:
 
 def _gone(name: str, sentence: Passage, repo: Repo) -> tuple[Probes, str] | None:
     """The probes that fail, and why, for a tool that was dropped or that a rival stands in for."""
-    if any(map(repo.tooling.naming, _ALIASES.get(name, ()))):
+    if any(map(repo.tooling.naming, KNOWN.tools[name].traces)):
         return None
-    rivals = sorted({each for job in _JOBS if name in job for each in job} - {name})
-    rivals = [each for each in rivals if repo.dependencies.named(_PACKAGES.get(each, each))]
+    rivals = [each for each in rivals_of(name) if repo.dependencies.named(package_of(each))]
     # "Ruff, with the rules of isort" and "Jest or Vitest" don't say that both are there.
     if any(re.search(f"(?i){word(each)}", sentence.context) for each in rivals):
         return None
     probes = repo.earlier(name, partial(_in_use, name))
-    if not probes and rivals and sentence.says(rf"{_OF_TOOLING}|^`"):
-        probes = (Dependency(_PACKAGES.get(name, name)),)
+    is_of_tooling = sentence.says("tool_names.tooling") or sentence.text.startswith("`")
+    if not probes and rivals and is_of_tooling:
+        probes = (Dependency(package_of(name)),)
     seen = f"no manifest, settings file, script or workflow names {name}"
     seen += f"; the project uses {rivals[0]}" if rivals else ", though one did"
     return (probes, seen) if probes else None

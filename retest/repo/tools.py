@@ -1,0 +1,100 @@
+"""Facts about the tools that projects use, from tools.toml."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+Words = tuple[str, ...]
+
+
+class _Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tool(_Facts, frozen=True):
+    """A linter, formatter, test runner or the like, which a project has to set up."""
+
+    jobs: frozenset[str] = frozenset()  # tools that share one are rivals
+    package: str | None = None  # if that is not its name
+    traces: Words = ()  # other words that show it to be there, or to be wrapped by another
+    is_a_word: bool = False  # its name has an everyday meaning too
+
+
+class Service(_Facts, frozen=True):
+    """A bot or a hook."""
+
+    cue: str
+    files: Words  # globs, any of which sets it up
+    traces: Words = ()  # words that show it to be set up some other way
+
+
+class Style(_Facts, frozen=True):
+    """Something that a setting decides, such as the length of a line."""
+
+    settings: Words
+    cue: str | None = None
+    vague_cue: str | None = None  # its words may mean something else, unless a setting once agreed
+    defaults: dict[str, Words] = {}  # a value, and the tools that need no setting for it
+    meanings: dict[str, str] = {}  # the plain word for what a setting or a rule says
+    spellings: dict[str, str] = {}  # how a setting spells a plain word
+
+
+class Runtime(_Facts, frozen=True):
+    """Each file comes with a pattern for what stands before the version."""
+
+    manifests: dict[str, str]  # that give the supported range; the first is the usual one
+    version_files: dict[str, str] = {}
+    also_called: Words = ()
+    by_major: bool = False  # one number names a series, as in "Node 20"
+
+
+class OtherTaskRunner(_Facts, frozen=True):
+    """It also runs built-in commands and inherited tasks, so only history shows a lost one."""
+
+    command: str  # a pattern for what comes before a task's name
+    files: Words
+    definition: str  # a pattern, with `{}` for the name
+
+
+class Commands(_Facts, frozen=True):
+    work_alone: frozenset[str]  # programs that do their job with no arguments
+    need_arguments: frozenset[str]  # with none, these print help, wait for input or install
+    unfinished: frozenset[str]  # two words that something has to follow
+    never_end: frozenset[str]  # words that start a server, a watcher or a prompt
+    download: frozenset[str]  # words that need the network
+
+
+class Files(_Facts, frozen=True):
+    version_lists: Words  # names of files that give the versions of many runtimes
+    ci: Words  # patterns for the start of a path
+    by_place: Words  # the same, for what is tooling because of where it is
+    settings: Words  # patterns for a whole name
+    building: Words  # the same, for manifests, task files and scripts
+    no_witness: Words  # for part of a name: these go on naming a tool long after it has gone
+
+
+class Known(_Facts, frozen=True):
+    tools: dict[str, Tool]
+    packages: dict[str, str]  # by their everyday names
+    python_imports: dict[str, str]  # the module, where that is not the package's name
+    changelog_writers: dict[str, dict[str, str]]  # each one's settings files, and a word in each
+    services: tuple[Service, ...]
+    styles: tuple[Style, ...]
+    runtimes: dict[str, Runtime]
+    other_task_runners: tuple[OtherTaskRunner, ...]
+    commands: Commands
+    files: Files
+
+
+_TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+KNOWN = msgspec.convert(_TABLES, Known)
+
+
+def package_of(tool: str) -> str:
+    return KNOWN.tools[tool].package or tool
+
+
+def rivals_of(tool: str) -> list[str]:
+    jobs = KNOWN.tools[tool].jobs
+    return sorted(name for name, other in KNOWN.tools.items() if other.jobs & jobs and name != tool)
