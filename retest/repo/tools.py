@@ -49,6 +49,18 @@ class Runtime(_Facts, frozen=True):
     by_major: bool = False  # one number names a series, as in "Node 20"
 
 
+class TaskProgram(_Facts, frozen=True):
+    """A program that runs tasks, and a pattern for each kind of flag that matters."""
+
+    runner: str  # the command of the `TaskRunner` whose tasks it runs
+    folder: str = ""
+    workspace: str = ""
+    any_workspace: str = ""
+    valued: str = ""
+    hopeless: str = ""  # with one of these, the words are not names that we can look up
+    built_in: Words = ()  # commands of its own, beside `not_scripts`
+
+
 class OtherTaskRunner(_Facts, frozen=True):
     """It also runs built-in commands and inherited tasks, so only history shows a lost one."""
 
@@ -61,6 +73,7 @@ class Commands(_Facts, frozen=True):
     work_alone: frozenset[str]  # programs that do their job with no arguments
     need_arguments: frozenset[str]  # with none, these print help, wait for input or install
     unfinished: frozenset[str]  # two words that something has to follow
+    not_scripts: Words  # patterns for the commands that are built into pnpm, yarn or bun
     never_end: frozenset[str]  # words that start a server, a watcher or a prompt
     download: frozenset[str]  # words that need the network
 
@@ -82,6 +95,7 @@ class Known(_Facts, frozen=True):
     services: tuple[Service, ...]
     styles: tuple[Style, ...]
     runtimes: dict[str, Runtime]
+    task_programs: dict[str, TaskProgram]
     other_task_runners: tuple[OtherTaskRunner, ...]
     commands: Commands
     files: Files

@@ -33,6 +33,7 @@ def test_a_missing_program_that_turns_up_puts_its_rule_under_review(repo, tmp_pa
         "Steer clear of frob, it is not installed.",
         "Refrain from running `frob`; it is not installed.",
         "Use `grep` instead of `frob`, which is not installed.",
+        "Never use `frob`, it is not installed. Also run `rg` instead of `ack`.",
         "Never run `frob --all` (not installed).",
         "There is no `frob` on this machine, so use grep.",
     ],

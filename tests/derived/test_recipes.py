@@ -5,7 +5,7 @@ import pytest
 from retest.derive.recipes import RECIPES
 from retest.model.check import Check
 from retest.model.directive import Kind
-from retest.probes import Exists, Lacks, Matches
+from retest.probes import Dependency, Exists, Lacks, Matches
 from tests.derived.looking import derived, outcome
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -413,3 +413,10 @@ def test_a_result_is_told_in_words_and_not_as_a_pattern(repo, recipe, text, befo
     probes = derived(repo.write(before), text).check.holds_while
     assert probes
     assert all(probe.sought for probe in probes if isinstance(probe, Matches | Lacks))
+
+
+@pytest.mark.parametrize("ban", ["Do not upgrade", "Don't upgrade", "Refrain from upgrading"])
+def test_any_ban_on_an_upgrade_is_a_pin(repo, ban):
+    repo.commit(requiring("click==8.1.7", "typer"))
+    directive = derived(repo, f"{ban} click past 8.1.7, because typer breaks.")
+    assert directive.check.holds_while == (Dependency("click", "<=8.1.7"), Dependency("typer"))

@@ -16,7 +16,6 @@ from retest.system.patterns import word
 
 MOST_STEPS = 4
 
-_WORKFLOW = re.compile(r"(?i)\.github/workflows/([\w.-]+\.ya?ml)")
 # It goes into a probe, and so into stored fingerprints: it can't be respelt.
 _ON_WINDOWS = r"(?i)\bwindows-(latest|\d)"
 
@@ -35,7 +34,7 @@ def gate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         if (found := cue("ci.step").fullmatch(span.text))
     ]
     for step in [*steps, *tools_named(sentence)][:MOST_STEPS]:
-        if _WORKFLOW.fullmatch(step):
+        if cue("ci.workflow_file").fullmatch(step):
             probes = repo.now_or_earlier(step, partial(_workflow, step))
         else:
             probes = repo.now_or_earlier(

@@ -23,10 +23,6 @@ _DEFINITION = (
     r"|^(?:export |pub )?(?:const|let|var|type|static) {0}\b|^{0} ?[:=]"
     r"|\b(?:public|internal) [\w<>\[\], ?]+ {0}\("
 )
-_ENDING = "|".join(re.escape(ending) for ending in SOURCE_ENDINGS if ending != ".sh")
-_SOURCE_FILE = re.compile(
-    rf"(?<![\w./*<>{{}}@~-])(?:\./)?((?:\w[\w.-]*/)*[a-z_][\w-]*(?:{_ENDING}))(?![\w/]|\.\w)"
-)
 _TEST_FILE = re.compile(r"(?i)test|spec|example|mock")
 
 
@@ -45,15 +41,17 @@ def _source_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     use = cue("source_code.use_itself").search(sentence.prose)
     if not (use and cue("source_code.of_a_helper").search(sentence.context)):
         return
-    for found in _SOURCE_FILE.finditer(sentence.text, use.end()):
+    for found in cue("source_code.file").finditer(sentence.text, use.end()):
         path = found[1]
-        if (
-            _TEST_FILE.search(path.rpartition("/")[2])
-            or not stance_at(sentence, *found.span()).is_asserted
-        ):
+        if not _may_hold_a_helper(path) or not stance_at(sentence, *found.span()).is_asserted:
             continue
         if repo.now_or_earlier(path, partial(_has_file, path)):
             yield Condition(path, f"`{path}` is there", (Exists(f"**/{path}"),))
+
+
+def _may_hold_a_helper(path: str) -> bool:
+    is_code = path.endswith(SOURCE_ENDINGS) and not path.endswith(".sh")
+    return is_code and not _TEST_FILE.search(path.rpartition("/")[2])
 
 
 def lost_symbol(sentence: Passage, repo: Repo) -> Iterator[Condition]:
@@ -117,9 +115,8 @@ def _symbols(sentence: Passage, start: int = 0) -> Iterator[str]:
             continue
         name = symbol[1]
         is_helper = cue("source_code.called_a_helper").match(sentence.text, span.closing)
-        is_particular = cue("source_code.compound").search(name) and not cue(
-            "source_code.stand_in"
-        ).search(name)
+        is_made_up = cue("source_code.stand_in").search(name)
+        is_particular = cue("source_code.compound").search(name) and not is_made_up
         if (is_helper or is_particular) and Stance(span).is_asserted:
             yield name
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from retest.derive.recipes.condition import Condition, Probes, still_has
 from retest.language.cues import cue
-from retest.language.prose import Passage
+from retest.language.prose import Mention, Passage
 from retest.language.stance import Stance, stance_at
 from retest.probes import Exists, Matches
 from retest.repo.ecosystems import is_lock_file
@@ -29,17 +29,11 @@ def generated_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     hands_off = cue("generated.hands_off").search(sentence.context)
     said = cue("generated.said").search(sentence.context) is not None
     is_subject = said or sentence.says("generated.not_to_be_edited")
-    paths = [span for span in sentence.code_spans if cue("generated.path").fullmatch(span.text)]
-    paths += (
-        sentence.at(*each.span())
-        for each in cue("generated.unquoted_file").finditer(sentence.prose)
-    )
-    if not hands_off:
-        paths = [
-            span
-            for span in paths
-            if cue("generated.is_generated").match(sentence.text, span.closing)
-        ]
+    paths = [
+        span
+        for span in _paths_in(sentence)
+        if hands_off or cue("generated.is_generated").match(sentence.text, span.closing)
+    ]
     for span in paths[:MOST_PATHS]:
         is_input = cue("generated.source").search(sentence.prose, 0, span.opening)
         if (is_input or not is_subject) and not Stance(span).is_banned:
@@ -68,6 +62,11 @@ def changelog(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     # Some other tool may have taken over, and then the rule still has its reason.
     if probes := repo.now_or_earlier(found[0], look, lambda: not repo.tooling.naming(found[0])):
         yield Condition(found[0], "a release tool writes the changelog", probes)
+
+
+def _paths_in(sentence: Passage) -> Iterator[Mention]:
+    yield from (span for span in sentence.code_spans if cue("generated.path").fullmatch(span.text))
+    yield from (name for name, _ in sentence.find(cue("generated.unquoted_file")))
 
 
 def _signs_of_generation(path: str, folder: str, repo: Repo, said: bool) -> Probes | None:

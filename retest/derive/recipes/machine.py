@@ -20,7 +20,7 @@ def not_installed(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         return
     name = found["quoted"] or found["none"] or found["bare"] or "it"
     if cue("machine.pronoun").fullmatch(name):
-        name = _avoided_program(sentence.surroundings)
+        name = _avoided_program(sentence) or _avoided_program(sentence.surroundings)
     elif found["bare"] and not _is_placed_as_a_program(name, sentence.context):
         return
     if name:

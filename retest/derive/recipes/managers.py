@@ -16,7 +16,7 @@ from retest.repo.view import Repo
 
 _NODE, _PYTHON = ECOSYSTEMS["node"].managers, ECOSYSTEMS["python"].managers
 _LOCKS = _NODE | _PYTHON
-_NAMED = re.compile(rf"(?i)(?<![\w/.@-])({'|'.join(_LOCKS)})(?![\w/-]|\.\w)")
+_NAMED = re.compile(rf"(?i)(?<![\w/.@-])((?a:{'|'.join(_LOCKS)}))(?![\w/-]|\.\w)")
 _ALSO_RUNNERS = ("uv", "bun", "npm")  # useful in a project that another manager installs
 
 

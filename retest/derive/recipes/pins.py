@@ -22,9 +22,8 @@ def pin(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         yield from _pinned_in_other_words(sentence, repo)
         return
     name = KNOWN.packages.get(found["name"].lower(), found["name"])
-    order, ban, bound = (
-        (found.groupdict().get(k) or "").lower() for k in ("order", "ban", "bound")
-    )
+    parts = found.groupdict("")
+    order, ban, bound = (parts.get(key, "").lower() for key in ("order", "ban", "bound"))
     stance = stance_at(sentence, *found.span())
     if stance.is_past or not (ban or stance.is_asserted):
         return

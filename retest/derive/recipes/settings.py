@@ -21,8 +21,8 @@ def setting(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         if not found or Stance(span).is_past:
             continue
         name, value = found["name"], found["value"]
-        # A lone plain word, such as `strict`, could be anything.
-        if value or (re.search(r"[_-]|[a-z][A-Z]", name) and sentence.says("linting.in_force")):
+        is_particular = cue("linting.several_words").search(name)
+        if value or (is_particular and sentence.says("linting.in_force")):
             said = Stance(span).is_asserted
             yield from _condition(span.text, name, value, said, sentence, repo)
     strict = cue("linting.strict").search(sentence.text)

@@ -20,10 +20,10 @@ def style(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         if stance_at(sentence, *found.span()).is_banned and not value.isdigit():
             continue
         agreeing = _set_to(aspect, value, sentence, repo)
-        is_settled = agreeing and sentence.is_under(agreeing.file)
-        if not is_settled and (
-            clash := _contradicted(found, aspect, value, is_vague, sentence, repo)
-        ):
+        clash = None
+        if not (agreeing and sentence.is_under(agreeing.file)):
+            clash = _contradicted(found, aspect, value, is_vague, sentence, repo)
+        if clash:
             yield clash
         elif agreeing:
             probes = still_set(agreeing, agreeing.value)

@@ -73,9 +73,8 @@ def wrapper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
             continue
         file, _, probes = _task(span, repo) or ("", "", ())
         file = file or _task_file(span.text, sentence.folder, repo)
-        for command in (
-            each for each in raw if file and each.split()[0] not in span.text.split()[:1]
-        ):
+        others = (each for each in raw if each.split()[0] not in span.text.split()[:1])
+        for command in others if file else ():
             gone = partial(_is_in_no_tooling, command.split()[0], repo)
             if wraps := repo.now_or_earlier(command, partial(_runs, file, command), gone):
                 yield Condition(span.text, f"{file} wraps `{command}`", (*probes, *wraps))
@@ -88,7 +87,7 @@ def place(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         return
     for span in sentence.code_spans:
         folder = span.text.strip("/")
-        if not re.fullmatch(r"[\w-]+(?:/[\w-]+)+", folder) or Stance(span).is_banned:
+        if not cue("task_rules.inner_folder").fullmatch(folder) or Stance(span).is_banned:
             continue
         if not cue("task_rules.inside").search(sentence.prose, 0, span.opening):
             continue

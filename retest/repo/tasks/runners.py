@@ -8,6 +8,7 @@ from retest.language.shell import Command, Word
 from retest.repo.tasks import catalogues
 from retest.repo.tasks.catalogues import Catalogue
 from retest.repo.tasks.makefiles import read_makefile
+from retest.repo.tools import KNOWN
 
 
 @dataclass(frozen=True)
@@ -45,45 +46,16 @@ class Call:
     or_program: bool = False  # with no such script, it would run a dependency's program
 
 
-@dataclass(frozen=True)
-class _Flags:
-    """The flags that matter; each is a pattern."""
-
-    folder: str = ""
-    workspace: str = ""
-    any_workspace: str = ""
-    valued: str = ""
-    hopeless: str = ""  # with one of these, the words are not names that we can look up
-
-
-_ALL = "-r|--recursive|--workspaces|-ws"
-PROGRAMS = {
-    "npm": (
-        PACKAGE,
-        _Flags("--prefix|-C", "-w|--workspace", _ALL, "--loglevel", "--if-present|-g"),
-    ),
-    "pnpm": (PACKAGE, _Flags("-C|--dir", "-F|--filter", _ALL, "--reporter", "--if-present|-g")),
-    "yarn": (PACKAGE, _Flags("--cwd")),
-    "bun": (PACKAGE, _Flags("--cwd", "-F|--filter", _ALL, "--env-file|--preload", "-e|-p")),
-    "make": (MAKE, _Flags("-C|--directory", valued="-[IoW]", hopeless="-f.*|--(?:make)?file")),
-    "just": (JUST, _Flags(hopeless="-.*")),
-    "task": (TASK, _Flags("-d|--dir", valued="-[oC]", hopeless="-[tg]|--taskfile|--global")),
-    "mise": (MISE, _Flags("-C|--cd", valued="-[Ejot]|--env|--jobs|--output|--tool")),
-}
-_BUILT_IN = re.compile(
-    r"access|add|approve-builds|audit|autoclean|bin|cache|catalog|ci|completions|config|constraints"
-    r"|create|dedupe|deploy|dlx|doctor|env|exec|explain|fetch|global|help|i|import|info|init"
-    r"|install|it|licenses|link|list|ll|ln|login|logout|ls|node|npm|outdated|owner|pack|patch[\w-]*"
-    r"|peers|plugin|pm|prune|publish|rb|rebuild|remove|repl|rm|root|search|self-update|server|set"
-    r"|setup|stage|store|tag|un|uninstall|unlink|unplug|up|update|upgrade[\w-]*|versions?|view"
-    r"|whoami|why|workspaces?|x"
-)
+PROGRAMS = KNOWN.task_programs
+_BY_COMMAND = {runner.command: runner for runner in RUNNERS}
+_BUILT_IN = re.compile("|".join(KNOWN.commands.not_scripts))
 
 
 def call_in(command: Command) -> Call | None:
     if command.program not in PROGRAMS:
         return None
-    runner, flags = PROGRAMS[command.program]
+    flags = PROGRAMS[command.program]
+    runner = _BY_COMMAND[flags.runner]
     call = Call(runner)
     words = iter(command.words[1:])
     for word in words:
@@ -122,5 +94,5 @@ def _without_subcommand(program: str, call: Call) -> list[Word]:
     if program == "npm":
         return words[:1] if first in ("test", "start") else []
     call.or_program = True
-    built_in = _BUILT_IN.fullmatch(first) or (program == "bun" and first in ("test", "build"))
+    built_in = _BUILT_IN.fullmatch(first) or first in PROGRAMS[program].built_in
     return [] if built_in else words[:1]
