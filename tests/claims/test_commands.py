@@ -146,3 +146,9 @@ def test_nothing_is_run(repo):
 )
 def test_every_command_of_a_script_is_read(root, script):
     assert results(root, f"```sh\n{script}\n```") == {"make fmt": "true", "make nope": "false"}
+
+
+@pytest.mark.parametrize("line", ["feat(internal): log it", "fix: retry (twice)", "show(totals)"])
+def test_a_line_of_a_shell_fence_that_is_no_command_claims_nothing(root, line):
+    found = findings(root, f"```bash\n{line}\nmake fmt\n```")
+    assert [finding.claim for finding in found if finding.claim != "make"] == ["make fmt"]

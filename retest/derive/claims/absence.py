@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.scope import Scope
+from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.model.evidence import Observation
 from retest.probes import Probe, Reach, Shell
@@ -15,41 +16,13 @@ from retest.repo.ecosystems import LOCK_FILES
 from retest.repo.paths import joined, shown
 from retest.repo.view import Repo
 
-# What is said to be lacking, and the files that would show otherwise.
-_THINGS = {
-    r"(?:automated |unit )?tests|test suite": (
-        r"(?:.*/)?(?:test_[^/]+\.py|[^/]+(?:_test\.(?:py|go|exs|rb|dart)|_spec\.rb"
-        r"|\.(?:test|spec)\.[cm]?[jt]sx?|Tests?\.(?:java|kt|cs|swift|php))|tests/[^/]+\.rs)"
-    ),
-    r"CI(?:/CD)?(?: pipeline| workflows?)?": (
-        r"\.github/workflows/(?:ci|tests?|build|checks?|main)\b[^/]*\.ya?ml|\.gitlab-ci\.yml"
-        r"|\.circleci/config\.yml"
-    ),
-    r"linter|linting": (
-        r"\.eslintrc.*|eslint\.config\..*|biome\.jsonc?|\.?ruff\.toml|\.golangci\..*|\.rubocop\.yml"
-    ),
-    r"lock ?file": "|".join(map(re.escape, LOCK_FILES)),
-    r"Makefile": r"Makefile",
-    r"Dockerfile": r"Dockerfile",
-    r"pre-commit hooks": r"\.pre-commit-config\.yaml|\.husky/pre-commit",
+# What is said to be lacking, and the paths that would show otherwise.
+_SIGNS = {
+    "absence.tests": "absence.path_of_tests",
+    "absence.ci": "absence.path_of_ci",
+    "absence.linter": "absence.path_of_linter",
+    "absence.hooks": "absence.path_of_hooks",
 }
-_THING = rf"(?P<thing>{'|'.join(_THINGS)}|`·+`)"
-_SUBJECT = r"(?:(?:this|the) (?:repo|repository|project|codebase|package)|we)"
-# Anything else after it, as in "no tests for the parser", narrows the claim.
-_UNQUALIFIED = (
-    r"(?=(?: (?:yet|here|configured|set up|at all|currently|any ?more|exists?"
-    r"|in (?:this|the) (?:repo|repository|project|codebase)))*"
-    r"[*_]*(?:\s*(?:[.,;:!(—\u2013]|$)| - | so\b))"
-)
-_LACKS = re.compile(
-    rf"(?:\b{_SUBJECT} (?:currently |still )?"
-    r"(?:ha(?:s|ve) no|do(?:es)?(?: not|n['\u2019]t) have(?: any| an?)?)"
-    r"|\bthere(?: is| are|['\u2019]s) (?:currently |still )?no"
-    r"|^no(?= [^.]{1,30} (?:yet|exist|in this)))"
-    rf" {_THING}{_UNQUALIFIED}",
-    re.IGNORECASE,
-)
-_NARROWED = re.compile(r"\b(?:if|when|where|unless|whether|until|ensure|sure|for|in)\b|[`\"]")
 
 
 class _NoSuchFile(Probe, frozen=True):
@@ -67,16 +40,24 @@ class _NoSuchFile(Probe, frozen=True):
 
 
 def absence_claims(scope: Scope) -> Iterator[Claim]:
-    for mention, found in scope.passage.find(_LACKS):
-        thing = scope.passage.at(*found.span("thing")).text.strip("`")
-        files = next((f for name, f in _THINGS.items() if re.fullmatch(name, thing, re.I)), None)
-        if files is None and path_names.could_be_path(thing):
-            files = f"{re.escape(joined('', thing))}(?:/.*)?"
-        if files and _is_outright(mention):
-            yield Claim(mention, "absence", (_NoSuchFile(scope.homes[0], files),))
+    for mention, found in scope.passage.find(cue("absence.lack")):
+        pattern = _paths_of(scope.passage.at(*found.span("thing")).text.strip("`"))
+        if pattern and _is_outright(mention):
+            yield Claim(mention, "absence", (_NoSuchFile(scope.homes[0], pattern),))
+
+
+def _paths_of(thing: str) -> str | None:
+    for name, sign in _SIGNS.items():
+        if cue(name).fullmatch(thing):
+            return cue(sign).pattern
+    if cue("absence.lock_file").fullmatch(thing):
+        return "|".join(map(re.escape, LOCK_FILES))
+    if cue("absence.build_file").fullmatch(thing):
+        return thing.capitalize()
+    return f"{re.escape(joined('', thing))}(?:/.*)?" if path_names.could_be_path(thing) else None
 
 
 def _is_outright(mention: Mention) -> bool:
     """Not "if there are no tests", nor a remark on one of the folders that the block names."""
     under_a_path = mention.passage.lead.rstrip("*: ").endswith(("`", "/"))
-    return not (under_a_path or _NARROWED.search(mention.before))
+    return not (under_a_path or cue("absence.narrowing").search(mention.before))

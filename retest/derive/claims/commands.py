@@ -10,6 +10,7 @@ from retest.derive.claims.doubts import Doubt
 from retest.derive.claims.paths import claims_of_path
 from retest.derive.claims.scope import Scope
 from retest.derive.claims.tasks import task_claim, task_names
+from retest.language.cues import cue
 from retest.language.prose import Mention, Passage
 from retest.language.shell import Command, Word, commands_in
 from retest.model.evidence import Outcome
@@ -17,16 +18,7 @@ from retest.probes import Installed, observe_all
 from retest.repo.paths import joined
 from retest.repo.tasks.runners import call_in
 
-_READS_NEXT_WORD = re.compile(r"(?:ba|z)?sh|source|python[\d.]*|node|tsx|ruby|php|pwsh|run|cd|-r")
-_WRITES = re.compile(r"mkdir|touch|cp|mv|rm|tee|ln|git|echo|curl|wget|tar|zip|unzip")
-_OUTPUT_FLAG = re.compile(r"-o|--?(?:out|dest|report|save|log|write).*")
 _PROGRAM = re.compile(r"[a-z][a-z\d_-]+")
-_SHELL_WORD = re.compile(
-    r"alias|case|cd|do|done|elif|else|esac|eval|exit|export|fi|for|function|if|local|popd|pushd"
-    r"|read|return|set|source|then|trap|type|ulimit|unset|until|wait|while"
-)
-_TOLD_TO_RUN = re.compile(r"\b(?:run|running|execute)\W*$")
-_LIKE_A_COMMAND = re.compile(r"\s*+(?:\$ |\()?(?:\w++=|[\w./~=-]++(?:[\s;]|$))")
 
 
 @dataclass(frozen=True)
@@ -42,6 +34,8 @@ def command_claims(scope: Scope) -> Iterator[Claim]:
     for script in _scripts(scope.passage):
         for command in commands_in(script.text):
             first = _mention(command.words[0], script)
+            if scope.passage.is_code and cue("command_words.no_command").match(first.whole_line):
+                continue
             line = script.start, first.line
             yield from _program_claims(first, scope)
             if script.text == command.program and not scope.passage.is_code:
@@ -54,8 +48,9 @@ def command_claims(scope: Scope) -> Iterator[Claim]:
 
 def _scripts(passage: Passage) -> list[Mention]:
     """Each code span; or a fence, with the lines that are no commands blanked."""
+    is_likely = cue("command_words.likely_command").match
     if not passage.is_code:
-        return [span for span in passage.code_spans if _LIKE_A_COMMAND.match(span.text)]
+        return [span for span in passage.code_spans if is_likely(span.text)]
     if passage.language and not passage.is_shell:
         return []
     lines = passage.text.split("\n")
@@ -63,10 +58,8 @@ def _scripts(passage: Passage) -> list[Mention]:
     prompted = any(line.startswith("$ ") for line in lines)
     kept, goes_on = [], False
     for line in lines:
-        likely = (
-            line.startswith("$ ") if prompted else passage.language or _LIKE_A_COMMAND.match(line)
-        )
-        kept.append(line if likely or goes_on else " " * len(line))
+        is_command = line.startswith("$ ") if prompted else passage.is_shell or is_likely(line)
+        kept.append(line if is_command or goes_on else " " * len(line))
         goes_on = kept[-1].endswith("\\")
     return [Mention(passage, 0, "\n".join(kept))]
 
@@ -76,12 +69,12 @@ def _mention(word: Word, script: Mention) -> Mention:
 
 
 def _folder(written: str, last: _Move | None, scope: Scope) -> str | None:
-    places = [joined(start, written) for start in (*_start(last), *scope.folders)]
+    places = [joined(start, written) for start in (*_moved_to(last), *scope.folders)]
     places += scope.paths.ending_in(joined("", written))[:1]
     return next(filter(scope.paths.is_folder, places), None)
 
 
-def _start(move: _Move | None) -> list[str]:
+def _moved_to(move: _Move | None) -> list[str]:
     return [move.folder] if move and move.folder is not None else []
 
 
@@ -92,7 +85,7 @@ def _call_claims(
         return
     if call.folder:
         move = _Move(_folder(call.folder, move, scope), line)
-    folders = _start(move)
+    folders = _moved_to(move)
     # The lines of a fence are often a menu, each meant to be run from the top.
     if not move or move.line != line:
         folders += scope.folders
@@ -108,32 +101,33 @@ def _call_claims(
 def _path_claims(
     command: Command, script: Mention, move: _Move | None, scope: Scope
 ) -> Iterator[Claim]:
-    if _WRITES.fullmatch(command.program):
+    if cue("command_words.writes").fullmatch(command.program):
         return
-    lost = Doubt.ELSEWHERE if move and move.folder is None else None
+    elsewhere = Doubt.ELSEWHERE if move and move.folder is None else None
     for previous, word in zip([None, *command.words], command.words, strict=False):
         if previous is None:
             is_read = word.text.startswith("./") or path_names.is_file_name(word.text)
-        elif _OUTPUT_FLAG.fullmatch(previous.text):
+        elif cue("command_words.output_flag").fullmatch(previous.text):
             continue
         else:
-            is_read = bool(_READS_NEXT_WORD.fullmatch(previous.text))
+            is_read = bool(cue("command_words.reads_next").fullmatch(previous.text))
         if re.search(r"[./]", word.text) and not path_names.on_one_machine(word.text):
             yield from claims_of_path(
                 _mention(word, script),
                 scope,
-                start=_start(move),
-                doubt=lost or (None if is_read else Doubt.EXAMPLE),
+                start=_moved_to(move),
+                doubt=elsewhere or (None if is_read else Doubt.EXAMPLE),
                 meant=word.text.startswith("./") and word.text.endswith(".sh"),
             )
 
 
 def _program_claims(program: Mention, scope: Scope) -> Iterator[Claim]:
     """Only one that is missing is worth a word."""
-    if not _PROGRAM.fullmatch(program.text) or _SHELL_WORD.fullmatch(program.text):
+    name = program.text
+    if not _PROGRAM.fullmatch(name) or cue("command_words.built_in").fullmatch(name):
         return
-    probes = (Installed(program.text),)
-    is_run = program.passage.is_shell or _TOLD_TO_RUN.search(program.before)
+    probes = (Installed(name),)
+    is_run = program.passage.is_shell or cue("command_words.told_to_run").search(program.before)
     if is_run and observe_all(probes, scope.repo).outcome is Outcome.LAPSED:
         account = "it is not on this machine's PATH"
         yield Claim(program, "program", probes, account, doubt="another may have it")

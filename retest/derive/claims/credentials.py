@@ -1,10 +1,10 @@
 """Ids of credentials, which only the user's own command can look up."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.path_names import is_file_name
+from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.model.errors import CannotTell
 from retest.model.evidence import Observation
@@ -14,16 +14,6 @@ from retest.probes.base import observed
 from retest.repo.view import Repo
 
 Resolver = Callable[[str], bool | None]
-
-_ID = r"\w[\w./:@-]{1,200}(?<![.:])"
-_CREDENTIAL = re.compile(
-    rf"\b(?:credentials?(?:[ _-]?id)?|(?:secret|vault item|api key)[ _-](?:id|named))"
-    rf"\**[ :=]+(?:is )?\**`({_ID})`"
-    rf"|\b(?:credential|secret)[ _-]?id\**[ :=]+(?:is )?(?=[\w-]{{0,40}}[\d_-])({_ID})"
-    rf"|`({_ID})` credential\b(?! (?:helper|provider|type|store|file))"
-    rf"|\b((?:op://|arn:aws:secretsmanager:){_ID})",
-    re.IGNORECASE,
-)
 
 
 class _Resolves(Probe, frozen=True):
@@ -42,7 +32,7 @@ class _Resolves(Probe, frozen=True):
 
 
 def credential_claims(passage: Passage, resolve: Resolver | None) -> Iterator[Claim]:
-    for found in _CREDENTIAL.finditer(passage.text):
+    for found in cue("credentials.named").finditer(passage.text):
         mention = passage.at(*found.span(found.lastindex or 0))
         is_secret = masked(mention.text) != mention.text  # neither shown nor passed on
         if not (is_secret or is_file_name(mention.text)):

@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from retest.derive.claims import doubts, path_names
+from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import Doubt, doubt_of
 from retest.derive.claims.lost_paths import namesake
 from retest.derive.claims.scope import Scope
+from retest.language.cues import cue
+from retest.language.inline import folded
 from retest.language.prose import Mention, Passage
 from retest.probes import InProject
 from retest.repo.paths import joined
@@ -20,8 +23,6 @@ MOST_BASES = 30
 _BRANCH = re.compile(r"[├└┣┗]|[|`+\\]--")
 _ENTRY = re.compile(r"(?:[\s│┃|├└┣┗─━`+\\📁📂📄]|-(?=[-\s]))*+([^\s#│,]+)")
 _NAME = re.compile(r"[\w.@$+*/{}<>\[\]()…-]{1,200}")
-_NOT_YET = re.compile(r"generated|created|optional|planned|future|todo|\bnew\b|ignored|\bif\b|e\.g")
-_ANY_PROJECT = re.compile(r"(?:my|your|new)[-_].*|.*-name|project|example")
 
 Placement = dict[str, str]  # from an entry's path in the diagram to its path in the project
 
@@ -54,7 +55,7 @@ def diagram_claims(scope: Scope) -> Iterator[Claim]:
         key=lambda placement: sum(map(scope.paths.tracks, placement.values())),
     )
     is_sketch = _is_sketch(entries, places, scope.repo)
-    yield from filter(None, (_claim(e, places[e.path], is_sketch, scope.repo) for e in entries))
+    yield from filter(None, (_claim(e, places[e.path], is_sketch, scope) for e in entries))
 
 
 def _entries(passage: Passage) -> Iterator[_Entry]:
@@ -64,7 +65,7 @@ def _entries(passage: Passage) -> Iterator[_Entry]:
         if not found or not _NAME.fullmatch(found[1]):
             continue
         name, column, remark = found[1], found.start(1), line.text[found.end() :]
-        if not re.search(r"[./]", name) and re.match(r" [\w(]", remark):
+        if not re.search(r"[./]", name) and cue("diagrams.run_on").match(remark):
             continue  # a remark that runs on from the line above
         while above and above[-1][0] >= column:
             above.pop()
@@ -87,7 +88,8 @@ def _placements(entries: list[_Entry], scope: Scope) -> Iterator[Placement]:
     for base in dict.fromkeys(bases):
         yield {entry.path: joined(base, entry.path) for entry in entries}
     if len(tops) == 1 < len(entries):  # it may start with the project's name
-        for home in scope.homes[: 1 if _ANY_PROJECT.fullmatch(tops[0]) else None]:
+        is_generic = cue("diagrams.any_project").fullmatch(tops[0])
+        for home in scope.homes[:1] if is_generic else scope.homes:
             yield {entry.path: joined(home, entry.path.partition("/")[2]) for entry in entries}
 
 
@@ -100,21 +102,21 @@ def _is_sketch(entries: list[_Entry], places: Placement, repo: Repo) -> bool:
         for entry in (entries if len(inner) < 2 else inner)
         if path_names.fixed_part(place := places[entry.path]) == place
     ]
-    share = 0.8 if _ANY_PROJECT.fullmatch(entries[0].path) else 0.5
+    share = 0.8 if cue("diagrams.any_project").fullmatch(entries[0].path) else 0.5
     return sum(tested) < max(share * len(tested), 1)
 
 
-def _claim(entry: _Entry, place: str, is_sketch: bool, repo: Repo) -> Claim | None:
-    name, paths = entry.mention.text, repo.paths
-    shaped = name.endswith("/") or path_names.is_file_name(name)
-    if found := [place] * paths.has(place) + ([] if shaped else paths.with_stem(place)):
-        return Claim(entry.mention, "path", (InProject(found[0]),))
-    commit = repo.history.last_seen(place)
+def _claim(entry: _Entry, place: str, is_sketch: bool, scope: Scope) -> Claim | None:
+    mention = entry.mention
+    shaped = mention.text.endswith("/") or path_names.is_file_name(mention.text)
+    if (found := scope.found_at(place, may_lack_ending=not shaped)) is not None:
+        return Claim(mention, "path", (InProject(found),))
+    commit = scope.repo.history.last_seen(place)
     if not commit and (path_names.fixed_part(place) != place or not shaped):
         return None
     missing = f"the diagram shows {place}, which is not there"
-    hedged = _NOT_YET.search(entry.remark.lower()) or doubts.doubt_of(entry.mention)
-    if is_sketch or (hedged and not commit):
-        return Claim(entry.mention, "path", (InProject(place),), missing, "it may be a sketch")
+    is_hedged = cue("diagrams.not_yet").search(folded(entry.remark)) or doubt_of(mention)
+    if is_sketch or (is_hedged and not commit):
+        return Claim(mention, "path", (InProject(place),), missing, Doubt.SKETCH)
     missing += f"; commit {commit[:8]} still had it" if commit else ""
-    return Claim(entry.mention, "path", (InProject(place),), missing + namesake(place, paths))
+    return Claim(mention, "path", (InProject(place),), missing + namesake(place, scope.paths))

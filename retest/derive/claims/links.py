@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
-from retest.derive.claims.doubts import Doubt, pointed_at
+from retest.derive.claims.doubts import Doubt, is_pointed_at
 from retest.derive.claims.lost_paths import namesake
 from retest.derive.claims.scope import Scope
+from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.language.stance import Stance
 from retest.model.document import Document
@@ -24,8 +25,6 @@ from retest.repo.view import Repo
 _LINK = re.compile(r"(?<=\]\()(?:·++|<[^<>\n]{1,300}>)(?=\)|\s+[\"'])|(?<=\]: )[\w./-]++$", re.M)
 _WIKI_LINK = re.compile(r"(?<![\w\]])\[\[(\w[\w ./-]{0,200})(?:[#|][^\[\]\n]{0,200})?\]\]")
 _IMPORT = re.compile(r"(?<![^\s(*])@(?:[\w./~-]|\\ )*[\w/]|(?<=#\[\[file:)[^\]\s]{1,300}")
-_ON_THE_WEB = re.compile(r"[a-zA-Z][\w+.-]*:|//|www\.|[\w.-]+\.(?:com|org|io|dev|net)(?:/|$)")
-_STAND_IN = re.compile(r"[<>{}$*…]|\.\.\.|path/to|^[^./]*$")
 
 
 class _BesideMemory(Probe, frozen=True):
@@ -36,7 +35,7 @@ class _BesideMemory(Probe, frozen=True):
     place: str
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        there = "\0" not in self.place and os.path.exists(self.place)
+        there = os.path.exists(self.place)
         return observed(there, f"{'found' if there else 'nothing is at'} {self.place}")
 
 
@@ -63,12 +62,12 @@ def link_claims(scope: Scope, memories: Mapping[str, str]) -> Iterator[Claim]:
 def _link(mention: Mention, scope: Scope) -> Claim | None:
     target = mention.text.strip("<>").removeprefix("mdc:")  # Cursor's link to a file
     target = unquote(re.split(r"[#?]|:\d+", target)[0]).replace("\\", "/")
-    if not target or _ON_THE_WEB.match(target):
+    if not target or cue("path_names.on_the_web").match(target):
         return None
-    claim = _follow(target, mention, "link", scope)
-    if not claim.judged(scope.repo).fails:
+    claim, is_broken = _follow(target, mention, "link", scope)
+    if not is_broken:
         return claim
-    if _STAND_IN.search(target):
+    if cue("path_names.stand_in_link").search(target):
         return None
     if target.startswith("/") and not path_names.is_file_name(target):
         return replace(claim, doubt=Doubt.ADDRESS)
@@ -79,12 +78,12 @@ def _import(mention: Mention, scope: Scope) -> Claim | None:
     target = mention.text.removeprefix("@").replace("\\ ", " ")
     if not re.search(r"[./]", target):
         return None  # a person, or a decorator
-    claim = _follow(target, mention, "import", scope)
-    if not claim.judged(scope.repo).fails:
+    claim, is_broken = _follow(target, mention, "import", scope)
+    if not is_broken:
         return claim
     # Cursor finds a file by its name alone.
     if scope.passage.path.endswith(".mdc") and (files := scope.paths.ending_in(target)):
-        return replace(claim, probes=(InProject(files[0]),))
+        return Claim(mention, "import", (InProject(files[0]),))
     is_package = target.endswith(".js") and not scope.paths.ending_in(target.partition("/")[0])
     is_file = target.startswith(("./", "../")) or path_names.is_file_name(target)
     is_example = Stance(mention).is_example or path_names.fixed_part(target) != target
@@ -97,34 +96,34 @@ def _wiki_link(
     file = name if path_names.is_file_name(name) else f"{name}.md"
     found = [memories.get(_slug(posixpath.basename(name))), *scope.paths.ending_in(file)]
     if place := next(filter(None, found), None):
-        return Claim(
-            mention, "link", (_BesideMemory(place) if is_outside(place) else InProject(place),)
-        )
-    claim = _follow(file, mention, "link", scope)
-    if not claim.judged(scope.repo).fails:
+        probe = _BesideMemory(place) if is_outside(place) else InProject(place)
+        return Claim(mention, "link", (probe,))
+    claim, is_broken = _follow(file, mention, "link", scope)
+    if not is_broken:
         return claim
     # Elsewhere, double brackets are as often TOML, or a word on wiki syntax.
-    is_link = (scope.is_memory or pointed_at(mention)) and not Stance(mention).is_example
+    is_link = (scope.is_memory or is_pointed_at(mention)) and not Stance(mention).is_example
     return replace(claim, account=f"no memory is named {name}") if is_link else None
 
 
-def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> Claim:
+def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> tuple[Claim, bool]:
+    """The claim that the target is there, and whether it was sought in vain."""
     if path_names.on_one_machine(target):
-        return Claim(mention, kind, doubt="it is a path on one machine")
+        return Claim(mention, kind, doubt=Doubt.ONE_MACHINE), False
     from_root = target.startswith("/") or mention.text.startswith("mdc:")
     folder = "" if from_root else posixpath.dirname(scope.passage.path)
     # Strictly a link starts at its file, but an agent also tries the root.
     beside, *others = (joined(start, target.lstrip("/")) for start in (folder, *scope.homes))
     for place in (beside, *others):
-        pages = [] if path_names.is_file_name(place) else scope.paths.with_stem(place)
-        if found := [place] * scope.paths.has(place) + pages:
-            return Claim(mention, kind, (InProject(found[0]),))
+        found = scope.found_at(place, may_lack_ending=not path_names.is_file_name(place))
+        if found is not None:
+            return Claim(mention, kind, (InProject(found),)), False
     missing = f"no {target} under {shown(folder)}"
     if is_outside(folder) and beside.startswith(f"{folder}/"):
-        return Claim(mention, kind, (_BesideMemory(beside),), missing)
+        return Claim(mention, kind, (_BesideMemory(beside),), missing), not os.path.exists(beside)
     if is_outside(beside):
-        return Claim(mention, kind, doubt="it is outside this repository")
-    return Claim(mention, kind, (InProject(beside),), missing + namesake(beside, scope.paths))
+        return Claim(mention, kind, doubt=Doubt.OUTSIDE), False
+    return Claim(mention, kind, (InProject(beside),), missing + namesake(beside, scope.paths)), True
 
 
 def _slug(name: str) -> str:

@@ -5,25 +5,24 @@ remembers it, it starts in a folder of this project, or the text sends the reade
 """
 
 import posixpath
-import re
 from dataclasses import dataclass
 
-from retest.derive.claims import doubts, path_names
+from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
-from retest.derive.claims.doubts import Doubt
+from retest.derive.claims.doubts import Doubt, is_pointed_at
 from retest.derive.claims.scope import Scope
+from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.probes import InProject
 from retest.repo.copies import Copy, copy_kind
 from retest.repo.history import History
 from retest.repo.paths import Paths, is_outside, joined, shown
 
-_USUAL_FOLDER = re.compile(r"(?:src|lib|docs?|tests?|scripts|pkg|cmd|internal|\.github)/")
 # The file's having once been here does not answer these.
 _LASTING = (Doubt.ELSEWHERE, Doubt.CONVENTION, Doubt.OPTIONAL, Doubt.UNCOMMITTED, Doubt.PAST)
 
 
-@dataclass
+@dataclass(frozen=True)
 class LostPath:
     path: str
     places: list[str]  # where it was expected, from the root
@@ -67,11 +66,11 @@ class LostPath:
             folder, name = posixpath.split(self.path)
             places = (f"{above}/{name}" for above in self.paths.ending_in(folder))
             others = next(filter(None, map(self.paths.with_stem, places)), [])
-        return self._claim(others[0]) if others else None
+        return Claim(self.mention, "path", (InProject(others[0]),)) if others else None
 
-    def as_never_seen(self) -> Claim:
+    def as_never_seen(self, doubt_from_spelling: Doubt | None) -> Claim:
         place = next(filter(self.paths.unknowable, self.places), self.places[0])
-        if doubt := self.doubt or self._doubt_from_shape():
+        if doubt := self.doubt or doubt_from_spelling or self._doubt_from_shape():
             return self._claim(place, doubt=doubt)
         return self._claim(place, namesake(self.path, self.paths))
 
@@ -86,7 +85,7 @@ class LostPath:
         return not self._is_bare and any(map(self.paths.is_folder, starts))
 
     def _claim(self, place: str, more: str = "", doubt: Doubt | None = None) -> Claim:
-        return Claim(self.mention, "path", (InProject(place),), self._looked + more, doubt)
+        return Claim(self.mention, "path", (InProject(place),), self._where_sought + more, doubt)
 
     def _former(self, *, anywhere: bool) -> str | None:
         """Where it was last, of the places expected or else of all."""
@@ -112,11 +111,11 @@ class LostPath:
             return True
         if is_outside(self.mention.passage.path):
             return False  # personal memory also speaks of other projects
-        if _USUAL_FOLDER.match(self.path):
+        if cue("path_names.usual_folder").match(self.path):
             return True
         if not path_names.is_file_name(self.path):
             return False
-        return doubts.pointed_at(self.mention) or (
+        return is_pointed_at(self.mention) or (
             self.mention.is_quoted
             and path_names.is_distinctive(self.path)
             and not (self.scope.is_memory or self.scope.is_foreign)  # they range over other code
@@ -135,7 +134,7 @@ class LostPath:
         return Doubt.ELSEWHERE if len(rest) > 1 + path_names.is_file_name(self.path) else None
 
     @property
-    def _looked(self) -> str:
+    def _where_sought(self) -> str:
         if self._is_bare and not self.paths.ending_in(self.path):
             return f"nothing in the project is named {self.path}"
         homes = dict.fromkeys((self.scope.homes[0], ""))

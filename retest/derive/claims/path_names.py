@@ -2,46 +2,20 @@
 
 import posixpath
 import re
+from itertools import takewhile
 
 import bracex
 
+from retest.language.cues import cue
 from retest.language.prose import Mention
+from retest.repo.ecosystems import SOURCE_ENDINGS
 
 LONGEST_PATH = 300
 MOST_ALTERNATIVES = 32
 
-_SOURCE = (
-    r"[cm]?[jt]sx?|vue|svelte|astro|py[ix]?|rb|go|rs|java|kt|scala|clj[sc]?|swift|[ch](?:pp)?|cc"
-    r"|mm|cs|fs|php|exs?|erl|hrl|hs|ml|lua|dart|zig|jl|pl|sh|ps1"
-)
-_OTHER = (
-    r"ipynb|rake|erb|kts|gradle|csproj|sln|nix|bash|zsh|bat|sql|proto|graphql|prisma|tf|bzl|cmake"
-    r"|mk|md[xc]?|rst|adoc|txt|json[c5l]?|ya?ml|toml|ini|cfg|conf|xml|properties|lock|html?|s?css"
-    r"|less|csv|svg|png"
-)
-_EXTENSION = re.compile(rf"\.(?:{_SOURCE}|{_OTHER})$")
-_SOURCE_FILE = re.compile(rf"\.(?:{_SOURCE})$")
-_SETTINGS = re.compile(r"conf|settings|env|local", re.IGNORECASE)
-_WELL_KNOWN = re.compile(
-    r"(?:Make|Docker|[Jj]ust|Gem|Rake)file|go\.mod|\.\w+(?:rc|ignore)"
-    r"|\.\w+rc\.\w+|\.[\w-]{4,}\.(?:ya?ml|toml)"
-)
 _CHARACTERS = re.compile(r"[\w.@~$%+*/\\{}<>\[\](),…:-]+")
 # A line number, an anchor, a test's id or a symbol.
 _LOCATOR = re.compile(r"(?<=\w\w)(?:::|#|:(?![/\\])).*")
-_PLACEHOLDER = re.compile(
-    r"[*<>{}\[\]$%…]|\.\.\.|NNN|XX|YYYY|[xX]{3}|^[XYN](?:\.|$)|[a-z_-][XY](?:[.A-Z]|$)"
-    r"|(?<![A-Za-z])(?:My|Your|Some|New|Foo)[A-Z]|^(?:my(?!sql|py|st)|your|some)"
-    r"|^sub-?(?:dir|folder)"
-    r"|[a-z]Name(?:Here)?(?:Tests?)?(?:\.|$)|[-_]0*[12]\."
-    r"|(?i:(?<![a-z])(?:foo|bar|baz|qux|xyz|abc|my|your|some|something|name|filename|specific"
-    r"|whatever|path[_-]to)(?![a-z]))|^path$"
-    r"|^(?:test_|new[_-])?(?:file|module|feature|example|thing)\d?(?:_test|_spec)?\."
-)
-_ON_ONE_MACHINE = re.compile(
-    r"~[\w-]*/|\$\{?(?:HOME|XDG_\w+)\}?/|[A-Za-z]:[\\/]|%\w+%[\\/]"
-    r"|/(?:home|Users|root|tmp|var|etc|opt|usr|mnt|srv|Applications|Library|Volumes|nix)/"
-)
 
 
 def trimmed(word: Mention) -> Mention:
@@ -62,23 +36,29 @@ def could_be_path(text: str) -> bool:
 def is_file_name(path: str) -> bool:
     name = posixpath.basename(path)
     is_suffix = name == path and name.startswith((".", "_", "-")) and not name.startswith("__")
-    return bool(_WELL_KNOWN.fullmatch(name) or (_EXTENSION.search(name) and not is_suffix))
+    has_ending = _is_source(name) or cue("path_names.other_ending").search(name)
+    return bool((has_ending and not is_suffix) or cue("path_names.well_known").fullmatch(name))
 
 
-def is_ours(path: str) -> bool:
-    """A folder or a source file, as against a name that any project or tool may use."""
-    return path.endswith("/") or bool(_SOURCE_FILE.search(path))
+def is_folder_or_source(path: str) -> bool:
+    """As against a name that any project or tool may use."""
+    return path.endswith("/") or _is_source(path)
 
 
 def is_distinctive(path: str) -> bool:
     """A source file with a name of several words, so neither `index.ts` nor `coverage.py`."""
     stem = posixpath.basename(path).partition(".")[0]
-    has_words = re.search(r"[a-z](?:[-_][a-z]|[A-Z])", stem)
-    return bool(has_words and _SOURCE_FILE.search(path) and not _SETTINGS.search(stem))
+    if not _is_source(path) or cue("path_names.settings").search(stem):
+        return False
+    return bool(cue("path_names.several_words").search(stem))
+
+
+def _is_source(path: str) -> bool:
+    return path.endswith(SOURCE_ENDINGS) or bool(cue("path_names.other_source").search(path))
 
 
 def on_one_machine(text: str) -> bool:
-    return bool(_ON_ONE_MACHINE.match(text))
+    return bool(cue("path_names.on_one_machine").match(text))
 
 
 def alternatives(text: str) -> list[str]:
@@ -93,6 +73,5 @@ def alternatives(text: str) -> list[str]:
 
 def fixed_part(path: str) -> str:
     """The folders before the first placeholder or wildcard; the whole path if it has none."""
-    parts = path.split("/")
-    loose = (number for number, part in enumerate(parts) if _PLACEHOLDER.search(part))
-    return "/".join(parts[: next(loose, None)])
+    is_loose = cue("path_names.placeholder").search
+    return "/".join(takewhile(lambda part: not is_loose(part), path.split("/")))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from retest.language.cues import cue
 from retest.language.inline import BLOT
 from retest.language.languages import ENGLISH, language_of
 from retest.language.prose import REACH, Mention, Passage
@@ -20,10 +21,6 @@ _NAME = re.compile(r"[\w.@/-]+")
 # The folder or file with which an item or a row opens.
 _TERM = re.compile(
     r"[|*` ]{0,8}+([\w.-]{1,99}+(?:/[\w./-]{0,200}+|(?<=\.\w\w)|(?<=\.\w\w\w)))[*`:\s]"
-)
-_HOST_FOLDER = re.compile(
-    r"(?:^|/)\.(?:claude|cursor|github|agents?|windsurf|devin|cline|clinerules|kiro|gemini|codex)"
-    r"(?:/.*)?$"
 )
 
 
@@ -45,6 +42,11 @@ class Scope:
         """Whether it is in a language other than English, whose hedges we would miss."""
         words = self.passage.prose.replace(BLOT, " ")
         return not self.passage.is_code and language_of(words) is not ENGLISH
+
+    def found_at(self, place: str, *, may_lack_ending: bool) -> str | None:
+        if self.paths.has(place):
+            return place
+        return next(iter(self.paths.with_stem(place)), None) if may_lack_ending else None
 
     def heads_inventory_item(self, mention: Mention) -> bool:
         term = _TERM.match(self.passage.text) if self.in_inventory else None
@@ -90,8 +92,8 @@ def _homes(path: str) -> tuple[str, ...]:
     if is_outside(path):
         return ("",)
     folder = posixpath.dirname(path)
-    # A file in `web/.cursor/rules/` speaks of `web/`.
-    return tuple(dict.fromkeys((*upwards(_HOST_FOLDER.sub("", folder)), *upwards(folder))))
+    spoken_of = cue("path_names.host_folder").sub("", folder)
+    return tuple(dict.fromkeys((*upwards(spoken_of), *upwards(folder))))
 
 
 def _folders_named(text: str, homes: tuple[str, ...], paths: Paths) -> list[str]:

@@ -1,11 +1,11 @@
 """The claim that a script or target is defined where its command would run."""
 
-import re
 import shlex
 from collections.abc import Sequence
 
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import doubt_of_command
+from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.language.shell import Word
 from retest.language.stance import Stance
@@ -16,18 +16,14 @@ from retest.repo.tasks.runners import MAKE, PACKAGE, Call, TaskRunner
 from retest.repo.view import Repo
 
 _MAKEFILE_MAKERS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.*", "config.m4")
-_NAME = re.compile(r"\w[\w:.+-]*(?<![:.])")
-_STAND_IN = re.compile(
-    r"foo|bar|xx+|[A-Z_]+|(?:my|your|some)[-_].*|.*[-_]name|target|script|command|task|recipe"
-)
-_ENGLISH = re.compile(r"an?|the|it|this|that|sure|to|of|for|is|and|or|use|one|changes")
 
 
 def task_names(call: Call) -> list[Word]:
     """Not those of "make sure it works", nor placeholders."""
-    if any(_ENGLISH.fullmatch(name.text) for name in call.names):
+    if any(cue("command_words.plain_english").fullmatch(name.text) for name in call.names):
         return []
-    return [n for n in call.names if _NAME.fullmatch(n.text) and not _STAND_IN.fullmatch(n.text)]
+    names = (name for name in call.names if cue("command_words.task_name").fullmatch(name.text))
+    return [name for name in names if not cue("command_words.stand_in").fullmatch(name.text)]
 
 
 def task_claim(
