@@ -1,7 +1,7 @@
 """Where one test takes place, and the record of what it ran."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +13,9 @@ from retest.model.output import masked, printable, tail
 from retest.probes import Probe, observe_all
 from retest.repo.files import OutsideProject
 from retest.repo.view import Repo
-from retest.sandbox.diagnosis import failure, quoted
+from retest.sandbox.diagnosis import examined, failure, quoted, spoilt
 from retest.sandbox.protocol import NeedsTrust, Ran, Sandbox, Step
+from retest.sandbox.tripwires import with_tripwires
 
 MOST_CHANGES = 50  # changed files that a record lists
 
@@ -35,6 +36,7 @@ class Attempt:
         self._repo = repo
         self.timeout = directive.check.seconds
         self._id = directive.id
+        self._is_written = not directive.recipe
         self._open_sandbox = open_sandbox
         self._secrets = secrets
         self._first = first
@@ -56,28 +58,34 @@ class Attempt:
             for label, command in commands.items()
         ]
         trial = self.sandbox.run(steps, self._fetched)
-        for (label, command), ran in zip(commands.items(), trial.steps, strict=False):
-            self.record(label, command, ran, trial.changed if ran is trial.steps[-1] else ())
-        if self._first and len(trial.steps) == 1:
-            cause = f"{quoted(self._first)} {failure(trial.steps[0])}"
+        results = [
+            self._recorded(label, command, ran, trial.changed if ran is trial.steps[-1] else ())
+            for (label, command), ran in zip(commands.items(), trial.steps, strict=False)
+        ]
+        if self._first and (len(results) == 1 or spoilt(results[0])):
+            cause = f"{quoted(self._first)} {failure(results[0])}"
             raise CannotTell(f"`lapses_after` failed: {cause}")
-        return list(trial.steps[1:] if self._first else trial.steps)
+        return results[1:] if self._first else results
 
-    def observe(self, probes: Iterable[Probe]) -> Observation:
-        return observe_all(probes, self._repo, self._run_probe, self.explain)
+    def observe(self, probes: Sequence[Probe]) -> Observation:
+        return observe_all(probes, self._repo, self._run_probe, self.explain, self._is_written)
 
     @contextmanager
     def fetching(self, command: str | None) -> Iterator[None]:
         if command is None:
             yield
             return
-        with self.sandbox.fetch(Step(command, self.timeout)) as (ran, self._fetched):
-            self.record("fetch", command, ran)
-            if ran.exit_code != 0 or ran.hit:
+        with self.sandbox.fetch(Step(with_tripwires(command), self.timeout)) as (
+            ran,
+            self._fetched,
+        ):
+            ran = self._recorded("fetch", command, ran)
+            if ran.exit_code != 0 or ran.hit or spoilt(ran):
                 raise CannotTell(f"`fetch` failed: {quoted(command)} {failure(ran)}")
             yield
 
-    def record(self, label: str, command: str, ran: Ran, changed: tuple[str, ...] = ()) -> None:
+    def _recorded(self, label: str, command: str, ran: Ran, changed: tuple[str, ...] = ()) -> Ran:
+        ran = examined(ran, command, self._secrets)
         run = Run(
             label=label,
             command=masked(command, self._secrets),
@@ -89,6 +97,7 @@ class Attempt:
         self._runs.append(run)
         ending = "stopped" if run.exit_code is None else f"exit {run.exit_code}"
         log.debug("%s, %s: `%s` took %.3fs, %s", self._id, label, run.command, run.seconds, ending)
+        return ran
 
     def explain(self, cause: CannotTell) -> str:
         if not isinstance(cause, OutsideProject | NeedsTrust):
@@ -111,10 +120,9 @@ class Attempt:
         ran = None if self._first else self.sandbox.run_warm(self._step(command, self.timeout))
         if ran is None:
             return self.run({"probe": command})[0]
-        self.record("probe", command, ran)
-        return ran
+        return self._recorded("probe", command, ran)
 
     def _step(self, command: str, timeout: float) -> Step:
         if difference := self.sandbox.difference(command):
             raise CannotTell(f"{quoted(command)} would not behave as on the host: {difference}")
-        return Step(command, timeout)
+        return Step(with_tripwires(command), timeout)

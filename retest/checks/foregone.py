@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from retest.language.exit_status import succeeds
+from retest.language.exit_status import hiding_filters, succeeds
 from retest.model.check import Violation
 from retest.model.directive import Directive
 from retest.probes.command import why_it_ends_one_way
 from retest.probes.patterns import why_indiscriminate
+from retest.sandbox.diagnosis import quoted
 
 
 def why_foregone(directive: Directive) -> str | None:
@@ -25,6 +26,12 @@ def _causes(directive: Directive) -> Iterator[str | None]:
 def _of_violation(violation: Violation) -> Iterator[str | None]:
     if violation.obey.split() == violation.violate.split():
         yield "`obey` and `violate` are the same command, so the rule is never broken"
+    for key in ("obey", "violate", "verify"):
+        if filters := hiding_filters(getattr(violation, key) or ""):
+            yield (
+                f"{quoted(filters)} hides the exit status of `{key}`; leave it out, since retest "
+                "keeps the end of the output, or use `bash -o pipefail -c '…'`"
+            )
     # One that always succeeds can still do harm, for `verify` or the clock to find.
     if not (succeeds(violation.violate) and (violation.verify or violation.slower_than)):
         yield why_it_ends_one_way(violation.violate)

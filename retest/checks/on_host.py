@@ -9,11 +9,14 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from retest.sandbox.protocol import Cap, Ran, Step, Trial, Unavailable
+from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Step, Trial, Unavailable
 
 MOST_OUTPUT = 16 * 2**20
 # Our end of stdin closes however we die, and the watcher then kills the command's whole group.
-_WRAPPER = 'exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec sh -c "$0" </dev/null 3<&-'
+_WRAPPER = (
+    "exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & "
+    f'exec sh -c "$0" {OWN_SHELL} </dev/null 3<&-'
+)
 
 
 class Host:

@@ -18,8 +18,9 @@ from retest.checks.on_host import Host
 from retest.checks.permissions import ON_HOST, Permissions
 from retest.checks.violation import violate
 from retest.model.directive import Directive
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, RetestError
 from retest.model.evidence import Method, Observation, Outcome
+from retest.model.output import masked
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.protocol import NeedsTrust, Sandbox, Step, Unavailable
@@ -86,7 +87,7 @@ class Runner:
     ) -> list[Future[Any]]:
         """Set sandboxes starting for these predicates. A fault is left for their tests to tell."""
         started: list[Future[Any]] = []
-        with suppress(CannotTell):
+        with suppress(Exception):
             for directive in islice(filter(self._probes_the_mirror, directives), most):
                 sandbox = self._attempt(directive, Method.PREDICATE).sandbox
                 started.append(pool.submit(sandbox.run_warm, Step("true", directive.check.seconds)))
@@ -105,6 +106,20 @@ class Runner:
             raise ValueError(f"nothing may run for {directive.id}, of kind {directive.kind}")
         if directive.trouble:
             return Observation(Outcome.INCONCLUSIVE, directive.trouble)
+        try:
+            return self._run_check(directive, method, first)
+        except RetestError:
+            raise
+        except Exception as error:  # a fault costs only its entry
+            log.debug("testing %s failed", directive.id, exc_info=True)
+            cause = masked(f"{type(error).__name__}: {error}", self._secrets(directive, True))
+            remedy = "please report it, with what `--verbose` prints"
+            detail = f"a fault in retest stopped this test ({cause[:200]}); {remedy}"
+            return Observation(Outcome.INCONCLUSIVE, detail)
+
+    def _run_check(
+        self, directive: Directive, method: Method, first: str | None
+    ) -> Observation | None:
         check = directive.check
         if check.only_if:
             attempt = self._attempt(directive, Method.PREDICATE)

@@ -3,11 +3,12 @@
 from msgspec import Struct
 
 from retest.checks.attempt import Attempt
+from retest.language.exit_status import hiding_filters
 from retest.model.check import Violation, slowness
 from retest.model.errors import CannotTell
 from retest.model.evidence import Observation, Outcome
 from retest.model.units import counted, format_duration
-from retest.sandbox.diagnosis import failure, mishap, quoted, stopped
+from retest.sandbox.diagnosis import failure, mishap, quoted, spoilt, stopped
 from retest.sandbox.protocol import Cap, Ran
 from retest.system.patterns import is_printed
 
@@ -29,12 +30,14 @@ def violate(violation: Violation, attempt: Attempt) -> Observation:
     """Raises CannotTell for each way in which the experiment can be spoilt."""
     with attempt.fetching(violation.fetch):
         limit = _control(violation, attempt)
+        _ensure_no_hidden_failure("obey", violation, attempt)
         for _ in range(violation.trials):
             arm = _run_arm("violate", violation, attempt, limit)
             if harm := _harm_done(arm, violation, attempt, limit):
                 return Observation(Outcome.HOLDS, f"breaking the rule still does harm: {harm}")
+        _ensure_no_hidden_failure("violate", violation, attempt)
     trials = counted(violation.trials, "trial")
-    detail = f"breaking the rule did no harm: {quoted(violation.violate)} passed {trials}"
+    detail = f"breaking the rule did no harm: {_quoted_arm('violate', violation)} passed {trials}"
     return Observation(Outcome.LAPSED, f"{detail}, as did the control")
 
 
@@ -60,9 +63,9 @@ def _harm_done(
     """The harm that this trial shows, or None if it passed."""
     if limit is not None and _too_slow(arm.command, limit, attempt.timeout):
         allowed = f"{format_duration(limit)} (slower_than {violation.slower_than})"
-        return f"{quoted(violation.violate)} was still running after {allowed}"
+        return f"{_quoted_arm('violate', violation)} was still running after {allowed}"
     if arm.passed and arm.shows_harm:
-        cause = f"{quoted(violation.violate)} prints /{violation.harm}/ but passes"
+        cause = f"{_quoted_arm('violate', violation)} prints /{violation.harm}/ but passes"
         raise CannotTell(f"{cause}; add a `verify` that fails when the harm is done")
     if arm.passed:
         return None
@@ -91,6 +94,24 @@ def _ensure_own_failure(arm: _Arm) -> None:
         raise CannotTell(f"the violation says nothing about the rule: {arm.culprit} {cause}")
 
 
+def _ensure_no_hidden_failure(name: str, violation: Violation, attempt: Attempt) -> None:
+    """An arm that ends in a filter passes whatever happens, so try it once without."""
+    command = getattr(violation, name)
+    filters = None if violation.verify else hiding_filters(command)
+    if not filters or filters not in command:
+        return
+    before, _, after = command.rpartition(filters)
+    steps = {f"{name}: setup": violation.setup, f"{name}: unfiltered": before + after}
+    last = attempt.run({label: step for label, step in steps.items() if step})[-1]
+    if last.exit_code != 0:
+        raise CannotTell(f"{quoted(filters)} hides that `{name}` {failure(last)}; leave it out")
+
+
+def _quoted_arm(name: str, violation: Violation) -> str:
+    other = violation.violate if name == "obey" else violation.obey
+    return quoted(getattr(violation, name), beside=other)
+
+
 def _run_arm(name: str, violation: Violation, attempt: Attempt, limit: float | None = None) -> _Arm:
     setup, verify = f"{name}: setup", f"{name}: verify"
     steps = {setup: violation.setup, name: getattr(violation, name), verify: violation.verify}
@@ -98,13 +119,20 @@ def _run_arm(name: str, violation: Violation, attempt: Attempt, limit: float | N
     results = dict(
         zip(commands, attempt.run(commands, {name: limit} if limit else {}), strict=False)
     )
-    if name not in results:
+    if name not in results or (setup in results and spoilt(results[setup])):
         raise CannotTell(f"`setup` failed: {quoted(commands[setup])} {failure(results[setup])}")
+    culprits = {name: _quoted_arm(name, violation)}
+    if verify in results:
+        culprits[verify] = f"its `verify`, {quoted(commands[verify])}"
+    for label, culprit in culprits.items():
+        if cause := spoilt(results[label], violation.harm):
+            arm = "control" if name == "obey" else "violation"
+            raise CannotTell(f"the {arm} says nothing about the rule: {culprit} {cause}")
     last = verify if verify in results else name
-    output = "\n".join(results[label].output for label in (name, verify) if label in results)
+    output = "\n".join(results[label].output for label in culprits)
     return _Arm(
         command=results[name],
         last=results[last],
-        culprit=("its `verify`, " if last == verify else "") + quoted(commands[last]),
+        culprit=culprits[last],
         shows_harm=bool(violation.harm and is_printed(violation.harm, output)),
     )

@@ -11,6 +11,8 @@ _JOINTS = ("&&", "||", ";", "&")
 _IN_A_PIPELINE = ("!", "|", "=")
 _SUCCEEDS = ("true", ":", "echo", "printf", "sleep", "pwd")
 _FILTERS = ("cat", "head", "tail", "tee", "wc", "sort", "uniq", "tr", "cut")
+_EDITORS = ("sed", "awk", "column", "nl", "tac", "less", "more")  # filters, unless told to `exit`
+_FEEDERS = ("echo", "printf", "yes")
 # With any of these, the last command no longer tells how the script ends.
 _CONTROL = {"set", "trap", "exec", "eval", ".", "source"}
 
@@ -32,17 +34,52 @@ def succeeds(script: str) -> bool | None:
     return status
 
 
+def hiding_filters(script: str) -> str | None:
+    """Such as `| tail -5`: the end of a script, whose exit status stands in for its work's."""
+    text, outline = _unwrapped(script)
+    pipelines = [pipeline for pipeline, _ in _pipelines(outline)]
+    if not pipelines or "pipefail" in script:
+        return None
+    work = [part for part in pipelines[-1] if part not in ("|", "!")]
+    filters: list[Command] = []
+    while len(work) > 1 and isinstance(last := work[-1], Command) and _is_filter(last):
+        filters.insert(0, last)
+        work.pop()
+    if not filters or all(isinstance(p, Command) and p.program in _FEEDERS for p in work):
+        return None
+    ends = [*filters[-1].words, *(each.target for each in filters[-1].redirections)]
+    return text[text.rfind("|", 0, filters[0].words[0].start) : max(word.end for word in ends)]
+
+
+def hides_failure(script: str) -> bool:
+    """Whether its last command exits 0 when the work in it fails."""
+    is_negated = [pipeline[0] == "!" for pipeline, _ in _pipelines(_outline(script))][-1:]
+    return any(is_negated) or hiding_filters(script) is not None
+
+
+def _is_filter(command: Command) -> bool:
+    arguments = [word.value for word in command.words[1:]]
+    if command.program == "grep":  # any other `grep` is the test itself
+        return arguments[:1] == ["-v"] and "-q" not in arguments
+    is_editor = command.program in _EDITORS and not any("exit" in each for each in arguments)
+    return is_editor or posixpath.basename(command.program) in _FILTERS
+
+
 def _outline(text: str) -> list[Command | str]:
+    return _unwrapped(text)[1]
+
+
+def _unwrapped(text: str) -> tuple[str, list[Command | str]]:
     """Without the brackets or `sh -c` around all of it. Empty if it does not parse."""
     script = read_script(text)
     match script.outline if script.parses else []:
         case ["(", *inside, ")"]:
-            return inside
+            return text, inside
         case [Command((_, flag, inner), (), ()) as shell] if shell.inner_script:
-            is_expanded = not inner.text.startswith("'") and set(inner.text) & set("$`")
-            return _outline(inner.value) if flag.value == "-c" and not is_expanded else []
+            is_known = flag.value == "-c" and not inner.is_expanded
+            return _unwrapped(inner.value) if is_known else (text, [])
         case outline:
-            return outline
+            return text, outline
 
 
 def _pipelines(outline: list[Command | str]) -> Iterator[tuple[_Pipeline, str]]:

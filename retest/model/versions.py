@@ -42,6 +42,10 @@ def version_in(text: str) -> str | None:
     return whole[1] if whole else None
 
 
+def dotted_versions(text: str) -> list[re.Match[str]]:
+    return list(_DOTTED.finditer(text))
+
+
 def in_range(version: str, range: str) -> bool:
     numbers = re.match(r"v?(\d+(?:\.\d+)*)", version)
     if not numbers:

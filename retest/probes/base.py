@@ -76,16 +76,23 @@ def observe_all(
     repo: Repo,
     shell: Shell = no_shell,
     explain: Callable[[CannotTell], str] = str,
+    numbered: bool = False,
 ) -> Observation:
-    """They must all hold. Lapsed outranks inconclusive: one false condition is enough."""
-    seen = []
-    for probe in probes:
+    """They must all hold. Lapsed outranks inconclusive: one false condition is enough.
+
+    With `numbered`, one of several that does not hold is named by its place.
+    """
+    probes, seen = list(probes), []
+    for number, probe in enumerate(probes, 1):
         try:
-            seen.append(probe.observe(repo, shell))
+            one = probe.observe(repo, shell)
         except CannotTell as cause:
-            seen.append(Observation(Outcome.INCONCLUSIVE, explain(cause)))
-        if seen[-1].outcome is Outcome.LAPSED:
-            return seen[-1]
+            one = Observation(Outcome.INCONCLUSIVE, explain(cause))
+        if numbered and len(probes) > 1 and one.outcome is not Outcome.HOLDS:
+            one = Observation(one.outcome, f"probe {number} of {len(probes)}: {one.detail}")
+        if one.outcome is Outcome.LAPSED:
+            return one
+        seen.append(one)
     telling = [each for each in seen if each.outcome is Outcome.INCONCLUSIVE] or seen
     return Observation(telling[0].outcome, "; ".join(each.detail for each in telling))
 

@@ -7,7 +7,7 @@ from retest.model.tables import Keys
 from retest.probes.base import Probe, Reach, Shell
 from retest.probes.patterns import ensure_pattern, why_indiscriminate
 from retest.repo.view import Repo
-from retest.sandbox.diagnosis import failure, last_words, mishap, quoted, stopped
+from retest.sandbox.diagnosis import failure, last_words, mishap, quoted, spoilt, stopped
 from retest.sandbox.protocol import Ran
 from retest.system.patterns import is_printed
 
@@ -21,13 +21,19 @@ class CommandProbe(Probe, frozen=True):
     def command(self) -> str:
         raise NotImplementedError
 
-    def judge(self, ran: Ran) -> tuple[Outcome, str]:
+    @property
+    def expected(self) -> str | None:
+        """The pattern of the failure that it asks for."""
+        return None
+
+    def judge(self, ran: Ran, shell: Shell) -> tuple[Outcome, str]:
         """The outcome of a command that ran to its end, and words to follow the command's."""
         raise NotImplementedError
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
         ran = shell(self.command)
-        outcome, detail = (Outcome.INCONCLUSIVE, how) if (how := stopped(ran)) else self.judge(ran)
+        cause = stopped(ran) or spoilt(ran, self.expected)
+        outcome, detail = (Outcome.INCONCLUSIVE, cause) if cause else self.judge(ran, shell)
         return Observation(outcome, f"{quoted(self.command)} {detail}")
 
 
@@ -38,7 +44,7 @@ class Succeeds(CommandProbe, frozen=True):
     def command(self) -> str:
         return self.succeeds
 
-    def judge(self, ran: Ran) -> tuple[Outcome, str]:
+    def judge(self, ran: Ran, shell: Shell) -> tuple[Outcome, str]:
         if ran.exit_code == 0:
             return Outcome.HOLDS, "exits 0"
         if cause := mishap(ran):
@@ -62,7 +68,11 @@ class Fails(CommandProbe, frozen=True):
     def command(self) -> str:
         return self.fails
 
-    def judge(self, ran: Ran) -> tuple[Outcome, str]:
+    @property
+    def expected(self) -> str | None:
+        return self.saying
+
+    def judge(self, ran: Ran, shell: Shell) -> tuple[Outcome, str]:
         if ran.exit_code == 0:
             return Outcome.LAPSED, "now succeeds"
         if self.saying and is_printed(self.saying, ran.output):

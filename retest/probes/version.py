@@ -4,10 +4,12 @@ import re
 
 from msgspec import field
 
+from retest.language.banners import numbers_by_line, versions_printed
 from retest.model.directive import Directive
 from retest.model.evidence import Outcome
 from retest.model.tables import Keys, ensure
-from retest.model.versions import in_range, validate_range, version_in
+from retest.model.versions import in_range, validate_range
+from retest.probes.base import Shell, some_of
 from retest.probes.command import CommandProbe
 from retest.sandbox.diagnosis import failure, last_words, quoted
 from retest.sandbox.protocol import Ran
@@ -23,15 +25,23 @@ class Version(CommandProbe, frozen=True):
     def command(self) -> str:
         return self.version
 
-    def judge(self, ran: Ran) -> tuple[Outcome, str]:
+    def judge(self, ran: Ran, shell: Shell) -> tuple[Outcome, str]:
         if ran.exit_code != 0:
             return Outcome.INCONCLUSIVE, failure(ran)
-        version = version_in(ran.output)
-        if version is None:
+        versions = versions_printed(ran.output, self.command)
+        if len(numbers_by_line(ran.output)) > 1:  # which of them were on stderr may now matter
+            stdout = shell(f"exec 2>/dev/null; {self.command}")
+            if stdout.exit_code != 0 or stdout.hit:
+                return Outcome.INCONCLUSIVE, failure(stdout)
+            versions = versions_printed(stdout.output, self.command) or versions
+        if not versions:
             return Outcome.INCONCLUSIVE, f"prints no version{last_words(ran)}"
-        if in_range(version, self.range):
-            return Outcome.HOLDS, f"prints {version}, which is {self.range}"
-        return Outcome.LAPSED, f"prints {version}, which is not {self.range}"
+        if len({in_range(version, self.range) for version in versions}) > 1:
+            remedy = "make it print only the one that is meant"
+            return Outcome.INCONCLUSIVE, f"prints several versions ({some_of(versions)}); {remedy}"
+        if in_range(versions[0], self.range):
+            return Outcome.HOLDS, f"prints {versions[0]}, which is {self.range}"
+        return Outcome.LAPSED, f"prints {versions[0]}, which is not {self.range}"
 
     def validate(self, at: Keys) -> None:
         ensure(validate_range, self.range, (*at, "is"))

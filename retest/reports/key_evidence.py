@@ -1,6 +1,7 @@
 """The evidence worth showing in full."""
 
 from retest.model.evidence import Evidence, Run
+from retest.model.excerpts import telling_lines
 from retest.model.status import State
 from retest.model.units import counted, format_duration
 
@@ -26,8 +27,14 @@ def ending(run: Run) -> str:
 
 
 def last_lines(output: str, count: int) -> str:
-    """The end of some output, saying so if there was more."""
+    """The end of some output, after the earlier lines that say what went wrong."""
     output = output.strip("\n")
     end = "\n".join(output.split("\n")[-count:])[-count * _AVERAGE_LINE :]
     cut = len(output) - len(end)
-    return f"… {counted(cut, 'earlier character')} left out\n{end}" if cut else end
+    if not cut:
+        return end
+    lines = output.split("\n")
+    earlier = (place for place in telling_lines(lines, count // 2) if place < len(lines) - count)
+    kept = [lines[place][: 2 * _AVERAGE_LINE] for place in earlier]
+    left_out = counted(cut - sum(map(len, kept)), "earlier character")
+    return "\n".join([*kept, f"… {left_out} left out", end])

@@ -1,23 +1,41 @@
-"""Telling a command that failed for itself from one that its surroundings failed."""
+"""Telling a command that ended for its own reasons from one that its surroundings failed."""
 
 import re
+from itertools import pairwise
 
+from msgspec.structs import replace
+
+from retest.language.exit_status import hides_failure
+from retest.language.shell import Command, read_script, scripts_in
+from retest.model.excerpts import abridged, telling_lines
 from retest.model.output import masked
 from retest.model.units import format_duration
-from retest.sandbox.protocol import Cap, Ran
+from retest.sandbox import signs
+from retest.sandbox.protocol import OWN_SHELL, Cap, Ran
+from retest.sandbox.tripwires import TRIPPED
+from retest.system.patterns import is_printed
 
 _SEARCHED = 50_000  # characters at the end of the output
-_NOT_FOUND = re.compile(r"^\S*(?:sh|make|env|pyenv)\S*: .{0,200}not found$", re.MULTILINE)
-_NO_NETWORK = re.compile(
-    "Temporary failure in name resolution|Name or service not known|Network is unreachable"
-    "|Could(?:n't| not) resolve host|[Ff]ailed to lookup address|EAI_AGAIN|ENOTFOUND|ENETUNREACH"
-    "|network is unreachable|no such host|UnknownHostException|dial tcp: lookup"
+_QUOTED_LINES = 3
+_LONGEST_LINE = 160
+
+_COMPLAINT = re.compile(rf"{OWN_SHELL}: (?:-c: )?(?:(?:line )?\d+: )?(?:(?:eval|exec): )?(.*)")
+_MISSING = re.compile(r"([^:]*): (?:(?:command )?not found|never ran|Permission denied)")
+_UNREADABLE = re.compile(
+    r"(?i)syntax error|bad substitution|unexpected (?:operator|EOF)|^set: .*(?:illegal|invalid) opt"
 )
-_EXHAUSTED = re.compile(
-    "No space left on device|Cannot allocate memory|^MemoryError|[Oo]ut of memory"
-    "|[Cc]an(?:not|'t) fork|fork: (?:retry: )?Resource temporarily unavailable",
-    re.MULTILINE,
-)
+_ASKS_IF_MISSING = re.compile(r"(?i)not\W.{0,3}found|permission denied")
+_ASKS_IF_UNREADABLE = re.compile(r"(?i)yntax|substitution|unexpected|illegal")
+_TESTS_IF_MISSING = re.compile(r"(?s)2>&1.*not found|\$\?.*\b127\b")
+
+
+def examined(ran: Ran, command: str, secrets: tuple[str, ...]) -> Ran:
+    """With what its own shell complained of, and its output as a plain `sh` would have left it."""
+    if OWN_SHELL not in ran.output:
+        return replace(ran, command=command, secrets=secrets)
+    complaints = tuple(dict.fromkeys(_COMPLAINT.findall(ran.output)))
+    output = TRIPPED.sub("", ran.output).replace(OWN_SHELL, "/bin/sh")
+    return replace(ran, command=command, secrets=secrets, complaints=complaints, output=output)
 
 
 def stopped(ran: Ran) -> str | None:
@@ -29,35 +47,79 @@ def stopped(ran: Ran) -> str | None:
     return "was stopped" if ran.exit_code is None else None
 
 
+def spoilt(ran: Ran, expected: str | None = None) -> str | None:
+    """Why its exit code means nothing, even if that is 0. `expected` is a `saying` or a `harm`."""
+    if not (ran.complaints or ran.output):
+        return None
+    printed = expected if expected and is_printed(expected, ran.output) else ""
+    for complaint in ran.complaints:
+        if missing := _MISSING.fullmatch(complaint):
+            if not _may_be_missing(missing[1], ran, printed):
+                how = "could not be run" if "denied" in complaint else "was not found"
+                return f"needs `{_fit(missing[1], ran)}`, which {how}"
+        elif _UNREADABLE.search(complaint) and not _ASKS_IF_UNREADABLE.search(printed):
+            remedy = "if it is written for bash, run it with `bash -c`"
+            return f'is not a script that `sh` can read ("{_fit(complaint, ran)}"); {remedy}'
+    if ran.exit_code == 0 and not printed and not ran.complaints:
+        return _hidden_mishap(ran)
+    return None
+
+
 def mishap(ran: Ran) -> str | None:
     """Why a failure says nothing about the rule, if it shows a sign of that."""
-    output = ran.output[-_SEARCHED:]
-    if ran.exit_code == 127 or _NOT_FOUND.search(output):
+    if ran.exit_code == 127:
         return f"needs a command that was not found{last_words(ran)}"
     if ran.exit_code == 126:
         return f"could not be run{last_words(ran)}"
     if ran.exit_code in (137, -9):
         return "was killed, perhaps for want of memory"
-    if found := _NO_NETWORK.search(output):
-        return f'needs the network ("{found[0]}")'
-    if "Read-only file system" in output:
-        return f"wrote to a place that is read-only in the sandbox{last_words(ran)}"
-    if "Invalid cross-device link" in output:
-        return f"renamed a folder, which the sandbox's overlay may not allow{last_words(ran)}"
-    if found := _EXHAUSTED.search(output):
-        return f'ran out of memory, processes or disk ("{found[0]}")'
-    return None
+    return _told(signs.first_in(ran.output[-_SEARCHED:], ran.command), ran)
 
 
 def failure(ran: Ran) -> str:
-    return stopped(ran) or mishap(ran) or f"exits {ran.exit_code}{last_words(ran)}"
+    return stopped(ran) or spoilt(ran) or mishap(ran) or f"exits {ran.exit_code}{last_words(ran)}"
 
 
 def last_words(ran: Ran) -> str:
-    lines = masked(ran.output[-2000:]).strip().splitlines()
-    return f' ("{lines[-1].strip()[:160]}")' if lines else ""
+    """The lines of output that say what went wrong, or else the last."""
+    lines = masked(ran.output[-_SEARCHED:], ran.secrets).strip().splitlines()
+    chosen = [lines[place] for place in telling_lines(lines, _QUOTED_LINES)] or lines[-1:]
+    return " ({})".format(", ".join(f'"{_fit(line, ran)}"' for line in chosen)) if chosen else ""
 
 
-def quoted(command: str) -> str:
-    line = " ".join(masked(command).split())
-    return f"`{line}`" if len(line) <= 70 else f"`{line[:69]}…`"
+def quoted(command: str, beside: str = "") -> str:
+    """If it is too long, the part is kept in which it differs from `beside`."""
+    return f"`{abridged(masked(command), masked(beside))}`"
+
+
+def _may_be_missing(name: str, ran: Ran, printed: str) -> bool:
+    """Whether the check asks about just that, or gets its answer another way."""
+    if _ASKS_IF_MISSING.search(printed) or _TESTS_IF_MISSING.search(ran.command):
+        return True
+    outline = read_script(ran.command).outline
+    for (first, joint), other in zip(pairwise(outline), outline[2:], strict=False):
+        if isinstance(first, Command) and first.program == name and joint == "||":
+            does_work = isinstance(other, Command) and other.program not in signs.DO_NO_WORK
+            return bool(printed) or (does_work and other is outline[-1] and ran.exit_code == 0)
+    return False
+
+
+def _hidden_mishap(ran: Ran) -> str | None:
+    """One that a `!` or a pipeline has turned into a success."""
+    sign = signs.first_in(ran.output[-_SEARCHED:], ran.command)
+    if not sign or sign.line in ran.command:
+        return None
+    scripts = list(scripts_in(ran.command))
+    is_of_an_inner_shell = any(
+        f" {command.program}: " in sign.line for each in scripts[1:] for command in each.commands
+    )
+    return _told(sign, ran) if is_of_an_inner_shell or hides_failure(ran.command) else None
+
+
+def _told(sign: signs.Sign | None, ran: Ran) -> str | None:
+    return f'{sign.meaning} ("{_fit(sign.line, ran)}")' if sign else None
+
+
+def _fit(line: str, ran: Ran) -> str:
+    line = " ".join(masked(line, ran.secrets).split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[:100]}…{line[101 - _LONGEST_LINE :]}"

@@ -10,6 +10,10 @@ from msgspec import Struct
 
 from retest.model.errors import CannotTell
 
+# The `$0` of a step's shell. Spelt so, its complaints can't be confused with those of a shell that
+# some program starts, or with a file that quotes one.
+OWN_SHELL = "/bin//sh"
+
 
 class Unavailable(CannotTell):
     """The sandbox could not be had, or broke. The message says why, and what to do."""
@@ -43,6 +47,10 @@ class Ran(Struct, frozen=True):
     output: str  # stdout and stderr together, unmasked
     seconds: float  # the command's own time, without the sandbox's
     hit: Cap | None = None
+    # Back ends leave these to `diagnosis.examined`.
+    command: str = ""  # as the user wrote it
+    complaints: tuple[str, ...] = ()  # of its own shell, wherever it sent its errors
+    secrets: tuple[str, ...] = ()  # to mask in whatever is quoted
 
 
 class Trial(Struct, frozen=True):

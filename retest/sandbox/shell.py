@@ -9,7 +9,7 @@ from shlex import quote
 from retest.sandbox.box import Box
 from retest.sandbox.channel import OWN_SCRIPT_SECONDS, Stopped, ask, run_own_script
 from retest.sandbox.plan import CHANGES, FETCHED, Plan
-from retest.sandbox.protocol import Cap, Ran, Step, Unavailable
+from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Step, Unavailable
 
 _FUNCTIONS = Path(__file__).with_name("inspect.sh").read_text(encoding="utf-8")
 
@@ -132,4 +132,4 @@ class Shell:
 def _in_sh(command: str) -> str:
     if "\0" in command:
         raise Unavailable("a command can't contain a NUL character")
-    return f"/bin/sh -c {quote(command)}"
+    return f"/bin/sh -c {quote(command)} {OWN_SHELL}"

@@ -12,7 +12,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from retest.sandbox.protocol import Cap, Ran, Trial
+from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Trial
 
 
 class FakeSandbox:
@@ -50,7 +50,7 @@ class FakeSandbox:
 def _run(step, folder, fetched):
     started = time.monotonic()
     with subprocess.Popen(
-        ["/bin/sh", "-c", step.command],
+        ["/bin/sh", "-c", step.command, OWN_SHELL],
         cwd=folder,
         env=os.environ | ({"RETEST_FETCHED": str(fetched)} if fetched else {}),
         stdin=subprocess.DEVNULL,

@@ -1,12 +1,23 @@
 """Reads shell scripts, and never runs them. No text is an error."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from retest.language.shell.grammar import for_the_grammar, without_prose
 from retest.language.shell.reader import Reader
 from retest.language.shell.script import Command, Redirection, Script, Word
+from retest.language.shell.words import programs_run
 
-__all__ = ["Command", "Redirection", "Script", "Word", "commands_in", "read_script", "scripts_in"]
+__all__ = [
+    "Command",
+    "Redirection",
+    "Script",
+    "Word",
+    "commands_in",
+    "programs_run",
+    "read_script",
+    "scripts_in",
+]
 
 _MAX_SHELLS = 5  # one inside another
 
@@ -19,8 +30,9 @@ def commands_in(script: str) -> list[Command]:
     return Reader(script, without_prose(for_the_grammar(script))).read().commands
 
 
+@lru_cache(maxsize=32)  # several questions are asked of a command on its way to a sandbox
 def read_script(script: str) -> Script:
-    """A script as a shell would take it."""
+    """A script as a shell would take it. The result is shared, so leave it as it is."""
     return Reader(script, for_the_grammar(script)).read()
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 _SHELL = re.compile(r"(?:.*/)?(?:ba|da|k|z)?sh")
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
 _FRAGMENT = re.compile(r"""[^\s'"\\;&|<>()`=,:]+""")
+_INERT = re.compile(r"""\\.|'[^']*'|("(?:\\.|[^"\\])*+")""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class Word:
     end: int
     text: str  # as written
     value: str  # with its quoting removed
+
+    @property
+    def is_expanded(self) -> bool:
+        """Whether the shell may put something else in place of a part of it."""
+        return bool(set(_INERT.sub(r"\1", self.text)) & set("$`"))
 
     @property
     def fragments(self) -> list[str]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from retest.language.shell.script import Word
+from retest.language.shell.script import Command, Word
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
 
@@ -24,6 +25,8 @@ _WRAPPERS = {
     "timeout": ("-s", "--signal", "-k", "--kill-after"),
 }
 _WRAPS_NOTHING = re.compile(r"command -[vV]|corepack (?!(?:npm|npx|pnpm|pnpx|yarn)\b).*")
+_SEEKS_ELSEWHERE = re.compile(r"PATH=.*|-[ipC]?|--chdir.*|corepack|sudo", re.DOTALL)
+_XARGS_FLAGS_WITH_VALUES = ("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s")
 
 
 def unquoted(text: str) -> str:
@@ -47,6 +50,21 @@ def program_index(words: Sequence[Word]) -> int | None:
             at += 2 if words[at].value in _WRAPPERS[name] else 1
         at += name == "timeout"  # its duration
     return wrapper
+
+
+def programs_run(command: Command) -> list[Word]:
+    """Those that are sought on the shell's own PATH: `env A=1 xargs rm` has three."""
+    wrapper = [word for word in command.prefix if word.value in _WRAPPERS][:1]
+    if any(_SEEKS_ELSEWHERE.fullmatch(word.value) for word in command.prefix):
+        return wrapper if wrapper and wrapper[0] is command.prefix[0] else []
+    pairs = pairwise(command.words)
+    if command.program == "xargs":
+        operands = (word for before, word in pairs if before.value not in _XARGS_FLAGS_WITH_VALUES)
+        handed = [word for word in operands if not word.value.startswith("-")][:1]
+    else:
+        handed = [word for before, word in pairs if before.value == "-exec"]
+    is_handed_on = command.program in ("xargs", "find")
+    return [*wrapper, command.words[0], *(w for w in handed if is_handed_on and "{" not in w.text)]
 
 
 def _content(quoted: re.Match[str]) -> str:
