@@ -66,6 +66,7 @@ class Repo:
         command = [RETEST, "-C", str(self.root), *map(str, arguments)]
         done = warm_start.run(command, stdin, os.environ | (env or {}))
         assert 'retest/cli/__init__.py", line' not in done.stderr, done.stderr  # a traceback
+        assert done.returncode != 70, done.stderr  # a crash
         return Reply(done.returncode, done.stdout, done.stderr)
 
     def statuses(self, *arguments):

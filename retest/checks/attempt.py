@@ -6,16 +6,19 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.evidence import Observation, Run
 from retest.model.output import masked, printable, tail
 from retest.probes import Probe, observe_all
-from retest.repo.files import OutsideProject
+from retest.repo.files import OutOfReach, Secret, WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.diagnosis import examined, failure, quoted, spoilt
 from retest.sandbox.protocol import NeedsTrust, Ran, Sandbox, Step
 from retest.sandbox.tripwires import with_tripwires
+from retest.system.patterns import search_time
 
 MOST_CHANGES = 50  # changed files that a record lists
 
@@ -68,7 +71,13 @@ class Attempt:
         return results[1:] if self._first else results
 
     def observe(self, probes: Sequence[Probe]) -> Observation:
-        return observe_all(probes, self._repo, self._run_probe, self.explain, self._is_written)
+        with search_time(self.timeout):
+            seen = observe_all(probes, self._repo, self._run_probe, self.explain, self._is_written)
+        tree = self._repo.tree
+        if isinstance(tree, WorkTree) and tree.secrets_read:
+            files = ", ".join(sorted(tree.secrets_read))
+            return replace(seen, detail=f"what it saw is not kept, since {files} {Secret.why}")
+        return seen
 
     @contextmanager
     def fetching(self, command: str | None) -> Iterator[None]:
@@ -100,7 +109,7 @@ class Attempt:
         return ran
 
     def explain(self, cause: CannotTell) -> str:
-        if not isinstance(cause, OutsideProject | NeedsTrust):
+        if not isinstance(cause, OutOfReach | NeedsTrust):
             return str(cause)
         if self._is_draft:  # `retest trust` can't name an entry that is not stored
             return f"{cause}; a draft gets no reach past the default sandbox"

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import stat
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,10 @@ from retest.language.shell import Script, scripts_in
 from retest.model.directive import digest
 from retest.repo.files import WorkTree
 from retest.store.folder import FOLDER
-from retest.system.git import git_paths
 
+_OUR_FILES = {SHARED_FILE, LOCAL_FILE} | {
+    f"{FOLDER}/{name}" for name in ("decisions.jsonl", ".gitattributes", ".gitignore")
+}
 _INTERPRETER = re.compile(r"(?:.*/)?(?:\w{0,2}sh|python[\d.]*|node|ruby|perl|source|\.)")
 _SCRIPT = re.compile(r"\.(?:\w{0,2}sh|py|[cm]?[jt]s|rb|pl|mk)$|(?:^|/)(?i:makefile|justfile)$")
 
@@ -29,16 +32,41 @@ class Code:
         return digest([self._whole, [self._content(path) for path in called]])
 
     @cached_property
-    def _whole(self) -> str:
+    def modes(self) -> str:
+        """Which files can be run, and which are links: either can change what a command does."""
         root = self._tree.root
-        staged = (row.split("\t", 1) for row in git_paths(root, "ls-files", "-z", "--stage") or ())
-        content = {path: facts.split()[1] for facts, path in staged}
-        edited = git_paths(root, "ls-files", "-z", "--modified") or []
-        untracked = [path for path in self._tree.files - content.keys() if self._is_script(path)]
-        content |= {path: self._content(path) for path in (*edited, *untracked)}
-        # A check's own entry is bound by itself, so that adding another revokes nothing.
-        ours = (SHARED_FILE, LOCAL_FILE, FOLDER)
-        return digest({path: id for path, id in content.items() if path.split("/")[0] not in ours})
+        links = {path for path in self._contents if os.path.islink(root / path)}
+        runnable = {path for path in self._contents if self._can_be_run(path)}
+        inner = [
+            Code(WorkTree(root / p)).modes
+            for p in sorted(self._contents.keys() - links)
+            if os.path.isdir(root / p)
+        ]
+        return digest([sorted(links), sorted(runnable), inner])
+
+    @cached_property
+    def _whole(self) -> str:
+        return digest(self._contents)
+
+    @cached_property
+    def _contents(self) -> dict[str, str]:
+        if self._tree.refusal:
+            raise self._tree.refusal
+        index = self._tree.index
+        tracked, as_staged = (index.tracked, index.as_staged) if index else ({}, {})
+        paths = [*tracked, *filter(self._is_script, self._tree.files - tracked.keys())]
+        return {p: as_staged.get(p) or self._content(p) for p in paths if not self._is_only_data(p)}
+
+    def _is_only_data(self, path: str) -> bool:
+        """A check's own entry is bound by itself, so that adding another revokes nothing."""
+        file = self._tree.root / path
+        return path in _OUR_FILES and not (
+            file.is_symlink() or file.is_dir() or self._can_be_run(path)
+        )
+
+    def _can_be_run(self, path: str) -> bool:
+        file = self._tree.root / path
+        return os.path.isfile(file) and bool(file.stat().st_mode & stat.S_IXUSR)
 
     def _scripts_called(self, command: str) -> Iterable[str]:
         """Ignored ones too, which git would not list."""

@@ -6,7 +6,6 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-import bracex
 import msgspec
 from msgspec import Struct
 
@@ -16,7 +15,8 @@ from retest.model.directive import Directive, digest
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method
 from retest.probes import Probe
-from retest.repo.files import OutsideProject, WorkTree
+from retest.repo.files import OutsideProject, Secret, WorkTree
+from retest.repo.files.globs import alternatives
 from retest.sandbox import profiles
 from retest.store.trust import Grant, Trust, file_subject
 
@@ -42,8 +42,9 @@ class Request(Struct, frozen=True):
     binds_code: bool  # the project's own code would get the reach
 
 
-def file_request(path: str) -> Request:
-    reach = ("is outside the project, and would be read, and edited by your decisions",)
+def file_request(path: str, why: str = OutsideProject.why) -> Request:
+    what = "whatever is in it would be" if os.path.isdir(path) else "would be"
+    reach = (f"{why}, and {what} read, and edited by your decisions",)
     return Request(file_subject(path), path, {}, reach, binds_code=False)
 
 
@@ -81,12 +82,19 @@ class Permissions:
         if check.violation or check.lapses_after:
             reach += self.sandbox_reach(directive, Method.VIOLATION)
         reach += [f"reads {path}, outside the project" for path in outside]
+        secrets = self._secrets_read(directive)
+        reach += [f"reads {path}, which {Secret.why}" for path in secrets]
         if commands and profile.image:
             reach.append(f"pulls the image {profile.image}, if it is not here yet")
         if commands and profile.dockerfile:
             reach.append(f"builds {profile.dockerfile}, with the network")
         exposed = check.on_host or profiles.reach(profile)
-        terms = [check.written(), msgspec.to_builtins(profile), outside, self._recipe(profile)]
+        terms = [
+            check.written(),
+            msgspec.to_builtins(profile),
+            outside + secrets,
+            self._recipe(profile),
+        ]
         return Request(
             subject=_subject(directive),
             terms=digest(terms),
@@ -120,7 +128,10 @@ class Permissions:
             return Refusal.TERMS_CHANGED
         if grant.code and old_commit:
             return Refusal.OLD_COMMIT
-        if grant.code and grant.code != self._code.digest(request.commands.values()):
+        if grant.code and (
+            grant.code != self._code.digest(request.commands.values())
+            or grant.modes not in (None, self._code.modes)
+        ):
             return Refusal.CODE_CHANGED
         return None
 
@@ -131,7 +142,9 @@ class Permissions:
     def grant(self, request: Request, any_commit: bool = False) -> None:
         binds = request.binds_code and not any_commit
         code = self._code.digest(request.commands.values()) if binds else None
-        self._trust.update(request.subject, Grant(request.terms, code))
+        self._trust.update(
+            request.subject, Grant(request.terms, code, self._code.modes if binds else None)
+        )
 
     def _outside_paths(self, directive: Directive) -> list[str]:
         outside: set[str] = set()
@@ -143,6 +156,16 @@ class Permissions:
             except CannotTell:
                 continue  # the probe itself will say why
         return sorted(outside)
+
+    def _secrets_read(self, directive: Directive) -> list[str]:
+        paths: set[str] = set()
+        for probe in directive.check.probes:
+            with suppress(CannotTell):
+                if probe.path and probe.reads_content:
+                    paths.update(self._tree.glob(probe.path))
+        return sorted(
+            {self._tree.shown(p) for p in paths if self._tree.why_out_of_reach(p) == Secret.why}
+        )
 
     def _recipe(self, profile: Profile) -> str | None:
         file = self._tree.root / (profile.dockerfile or "")
@@ -163,7 +186,7 @@ class _Scout(WorkTree):
         """
         with suppress(CannotTell):
             _visit(probe, self)
-        paths = bracex.expand(probe.path or "")
+        paths = alternatives(probe.path or "")
         typed = (path for path in paths if path.startswith(("/", "~")) or ".." in path.split("/"))
         return {str(self.locate(path)) for path in typed} | self._targets
 

@@ -2,8 +2,10 @@
 
 import errno
 import io
+import logging
 import signal
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -11,8 +13,12 @@ from typing import NoReturn
 import click
 
 from retest.model.errors import CannotTell, RetestError, StorageError
-from retest.model.output import printable
+from retest.model.output import masked, printable
 from retest.system.actions import inert
+
+CRASHED = 70  # EX_SOFTWARE. Python's own 1 would read as "needs review".
+
+log = logging.getLogger(__name__)
 
 
 class _Terminated(KeyboardInterrupt):
@@ -42,6 +48,12 @@ def told_in_words() -> Iterator[None]:
     except KeyboardInterrupt as stop:
         number = signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT
         _leave("stopped; every result printed so far is saved", 128 + number)
+    except (click.ClickException, click.exceptions.Exit, click.Abort):
+        raise
+    except Exception as error:
+        log.info("%s", traceback.format_exc())
+        fault = f"{type(error).__name__}: {masked(str(error))[:300]}"
+        _leave(f"this is a fault in retest itself ({fault}); --verbose shows where", CRASHED)
     finally:
         signal.signal(signal.SIGTERM, previous)
 

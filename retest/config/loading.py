@@ -1,6 +1,8 @@
 """Reading `retest.toml`, and `retest.local.toml` over it. A fault costs only its own entry."""
 
 import os
+import posixpath
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,6 +21,7 @@ from retest.model.config import (
     Settings,
     Silence,
 )
+from retest.model.errors import CannotTell
 from retest.model.tables import (
     Invalid,
     Keys,
@@ -30,6 +33,8 @@ from retest.model.tables import (
     read_table,
 )
 from retest.model.units import format_size, parse_duration, parse_size
+from retest.repo.files import WorkTree
+from retest.repo.files.globs import alternatives, fixed_start
 from retest.sandbox.profiles import bundled_profiles
 from retest.system.places import bundled
 from retest.system.text import decode
@@ -40,16 +45,18 @@ LARGEST_CONFIG = 8 * 2**20
 _SECTIONS = ("retest", "directive", "sandbox", "audit")
 
 T = TypeVar("T", bound=Table)
+_Refusal = Callable[[str], Problem | None]  # why a file that the settings name may not be read
 
 
-def load_config(root: Path, trusted: Callable[[str], bool] = lambda _: False) -> Config:
-    """`trusted` says whether a file that resolves outside the project may be read."""
+def load_config(tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False) -> Config:
+    """`trusted` says whether a file that sandboxes hide may be read."""
+    refusal = partial(_refusal, tree, trusted)
     reader = _Reader()
     for name in (SHARED_FILE, LOCAL_FILE):
-        reader.add(root, name, trusted)
-    settings = reader.key_by_key(Settings, "retest", partial(_read_setting, root, trusted))
+        reader.add(name, refusal(name) or _read_text(tree.root, name))
+    settings = reader.key_by_key(Settings, "retest", partial(_read_setting, tree.root, refusal))
     audit = reader.key_by_key(AuditSettings, "audit", reader.audit_setting)
-    sandboxes = reader.sandboxes()
+    sandboxes = reader.sandboxes(partial(_ensure_dockerfile, tree.root, refusal))
     known = [*bundled_profiles(), *sandboxes]
     entries = reader.entries(known)
     with reader.reporting():
@@ -70,8 +77,7 @@ class _Reader:
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in _SECTIONS}
         self.problems: list[Problem] = []
 
-    def add(self, root: Path, name: str, trusted: Callable[[str], bool]) -> None:
-        text = _read_text(root, name, trusted)
+    def add(self, name: str, text: str | Problem) -> None:
         if isinstance(text, Problem):
             self.problems.append(text)
             return
@@ -107,12 +113,17 @@ class _Reader:
                 silences.append(silence)
         return {key: tuple(silences)}
 
-    def sandboxes(self) -> dict[str, Profile | None]:
+    def sandboxes(
+        self, ensure_dockerfile: Callable[[str, Keys], None]
+    ) -> dict[str, Profile | None]:
         names = [*self.sections["sandbox"], *self._unreadable("sandbox")]
         profiles: dict[str, Profile | None] = dict.fromkeys(names)
         for name in self.sections["sandbox"].keys() - self._unreadable("sandbox").keys():
             with self.reporting():
-                profiles[name] = read_profile(self.sections["sandbox"][name], ("sandbox", name))
+                profile = read_profile(self.sections["sandbox"][name], ("sandbox", name))
+                if profile.dockerfile:
+                    ensure_dockerfile(profile.dockerfile, ("sandbox", name, "dockerfile"))
+                profiles[name] = profile
         return profiles
 
     def entries(self, sandboxes: list[str]) -> tuple[Entry, ...]:
@@ -170,9 +181,7 @@ def _positive_size(text: str) -> None:
         raise ValueError(f'"{text}" leaves no room; write it like "512m"')
 
 
-def _read_setting(
-    root: Path, trusted: Callable[[str], bool], key: str, written: object
-) -> dict[str, Any]:
+def _read_setting(root: Path, refusal: _Refusal, key: str, written: object) -> dict[str, Any]:
     at = ("retest", key)
     value = getattr(read_table(Settings, {key: written}, ("retest",)), key)
     if key in ("budget", "max_wait"):
@@ -183,30 +192,60 @@ def _read_setting(
         least, most = SETTING_RANGES[key]
         if not least <= value <= most:
             raise Invalid(at, f"`{key}` is {value:g}", f"it must be from {least} to {most}")
+    if key == "sources":
+        for pattern in value:
+            _ensure_source(pattern, at)
     if key == "policy":
-        _ensure_preset(value, root, trusted)
+        _ensure_preset(value, root, refusal)
     return {key: value}
 
 
-def _ensure_preset(name: str, root: Path, trusted: Callable[[str], bool]) -> None:
+def _ensure_preset(name: str, root: Path, refusal: _Refusal) -> None:
     names = sorted(file.stem for file in bundled("policies").glob("*.toml"))
     if name in names:
         return
-    at, file = ("retest", "policy"), Path(os.path.realpath(root / name))
-    if not os.path.isfile(file):
+    at = ("retest", "policy")
+    _ensure_in_reach(name, at, refusal)
+    if not os.path.isfile(root / name):
         raise Invalid(at, f'no policy or file is named "{name}"', choose_from(name, names))
-    if not (file.is_relative_to(root.resolve()) or trusted(str(file))):
-        raise Invalid(at, f"{name} is outside the project", f"run `retest trust {file}`")
 
 
-def _read_text(root: Path, name: str, trusted: Callable[[str], bool]) -> str | Problem:
+def _ensure_source(pattern: str, at: Keys) -> None:
+    try:
+        globs = [posixpath.normpath(each) for each in alternatives(pattern)]
+    except CannotTell as cause:
+        raise Invalid(at, str(cause), "write a shorter one") from None
+    if any(glob.startswith("/") and not fixed_start(glob).strip("/") for glob in globs):
+        raise Invalid(at, f"{pattern} would search the whole disk", "name the folder")
+
+
+def _ensure_dockerfile(root: Path, refusal: _Refusal, name: str, at: Keys) -> None:
+    _ensure_in_reach(name, at, refusal)
+    file = root / name
+    if os.path.exists(file) and (not file.is_file() or file.stat().st_size > LARGEST_CONFIG):
+        raise Invalid(at, f"{name} is not a file of at most {format_size(LARGEST_CONFIG)}")
+
+
+def _ensure_in_reach(name: str, at: Keys, refusal: _Refusal) -> None:
+    if problem := refusal(name):
+        raise Invalid(at, problem.cause, problem.suggestion)
+
+
+def _refusal(tree: WorkTree, trusted: Callable[[str], bool], name: str) -> Problem | None:
+    real, why = str(tree.resolve(name)), tree.why_out_of_reach(name)
+    if why is None or trusted(real):
+        return None
+    subject = name if real.endswith(name) else f"{name} leads to {real}, which"
+    return Problem(
+        name, None, f"{subject} {why}", f"allow that with `retest trust {shlex.quote(real)}`"
+    )
+
+
+def _read_text(root: Path, name: str) -> str | Problem:
     try:
         file = (root / name).resolve()
         if not file.exists():
             return ""
-        if not (file.is_relative_to(root.resolve()) or trusted(str(file))):
-            cause = f"it links to {file}, outside the project"
-            return Problem(name, None, cause, f"allow that with `retest trust {name}`")
         if not file.is_file() or file.stat().st_size > LARGEST_CONFIG:
             return Problem(
                 name, None, f"it must be a file of at most {format_size(LARGEST_CONFIG)}"

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace as with_changes
+from dataclasses import replace
 from functools import cached_property
-
-from msgspec.structs import replace
+from itertools import chain
 
 from retest.derive.claims import claims_in
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.credentials import Resolver
+from retest.derive.derived_check import DerivedCheck, may_get_a_check
 from retest.derive.recipes import RECIPES, Recipe, names_sought
 from retest.derive.recipes.condition import Condition
 from retest.language.inline import readable
 from retest.language.prose import Mention, Passage
-from retest.model.check import Check
-from retest.model.directive import Directive, Kind, Span, plain
+from retest.model.directive import Directive, Span, plain
 from retest.model.document import Block, Document, Shape
 from retest.model.errors import CannotTell
 from retest.model.finding import Finding
@@ -37,18 +36,18 @@ class Reading:
         self._conditions: dict[tuple[Recipe, Passage], list[Condition]] = {}
 
     @cached_property
-    def directives(self) -> list[Directive]:
-        """The rules, each with a check if a recipe fits and no person has had their say."""
+    def checks(self) -> dict[str, DerivedCheck]:
+        """By id, for each rule that a recipe fits."""
         blocks = {(d.path, block.line): block for d in self._documents for block in d.blocks}
-        said = [(rule, list(_sentences_of(rule, blocks))) for rule in self._directives]
-        sentences = [sentence for _, each in said for sentence in each]
-        self._repo.symbols.expect(names_sought(sentences, self._repo))
-        return [self._with_check(rule, each) for rule, each in said]
+        rules = filter(may_get_a_check, self._directives)
+        said = {rule.id: list(_sentences_of(rule, blocks)) for rule in rules}
+        self._repo.symbols.expect(names_sought(chain.from_iterable(said.values()), self._repo))
+        return {id: check for id, each in said.items() if (check := self._check_for(each))}
 
     def findings(self, resolve: Resolver | None = None) -> list[Finding]:
         """One for each claim on each line, true ones included, in the order of the text."""
         # Always in one order, so that the limit on history never makes two runs disagree.
-        _ = self.directives
+        _ = self.checks
         self._repo.allow_more_history()
         claims = [*claims_in(self._documents, self._repo, resolve)]
         self._repo.allow_more_history()
@@ -61,7 +60,7 @@ class Reading:
                 distinct[key] = finding
         return sorted(distinct.values(), key=lambda finding: (finding.path, finding.line))
 
-    def _with_check(self, rule: Directive, sentences: list[Passage]) -> Directive:
+    def _check_for(self, sentences: list[Passage]) -> DerivedCheck | None:
         found = [
             (recipe, condition)
             for sentence in sentences
@@ -71,19 +70,12 @@ class Reading:
             if condition.is_reason
         ]
         if not found:
-            return rule
+            return None
         # A probe may hold a list, which has no hash.
         probes = {repr(p.fingerprinted()): p for _, condition in found for p in condition.probes}
         premises = dict.fromkeys(condition.premise for _, condition in found)
         name = min((recipe for recipe, _ in found), key=RECIPES.index).name
-        return replace(
-            rule,
-            kind=Kind.CHECKABLE,
-            check=Check(holds_while=tuple(probes.values())),
-            recipe=name,
-            family=rule.family or name,
-            guess=f"it holds while {' and '.join(premises)}",
-        )
+        return DerivedCheck.of(name, " and ".join(premises), probes.values())
 
     def stated_facts(self) -> Iterator[Claim]:
         """What any line says of versions, tools and their settings."""
@@ -105,8 +97,6 @@ class Reading:
 
 
 def _sentences_of(rule: Directive, blocks: dict[tuple[str, int], Block]) -> Iterator[Passage]:
-    if rule.guess is None or rule.check or rule.trouble or rule.kind is Kind.IRREVERSIBLE:
-        return
     span = rule.source or Span("", 0, 0)
     own = [
         blocks[key]
@@ -119,13 +109,13 @@ def _sentences_of(rule: Directive, blocks: dict[tuple[str, int], Block]) -> Iter
     if rule.reason and plain(rule.reason) not in plain(text):
         text += f"\n\n{rule.reason}"
     setting = Passage.of(own[0], span.path) if own else Passage("", span.path)
-    yield from with_changes(setting, text=text, language=None).sentences()
+    yield from replace(setting, text=text, language=None).sentences()
 
 
 def _sentences_in(block: Passage) -> Iterator[Passage]:
     """Without emphasis, as a rule's are. In a shell fence, each command is read as a sentence."""
     if not block.is_code:
-        yield from with_changes(block, text=readable(block.text)).sentences()
+        yield from replace(block, text=readable(block.text)).sentences()
     elif block.is_shell or not block.language:
         lines = block.text.split("\n")
         for n, line in enumerate(lines):
@@ -133,9 +123,7 @@ def _sentences_in(block: Passage) -> Iterator[Passage]:
             if re.match(r"[a-z]", command := command.strip()) and len(line) < _LONGEST_COMMAND:
                 context = "\n".join(lines[max(n - 4, 0) : n + 5])
                 text = f"`{command}` {comment}"
-                yield with_changes(
-                    block, text=text, language=None, context=context, line=block.line + n
-                )
+                yield replace(block, text=text, language=None, context=context, line=block.line + n)
 
 
 def _as_written(claim: str, sentence: Passage, block: Passage) -> Mention:

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from retest.instructions.forms import form_of, scope_of
 from retest.repo.copies import Copy, copy_kind
 from retest.repo.files import WorkTree
 from retest.repo.paths import upwards
-from retest.system.git import git_paths
 
 # A walk stops here, so that a vast node_modules or a link to / costs no more than a small one.
 MOST_ENTRIES = 20_000
@@ -31,15 +30,15 @@ class Skipped(Struct, frozen=True, order=True):
     why: str  # "fixture", "vendored", "template", "ignored" or "excluded"
 
 
-def discover(tree: WorkTree) -> tuple[list[str], list[Skipped]]:
+def discover(tree: WorkTree, may_open: Callable[[str], bool]) -> tuple[list[str], list[Skipped]]:
     """The paths that hosts would read, outermost first and before symlinks, and the copies."""
-    listed = git_paths(tree.root, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
-    ignored = {path.removesuffix("/") for path in listed or ()} - {"."}
+    ignored = tree.index.ignored if tree.index else set()
     # Personal rules are often ignored or linked in, and hosts load them all the same.
     unlisted = [path for path in (*tree.files, *ignored) if _is_host_folder(tree.root, path)]
     paths = {*tree.files, *ignored}
-    paths.update(walk(tree.root, sorted(unlisted), follow_links=True))
-    paths.update(walk(tree.root, sorted(ignored.difference(unlisted))))
+    paths.update(walk(tree.root, sorted(unlisted), may_open, follow_links=True))
+    others = (path for path in ignored.difference(unlisted) if not os.path.islink(tree.root / path))
+    paths.update(walk(tree.root, sorted(others), lambda _: True))
 
     found, skipped = [], []
     for path in sorted(filter(form_of, paths), key=lambda path: (scope_of(path), path)):
@@ -50,15 +49,25 @@ def discover(tree: WorkTree) -> tuple[list[str], list[Skipped]]:
     return found, skipped
 
 
-def walk(root: Path, folders: Iterable[str], *, follow_links: bool = False) -> Iterator[str]:
+def walk(
+    root: Path,
+    folders: Iterable[str],
+    may_open: Callable[[str], bool],
+    *,
+    follow_links: bool = False,
+) -> Iterator[str]:
     """What lies in the folders, nearest first, up to MOST_ENTRIES."""
-    return islice(_entries(root, deque(folders), follow_links), MOST_ENTRIES)
+    return islice(_entries(root, deque(folders), may_open, follow_links), MOST_ENTRIES)
 
 
-def _entries(root: Path, waiting: deque[str], follow_links: bool) -> Iterator[str]:
+def _entries(
+    root: Path, waiting: deque[str], may_open: Callable[[str], bool], follow_links: bool
+) -> Iterator[str]:
     seen = set()
     while waiting:
         folder = waiting.popleft()
+        if not may_open(folder):
+            continue
         try:
             status = os.stat(root / folder)
             if (status.st_dev, status.st_ino) in seen:

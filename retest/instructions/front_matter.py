@@ -10,11 +10,12 @@ _CHECK_KEY = re.compile(r"^[ \t]*retest:", re.MULTILINE)
 _PAIR = re.compile(r"([\w-]+)[ \t]?:(.*)")
 
 
-def split_front_matter(text: str, *, may_be_yaml: bool = True) -> tuple[dict[str, Any], str]:
+def split_front_matter(path: str, text: str) -> tuple[dict[str, Any], str]:
     """The header's keys, and the text with the header blanked so that lines keep their numbers."""
     found = _HEADER.match(text)
     if not found or not _is_header(found[1]):
         return {}, text
+    may_be_yaml = not path.endswith(".mdc")
     keys = _as_yaml(found[1]) if may_be_yaml or "retest" in found[1] else None
     return keys or _line_by_line(found[1]), "\n" * found[0].count("\n") + text[found.end() :]
 

@@ -1,6 +1,5 @@
 """A project's instruction files, and the directives in them."""
 
-import glob
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,25 +7,26 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.instructions.directives import Extractor
 from retest.instructions.discovery import TEXT_ENDINGS, Skipped, discover, walk
 from retest.instructions.forms import form_of
 from retest.instructions.ids import with_unique_ids
+from retest.instructions.parsed import Parsed
 from retest.instructions.reader import Reader
-from retest.language.languages import ENGLISH, UNKNOWN, Language
+from retest.language.languages import ENGLISH, UNKNOWN
 from retest.model.config import Problem, Settings
 from retest.model.directive import Directive
 from retest.model.document import Document
-from retest.model.errors import CannotTell, RetestError
+from retest.model.errors import RetestError
 from retest.model.units import counted
-from retest.repo.files import WorkTree
+from retest.repo.files import OutsideProject, WorkTree
+from retest.repo.files.globs import fixed_start
 
 
 class Instructions(Struct, frozen=True, kw_only=True):
     documents: tuple[Document, ...] = ()
     directives: tuple[Directive, ...] = ()
     skipped: tuple[Skipped, ...] = ()
-    untrusted: tuple[str, ...] = ()  # real paths outside the project, left unread
+    untrusted: tuple[str, ...] = ()  # real paths that sandboxes hide, left unread
     notes: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     names: dict[str, str] = {}  # the path under which a file was found, and its real one
@@ -42,50 +42,49 @@ def read_instructions(
             raise RetestError(f"--source {path}: no such file or folder")
     granted = [path.resolve() for path in typed]
     reader = Reader(
-        tree.root,
+        tree,
         trusted=lambda real: any(map(Path(real).is_relative_to, granted)) or trusted(real),
         excluded=_matcher(settings.exclude),
     )
-    found, copies = discover(tree)
-    configured, notes = _configured(tree, settings.sources)
+    found, copies = discover(tree, reader.may_open)
+    configured, notes = _configured(tree, settings.sources, reader.may_open)
     reader.read(found)
-    reader.read(name for path in (*configured, *typed) for name in _files_at(tree.root, path))
+    reader.read(
+        name
+        for path in (*configured, *typed)
+        for name in _files_at(tree.root, path, reader.may_open)
+    )
 
-    directives, language_notes = _extract(reader.documents)
     skipped = [copy for copy in copies if copy.path not in reader.names]
     return Instructions(
-        documents=tuple(reader.documents),
-        directives=with_unique_ids(directives),
+        documents=tuple(file.document for file in reader.files),
+        directives=with_unique_ids([rule for file in reader.files for rule in file.directives]),
         skipped=(*skipped, *(Skipped(path, "excluded") for path in sorted(reader.left_out))),
         untrusted=tuple(reader.untrusted),
-        notes=(*notes, *language_notes),
+        notes=(*notes, *reader.notes, *_language_notes(reader.files)),
         problems=tuple(reader.problems),
         names=reader.names,
     )
 
 
-def _extract(documents: Sequence[Document]) -> tuple[list[Directive], list[str]]:
-    """The directives, and a note for each language in which some may have been missed."""
-    directives: list[Directive] = []
-    in_doubt: dict[Language, list[str]] = defaultdict(list)
-    for document in documents:
-        extractor = Extractor(document)
-        rules = extractor.directives()
-        directives += rules
-        if extractor.language is UNKNOWN or (extractor.language is not ENGLISH and not rules):
-            in_doubt[extractor.language].append(document.path)
-    return directives, [_language_note(language, paths) for language, paths in in_doubt.items()]
+def _language_notes(files: Sequence[Parsed]) -> list[str]:
+    """One for each language in which some rules may have been missed."""
+    in_doubt: dict[str, list[str]] = defaultdict(list)
+    for file in files:
+        if file.language == UNKNOWN.name or (file.language != ENGLISH.name and not file.directives):
+            in_doubt[file.language].append(file.document.path)
+    return [_language_note(language, paths) for language, paths in in_doubt.items()]
 
 
-def _language_note(language: Language, paths: list[str]) -> str:
+def _language_note(language: str, paths: list[str]) -> str:
     files = paths[0] + (f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else "")
-    if language is UNKNOWN:
+    if language == UNKNOWN.name:
         return (
             f"retest has no cues for the language of {files}: every list item is taken as a "
             "rule, and rules in paragraphs are missed. `retest add` records one."
         )
     return (
-        f"retest has few cues for {language.name}, the language of {files}, and may have "
+        f"retest has few cues for {language}, the language of {files}, and may have "
         "missed rules there. `retest add` records one."
     )
 
@@ -103,27 +102,32 @@ def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
         raise RetestError(f"`exclude` in retest.toml: {error}") from None
 
 
-def _configured(tree: WorkTree, patterns: Sequence[str]) -> tuple[list[Path], list[str]]:
+def _configured(
+    tree: WorkTree, patterns: Sequence[str], may_open: Callable[[str], bool]
+) -> tuple[list[Path], list[str]]:
     """What `sources` names, and a note for each pattern that names nothing."""
     paths: list[Path] = []
     notes = []
     for pattern in patterns:
         try:
             matches = tree.glob(pattern)
-        except CannotTell:  # it leads outside; the reader asks for trust file by file
-            matches = glob.glob(os.path.expanduser(pattern), root_dir=tree.root, recursive=True)
+        except OutsideProject as way_out:
+            start = fixed_start(pattern)
+            if not may_open(start if tree.why_out_of_reach(start) else way_out.path):
+                continue
+            matches = WorkTree(tree.root, unconfined=True).glob(pattern)
         if not matches:
             notes.append(f"`sources` lists {pattern}, which matches no file.")
         paths += (tree.root / match for match in sorted(matches))
     return paths, notes
 
 
-def _files_at(root: Path, path: Path) -> Iterator[str]:
+def _files_at(root: Path, path: Path, may_open: Callable[[str], bool]) -> Iterator[str]:
     """A file, or the text files in a folder."""
     name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
     if not path.is_dir():
         yield name
         return
-    for inner in sorted(walk(root, [name])):
+    for inner in sorted(walk(root, [name], may_open)):
         if (inner.endswith(TEXT_ENDINGS) or form_of(inner)) and not (root / inner).is_dir():
             yield inner.removeprefix("./")

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from retest.instructions.front_matter import split_front_matter
 from retest.model.document import Block, Document, Shape
-from retest.model.errors import RetestError
+from retest.model.errors import CannotTell
 
 DEEPEST_NESTING = 20  # lists and quotes, one in another
 # Every block repeats its context, which must be short for time to stay linear.
@@ -24,13 +24,13 @@ _TYPED_BULLET = re.compile(
 _TAGS_ALONE = re.compile(r"(?:</?[A-Za-z][\w-]*(?:\s[^<>]*|/)?>\s*)+")
 
 
-class TooDeep(RetestError):
+class TooDeep(CannotTell):
     """Lists or quotes are nested past the limit."""
 
 
 def parse_document(path: str, text: str) -> Document:
     """`text` has "\\n" line ends. Raises TooDeep."""
-    front_matter, body = split_front_matter(text, may_be_yaml=not path.endswith(".mdc"))
+    front_matter, body = split_front_matter(path, text)
     source = _TYPED_BULLET.sub(r"\1- ", textwrap.dedent(body))
     comments: list[Block] = []
     tokens = _parser().parse(source, {"comments": comments, "last_close": source.rfind("-->")})

@@ -9,47 +9,61 @@ from retest.instructions.discovery import TEXT_ENDINGS
 from retest.instructions.forms import Form, form_of
 from retest.instructions.front_matter import line_of_lost_check
 from retest.instructions.imports import imported_files, linked_files
-from retest.instructions.markdown import TooDeep, parse_document
 from retest.instructions.memory import index_summary
+from retest.instructions.parsed import Parsed, parsed
 from retest.model.config import Problem
 from retest.model.document import Document
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, Unseen
 from retest.model.units import format_size
+from retest.repo.files import WorkTree
 from retest.system.text import decode
 
 LARGEST_DOCUMENT = 2**20  # bytes
 
 
-def read_document(file: Path, path: str) -> Document:
-    """Raises CannotTell, with the cause, for a file that is past a limit or can't be read."""
+def read_document(root: Path, path: str) -> Parsed:
+    """Raises CannotTell, with the cause, for a file that is past a limit or can't be read.
+
+    The caller has seen to it that the file is in reach, or is trusted.
+    """
+    file = root / path
     try:
         if not file.is_file():
             raise CannotTell("it is not a regular file")
         if file.stat().st_size > LARGEST_DOCUMENT:
             raise CannotTell(f"it is larger than {format_size(LARGEST_DOCUMENT)}")
         text = decode(file.read_bytes())
-        if "\0" in text:
-            raise CannotTell("it is not text")
-        return parse_document(path, text)
     except OSError as error:
         raise CannotTell(str(error.strerror).lower()) from None
-    except TooDeep as error:
-        raise CannotTell(str(error)) from None
+    if "\0" in text:
+        raise CannotTell("it is not text")
+    return parsed(root, path, text)
 
 
 class Reader:
     def __init__(
-        self, root: Path, *, trusted: Callable[[str], bool], excluded: Callable[[str], bool]
+        self, tree: WorkTree, *, trusted: Callable[[str], bool], excluded: Callable[[str], bool]
     ) -> None:
-        self._root = root
+        self._tree = tree
+        self._root = tree.root
         self._trusted = trusted
         self._excluded = excluded
         self._seen: set[str] = set()
-        self.documents: list[Document] = []
+        self.files: list[Parsed] = []
         self.names: dict[str, str] = {}  # each path that was asked for, and its real one
-        self.untrusted: list[str] = []
+        self.untrusted: list[str] = []  # absolute
         self.left_out: set[str] = set()
         self.problems: list[Problem] = []
+        self.notes: list[str] = []
+
+    def may_open(self, name: str) -> bool:
+        """Whether a file may be read, or a folder listed. If not, it is noted as wanting trust."""
+        real = str(self._tree.resolve(name))
+        if self._tree.why_out_of_reach(name) is None or self._trusted(real):
+            return True
+        if real not in self.untrusted and not self._excluded(name):
+            self.untrusted.append(real)
+        return False
 
     def read(self, names: Iterable[str]) -> None:
         waiting = deque(names)
@@ -57,31 +71,28 @@ class Reader:
             name = waiting.popleft()
             if name in self.names:
                 continue
-            path = self._shown(Path(os.path.realpath(self._root / name)))
+            path = self._tree.shown(name)
             if self._excluded(name) or self._excluded(path):
                 self.left_out.add(name)
                 continue
             self.names[name] = path
             if path not in self._seen and (document := self._open(name, path)):
-                self.documents.append(document)
                 waiting.extend(self._leads_to(name, document))
             self._seen.add(path)
 
-    def _shown(self, real: Path) -> str:
-        inside = real.is_relative_to(self._root)
-        return (real.relative_to(self._root) if inside else real).as_posix()
-
     def _open(self, name: str, path: str) -> Document | None:
-        file = self._root / path
-        if not os.path.exists(file):
-            return self._refuse(name, f"it links to {path}, which is not there")
-        if os.path.isabs(path) and not self._trusted(path):
-            self.untrusted.append(path)
+        if not self.may_open(path):
             return None
         try:
-            document = read_document(file, path)
+            if not (os.path.exists(path) if os.path.isabs(path) else self._tree.exists(path)):
+                raise Unseen(f"it links to {path}, which is not there")
+            self.files.append(read_document(self._root, path))
+        except Unseen as error:  # no host reads it either, so no rule is missed
+            self.notes.append(f"{name} was not read: {error}.")
+            return None
         except CannotTell as error:
             return self._refuse(path, str(error))
+        document = self.files[-1].document
         if line := line_of_lost_check(document.text, document.front_matter):
             cause = "the check under `retest:` is empty or is not valid YAML"
             self.problems.append(Problem(path, line, cause, "quote any value with : or * in it"))
@@ -97,7 +108,7 @@ class Reader:
         files = [file for file in imported_files(document, self._root) if _is_prose(file)]
         if form_of(name) is Form.MEMORY_INDEX:
             files += self._facts_of(document)
-        return [self._shown(file) for file in files]
+        return [self._tree.shown(str(file)) for file in files]
 
     def _facts_of(self, index: Document) -> list[Path]:
         """What the index lists and, in a folder that is kept for memory, all else beside it."""

@@ -34,7 +34,7 @@ class Rulebook:
         entries: Sequence[Entry],
         trusted: Callable[[str], bool],
     ) -> None:
-        self._root = tree.root
+        self._tree = tree
         self._trusted = trusted
         self._found: dict[str, list[Directive]] = defaultdict(list)
         for directive in instructions.directives:
@@ -117,18 +117,16 @@ class Rulebook:
         """Read a cited file, if it is not yet among the documents, and return its real path."""
         if source in self.documents:
             return source
-        real = WorkTree(self._root, unconfined=True).locate(source)
-        inside = real.is_relative_to(self._root)
-        path = real.relative_to(self._root).as_posix() if inside else str(real)
+        real, path = self._tree.resolve(source), self._tree.shown(source)
         if path in self.documents:
             return path
-        if not (inside or self._trusted(path)):
-            self.untrusted.add(path)
-            raise CannotTell(f"{source} is outside the project; run `retest trust {source}`")
-        if not os.path.exists(real):
+        if (why := self._tree.why_out_of_reach(source)) and not self._trusted(str(real)):
+            self.untrusted.add(str(real))
+            raise CannotTell(f"{source} {why}; run `retest trust {source}`")
+        if not (os.path.exists(real) if why else self._tree.exists(path)):
             raise CannotTell(f"its source, {source}, does not exist")
         try:
-            self.documents[path] = read_document(real, path)
+            self.documents[path] = read_document(self._tree.root, path).document
         except CannotTell as cause:
             raise CannotTell(f"its source, {source}, was not read: {cause}") from None
         return path

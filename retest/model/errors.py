@@ -15,3 +15,7 @@ class StorageError(RetestError):
 
 class CannotTell(Exception):
     """A test could not be carried out. The message becomes an inconclusive result's detail."""
+
+
+class Unseen(CannotTell):
+    """Something may be there that can't be seen from here, so its absence shows nothing."""

@@ -14,7 +14,7 @@ from retest.operations.job import Location
 from retest.operations.project import Project
 from retest.sandbox.backends import BACKENDS, open_sandbox
 from retest.sandbox.protocol import Step, Unavailable
-from retest.system.git import git
+from retest.system.git import GitError, git, in_repository
 
 _TRIAL = Step("cat given && echo written > given", timeout=30)
 _COMMON_PROGRAMS = ("git", "make", "python", "python3", "pytest", "uv", "node", "go", "cargo")
@@ -44,13 +44,12 @@ def doctor(location: Location) -> DoctorResult:
 
 
 def _git(project: Project) -> Part:
-    version = git(project.root, "--version")
-    if version is None:
-        return Part("git", False, "it is not installed")
-    version = version.removeprefix("git ")
-    if git(project.root, "rev-parse", "--git-dir") is None:
-        return Part("git", True, f"{version}, but this folder is not in a repository")
-    return Part("git", True, version)
+    try:
+        version = git(project.root, "version").removeprefix("git ")
+        outside = "" if in_repository(project.root) else ", but this folder is not in a repository"
+    except GitError as cause:
+        return Part("git", False, str(cause))
+    return Part("git", True, version + outside)
 
 
 def _config(project: Project) -> Part:

@@ -58,11 +58,18 @@ def _requests(project: Project) -> Iterator[tuple[str, Request]]:
             yield directive.id, request
     if credentials := project.permissions.credential_request():
         yield credentials.subject, credentials
-    configs = (os.path.realpath(project.root / name) for name in (SHARED_FILE, LOCAL_FILE))
-    read = (*configs, *project.rulebook.documents, *sorted(project.rulebook.untrusted))
-    for path in read:
-        if not (project.root / path).is_relative_to(project.root):
-            yield path, file_request(path)
+    named = (
+        SHARED_FILE,
+        LOCAL_FILE,
+        *project.rulebook.documents,
+        *sorted(project.rulebook.untrusted),
+    )
+    yield from filter(None, (_of_file(project, name) for name in named))
+
+
+def _of_file(project: Project, name: str) -> tuple[str, Request] | None:
+    real, why = str(project.tree.resolve(name)), project.tree.why_out_of_reach(name)
+    return (real, file_request(real, why)) if why else None
 
 
 def _named(project: Project, asked: dict[str, Request], typed: str) -> tuple[str, Request]:
@@ -73,7 +80,7 @@ def _named(project: Project, asked: dict[str, Request], typed: str) -> tuple[str
     try:
         directive = project.find(typed)
     except RetestError:
-        if os.path.isfile(path) and not path.startswith(f"{project.root}/"):
-            return path, file_request(path)
+        if os.path.exists(path) and (request := _of_file(project, path)):
+            return request
         raise
     return directive.id, project.permissions.request(directive)

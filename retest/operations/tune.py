@@ -131,7 +131,7 @@ def _save(project: Project, settings: dict[str, Any]) -> list[str]:
     """Returns the keys that are still not in effect."""
     with edit_lock(project.root):
         save_settings(project.root, settings)
-    in_effect = load_config(project.root).settings
+    in_effect = load_config(project.tree, project.trust.allows_file).settings
     return [key for key, value in settings.items() if getattr(in_effect, key) != value]
 
 

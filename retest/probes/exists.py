@@ -3,6 +3,7 @@
 import re
 
 from retest.model.directive import Directive
+from retest.model.errors import Unseen
 from retest.model.evidence import Observation
 from retest.probes.base import Probe, Reach, Shell, observed, some_of
 from retest.repo.view import Repo
@@ -18,7 +19,9 @@ class _Presence(Probe, frozen=True):
         raise NotImplementedError
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        paths = repo.tree.glob(self.path)
+        found = repo.tree.find(self.path)
+        if not (paths := found.paths) and found.unseen:
+            raise Unseen(found.unseen)
         seen = f"found {some_of(paths)}" if paths else f"nothing is at {self.path}"
         return observed(bool(paths) == isinstance(self, Exists), seen)
 

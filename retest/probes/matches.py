@@ -3,7 +3,7 @@
 import posixpath
 
 from retest.model.directive import Directive
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, Unseen
 from retest.model.evidence import Observation
 from retest.model.tables import Keys
 from retest.probes.base import Probe, Reach, Shell, observed, some_of
@@ -61,8 +61,9 @@ class Lacks(_Search, frozen=True):
 
 
 def _find(pattern: str, sought: str | None, files: str, tree: Tree) -> tuple[bool, str]:
-    read, unread = [], None
-    for path in tree.glob(files):
+    listed, read = tree.find(files), []
+    unread: CannotTell | None = Unseen(listed.unseen) if listed.unseen else None
+    for path in listed.paths:
         try:
             text = tree.read(path)
         except CannotTell as error:  # it matters only if no other file settles the question

@@ -2,8 +2,10 @@
 
 import msgspec
 
+from retest.model.errors import CannotTell
 from retest.model.tables import Invalid, Keys, choose_from, described, ensure_filled, read_table
 from retest.probes import BY_KEY, Probe, Succeeds
+from retest.repo.files.globs import alternatives
 
 
 def read_probes(value: object, at: Keys) -> tuple[Probe, ...]:
@@ -27,6 +29,10 @@ def _read_probe(value: object, at: Keys) -> Probe:
     probe = read_table(_kind_of(value, at), value, at)
     for key in value.keys() - {"is", "contains"}:
         ensure_filled(value[key], (*at, key))
+    try:
+        alternatives(probe.path or "")
+    except CannotTell as cause:
+        raise Invalid(at, str(cause), "write a shorter one") from None
     probe.validate(at)
     # Through JSON, so that a TOML date has a fingerprint too.
     return msgspec.convert(msgspec.to_builtins(probe), type(probe))

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.model.errors import CannotTell
-from retest.system.git import git, git_paths
+from retest.system.git import git, git_paths, in_repository
 from retest.system.places import user_cache
+from retest.system.secrets import identity, in_project
+
+_AS_COMMITTED = ("--origin=origin", "--no-reject-shallow", "--config=core.autocrlf=false")
 
 
 class Commit(Struct, frozen=True):
@@ -23,7 +25,10 @@ class Commit(Struct, frozen=True):
 
 def mainline(root: Path) -> list[str]:
     """The first-parent commits, latest first."""
-    return (git(root, "rev-list", "--first-parent", "HEAD", "--") or "").split()
+    has_commits = in_repository(root) and git(
+        root, "rev-parse", "--verify", "--quiet", "HEAD", no=[1]
+    )
+    return git(root, "rev-list", "--first-parent", "HEAD", "--").split() if has_commits else []
 
 
 def touching(root: Path, globs: Sequence[str], changes: str = "ADMT") -> set[str]:
@@ -31,15 +36,11 @@ def touching(root: Path, globs: Sequence[str], changes: str = "ADMT") -> set[str
     options = ("--first-parent", "--no-renames", "--no-patch", "--format=%H", "--no-show-signature")
     paths = [f":(glob){glob}{inside}" for glob in globs for inside in ("", "/**")]
     listed = git(root, "log", *options, "--no-follow", f"--diff-filter={changes}", "--", *paths)
-    if listed is None:
-        raise CannotTell(f"git can't list the history of {', '.join(globs)}")
     return set(listed.split())
 
 
 def describe(root: Path, hash: str) -> Commit:
     shown = git(root, "log", "-1", "--no-show-signature", "--format=%cI %s", hash, "--")
-    if shown is None:
-        raise CannotTell(f"commit {hash[:12]} is not in this clone")
     time, _, subject = shown.partition(" ")
     return Commit(hash, datetime.fromisoformat(time), subject)
 
@@ -57,16 +58,22 @@ def time_machine(root: Path) -> Iterator[Callable[[str], Path]]:
     user_cache().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=user_cache(), prefix="when-") as scratch:
         clone = Path(scratch, "clone")
-        view = clone / (git(root, "rev-parse", "--show-prefix") or "")
-        top = git(root, "rev-parse", "--show-toplevel") or str(root)
-        if git(root, "clone", "--quiet", "--no-checkout", "--template=", top, str(clone)) is None:
-            raise CannotTell("git could not make a scratch clone")
+        view = clone / git(root, "rev-parse", "--show-prefix")
+        top = git(root, "rev-parse", "--show-toplevel")
+        git(
+            root,
+            "clone",
+            "--quiet",
+            "--no-checkout",
+            "--template=",
+            *_AS_COMMITTED,
+            top,
+            str(clone),
+        )
         _copy_ignored(root, view)
 
         def travel(commit: str) -> Path:
-            quietly = ("-c", f"core.hooksPath={os.devnull}", "checkout", "--quiet", "--force")
-            if git(clone, *quietly, "--detach", commit) is None:
-                raise CannotTell(f"commit {commit[:12]} can't be checked out from this clone")
+            git(clone, "checkout", "--quiet", "--force", "--detach", commit)
             view.mkdir(parents=True, exist_ok=True)
             return view
 
@@ -76,10 +83,15 @@ def time_machine(root: Path) -> Iterator[Callable[[str], Path]]:
 def _copy_ignored(root: Path, view: Path) -> None:
     ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     # An old commit may not ignore them, and the sandbox would then not know to hide them.
-    secrets = shutil.ignore_patterns(".env", ".env.*", ".envrc", ".retest")
-    for name in git_paths(root, *ignored) or ():
+    named = shutil.ignore_patterns(".env", ".env.*", ".envrc", ".retest")
+    hidden = {identity(root / path) for path in in_project(root)} - {None}
+
+    def secrets(folder: str | Path, names: list[str]) -> set[str]:
+        return named(folder, names) | {n for n in names if identity(Path(folder, n)) in hidden}
+
+    for name in git_paths(root, *ignored):
         source, copy = root / name, view / name
-        if secrets(root, list(Path(name).parts)) or os.path.lexists(copy):
+        if named(root, list(Path(name).parts)) or secrets(root, [name]) or os.path.lexists(copy):
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir() and not source.is_symlink():

@@ -9,7 +9,7 @@ from fnmatch import translate
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, Unseen
 from retest.repo.copies import is_ours
 from retest.repo.files import Listing, Tree
 from retest.repo.history import History
@@ -155,6 +155,12 @@ class Paths:
 
     def unknowable(self, path: str) -> str | None:
         """Why a clone may lack this path though nothing is wrong."""
+        try:
+            self.tree.exists(path)
+        except Unseen as cause:
+            return str(cause)
+        except CannotTell:
+            pass  # it leads outside, through a link that is named below
         for above in list(upwards(path))[1:-1]:
             if above in self.tree.files:
                 if self.read(above) is None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, Unseen
 from retest.repo.copies import copy_kind, is_ours
 from retest.repo.ecosystems import is_lock_file
 from retest.repo.files import Tree
@@ -54,6 +54,7 @@ class Tooling:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._unseen: str | None = None  # why some of the files could not be read
         self._naming: dict[str, list[str]] = {}
 
     def naming(self, text: str) -> list[str]:
@@ -63,6 +64,8 @@ class Tooling:
             parts = re.findall(r"[a-z0-9]+", lower)
             likely = [path for path, (_, words) in self._words.items() if words.issuperset(parts)]
             self._naming[text] = [p for p in likely if re.search(word(lower), self._words[p][0])]
+        if not self._naming[text] and self._unseen:
+            raise Unseen(self._unseen)
         return self._naming[text]
 
     def text(self, path: str) -> str:
@@ -71,7 +74,14 @@ class Tooling:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        return read_all(self._tree, self._paths)
+        self._tree.prefetch(self._paths)
+        texts: dict[str, str] = {}
+        for path in self._paths:
+            try:
+                texts |= read_all(self._tree, [path])
+            except Unseen as cause:
+                self._unseen = str(cause)
+        return texts
 
     @cached_property
     def settings(self) -> dict[str, list[Setting]]:
@@ -109,14 +119,18 @@ def _is_tooling(path: str) -> bool:
 
 
 def read_all(tree: Tree, paths: Sequence[str]) -> dict[str, str]:
-    """The text of each file that can be read, and is neither huge nor binary."""
+    """The text of each file that is in reach, and is neither huge nor binary. Raises Unseen."""
     tree.prefetch(paths)
     texts = {}
     for path in paths:
-        with suppress(CannotTell):
+        try:
             data = tree.read_bytes(path) or b""
-            if len(data) <= LARGEST_TOOLING_FILE and "\0" not in (text := decode(data)):
-                texts[path] = text
+        except Unseen:
+            raise
+        except CannotTell:
+            continue
+        if len(data) <= LARGEST_TOOLING_FILE and "\0" not in (text := decode(data)):
+            texts[path] = text
     return texts
 
 

@@ -11,10 +11,11 @@ from glob import escape, glob
 from pathlib import Path
 
 from retest.model.config import Profile
-from retest.sandbox import secrets, toolchains
+from retest.sandbox import toolchains
 from retest.sandbox.needs import needs_of, plain_words
 from retest.sandbox.plan import Plan, submounts
 from retest.sandbox.profiles import mirrors_host
+from retest.system import secrets
 
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)\}?")
 _HAS_WILDCARD = re.compile(r"[*?\[]")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from retest.language.shell import Command, Script, Word, scripts_in
-from retest.sandbox.secrets import SECRET_WORDS
+from retest.system.secrets import SECRET_WORDS
 
 _PLAIN = re.compile(r"[\w./ -]*")
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "sed", "awk"}

@@ -10,10 +10,11 @@ from msgspec import Struct
 
 from retest.model.config import Profile
 from retest.model.units import parse_size
-from retest.sandbox import secrets, toolchains
+from retest.sandbox import toolchains
 from retest.sandbox.profiles import mirrors_host
 from retest.sandbox.protocol import Unavailable
 from retest.sandbox.stage import Stage, copy_into
+from retest.system import secrets
 from retest.system.git import git
 
 CHANGES = Path("/run/retest/changes")  # each layer's writes, in a folder named by its index

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from retest.model.evidence import Evidence, Outcome
 from retest.store import schema
 from retest.store.folder import FOLDER, prepare_folder, stored_path
 from retest.store.rows import decode, microseconds, note_if_misdated, row_of, series_of, time_of
-from retest.system.git import git_paths
+from retest.system.git import GitError, git_paths, in_repository
 from retest.system.stamps import now
 
 FILE = "evidence.db"
@@ -196,7 +196,7 @@ class Ledger:
     def _connect(self) -> sqlite3.Connection:
         path = stored_path(self._root, FILE)
         log = stored_path(self._root, f"{FILE}-wal")
-        if git_paths(self._root, "ls-files", "-z", "--", f":(icase){_NAME}*"):
+        if _is_tracked(self._root):
             remedy = f"run `git rm --cached {_NAME}*`, and share evidence with `retest export`"
             raise StorageError(f"git tracks {_NAME}, so anyone could have written it; {remedy}")
         # SQLite can't read a write-ahead database in a read-only folder unless told that it is so.
@@ -211,6 +211,19 @@ class Ledger:
             database.close()
             raise
         return database
+
+
+def _is_tracked(root: Path) -> bool:
+    try:
+        return in_repository(root) and bool(
+            git_paths(root, "ls-files", "-z", "--", f":(icase){_NAME}*")
+        )
+    except GitError as refusal:
+        # Git's index spells out the names that it tracks, so it can still show that this is none.
+        with suppress(OSError):
+            if FILE.encode() not in (root / ".git/index").read_bytes().lower():
+                return False
+        raise StorageError(f"whether git tracks {_NAME} can't be told, since {refusal}") from None
 
 
 def _make_ready(database: sqlite3.Connection) -> None:

@@ -17,6 +17,7 @@ VERSION = 1
 class Grant(msgspec.Struct, frozen=True):
     terms: str  # a digest of what was shown to the user
     code: str | None = None  # a digest of the project's code, if the grant binds it
+    modes: str | None = None  # and of its files' modes, which the first release did not bind
 
 
 class _Grants(msgspec.Struct):
@@ -37,8 +38,19 @@ class Trust:
         return self._stored.grants.get(subject)
 
     def allows_file(self, path: str) -> bool:
-        """Whether this real path outside the project may be read and edited."""
-        return self.everything or self.grant_for(file_subject(path)) is not None
+        """Whether a real path that sandboxes hide may be read and edited, or listed if a folder."""
+        if self.everything or any(
+            self.grant_for(file_subject(str(each))) for each in (path, *Path(path).parents)
+        ):
+            return True
+        # A folder that holds a trusted file may be listed, unless it holds far more than that.
+        is_wide = any(Path(each).is_relative_to(path) for each in (self._root, Path.home()))
+        within = (
+            subject
+            for subject in self._stored.grants
+            if subject.startswith(file_subject(f"{path}/"))
+        )
+        return not is_wide and any(map(self.grant_for, within))
 
     def update(self, subject: str, grant: Grant | None) -> None:
         """Store a grant, or with None revoke one."""

@@ -1,5 +1,11 @@
 """Users' regular expressions, which must not be able to hang a sweep."""
 
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import regex
 
 from retest.model.errors import CannotTell
@@ -11,6 +17,7 @@ MOST_REPEATS = 100_000
 
 # A run of plain spaces; or else an escape or a character class, to step over.
 _SPACE_OR_SKIPPED = regex.compile(r"((?:\\? )++)(?![*+?{])|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]")
+_seconds_left = ContextVar("seconds_left", default=math.inf)
 
 
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
@@ -28,14 +35,31 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
         raise ValueError(str(error)) from None
 
 
+@contextmanager
+def search_time(seconds: float) -> Iterator[None]:
+    """Meanwhile, all the searches of this thread together may take only so long."""
+    token = _seconds_left.set(seconds)
+    try:
+        yield
+    finally:
+        _seconds_left.reset(token)
+
+
 def search(pattern: str, text: str) -> regex.Match[str] | None:
     """The first match, where `^` and `$` match at each line."""
+    left, start = _seconds_left.get(), time.monotonic()
     try:
-        return compile_pattern(pattern).search(text, timeout=SEARCH_SECONDS)
+        if left <= 0:
+            raise TimeoutError
+        return compile_pattern(pattern).search(text, timeout=min(left, SEARCH_SECONDS))
     except (TimeoutError, MemoryError):
-        raise CannotTell(
-            f"the pattern /{pattern}/ was stopped after {SEARCH_SECONDS}s; simplify it"
-        ) from None
+        if left > SEARCH_SECONDS:
+            cause = f"was stopped after {SEARCH_SECONDS}s; simplify it"
+        else:
+            cause = "was stopped at the check's `timeout`; simplify it, or raise that"
+        raise CannotTell(f"the pattern /{pattern}/ {cause}") from None
+    finally:
+        _seconds_left.set(left - (time.monotonic() - start))
 
 
 def word(text: str) -> str:

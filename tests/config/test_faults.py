@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from retest.config.entries import read_entry
 from retest.config.loading import load_config
 from retest.model.tables import Invalid
+from retest.repo.files import WorkTree
 
 GOOD = '[directive.good]\nrule = "Be good."\nholds_while = { exists = "retest.toml" }\n\n'
 BAD = '[directive.bad]\nrule = "Be bad."\n'
@@ -47,7 +48,7 @@ FAULTS = {
 @pytest.mark.parametrize(("text", "line", "words"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_is_placed_and_explained(tmp_path, text, line, words):
     (tmp_path / "retest.toml").write_text(GOOD + text + "\n")
-    config = load_config(tmp_path)
+    config = load_config(WorkTree(tmp_path))
     (problem,) = config.problems
     assert str(problem).startswith(f"retest.toml:{line}: ")
     assert words in str(problem)
@@ -82,10 +83,10 @@ def test_the_way_that_it_was_saved_changes_nothing(tmp_path, encoding, line_end)
     text = GOOD + '[directive.cafe]\nrule = "Café first."\nholds_while = """\ntrue\ntrue"""'
     file = tmp_path / "retest.toml"
     file.write_bytes(text.encode())
-    clean = load_config(tmp_path)
+    clean = load_config(WorkTree(tmp_path))
     file.write_bytes(text.replace("\n", line_end).encode(encoding))
     assert len(clean.entries) == 2
-    assert load_config(tmp_path) == clean
+    assert load_config(WorkTree(tmp_path)) == clean
 
 
 def test_the_local_file_wins_key_by_key_and_owns_its_faults(tmp_path):
@@ -93,7 +94,7 @@ def test_the_local_file_wins_key_by_key_and_owns_its_faults(tmp_path):
     (tmp_path / "retest.local.toml").write_text(
         '[directive.good]\nweight = 5\n[retest]\nbudget = "2m"\nsorces = []'
     )
-    config = load_config(tmp_path)
+    config = load_config(WorkTree(tmp_path))
     assert (config.settings.budget, config.settings.policy) == ("2m", "random")
     assert (config.entries[0].directive.weight, config.entries[0].directive.testable) == (5, True)
     assert [(p.path, p.line) for p in config.problems] == [("retest.local.toml", 5)]

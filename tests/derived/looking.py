@@ -1,5 +1,6 @@
 """What the recipes make of a project's instruction files."""
 
+from retest.derive.kept import KeptReading
 from retest.derive.reading import Reading
 from retest.instructions.markdown import parse_document
 from retest.model.directive import Directive, Kind, Span
@@ -14,7 +15,7 @@ def rule(text, **fields):
 
 
 def derived(repo, text, **fields):
-    return Reading([], [rule(text, **fields)], Repo(WorkTree(repo.root))).directives[0]
+    return KeptReading([], [rule(text, **fields)], WorkTree(repo.root)).directives[0]
 
 
 def outcome(repo, directive):

@@ -13,6 +13,7 @@ import pytest
 
 from retest.cli.app import app
 from retest.config.loading import load_config
+from retest.repo.files import WorkTree
 from tests.docs import reference
 from tests.docs.examples import PAGES, ROOT, examples, fences
 from tests.support import RETEST
@@ -46,7 +47,7 @@ def test_every_configuration_loads(tmp_path):
     assert CONFIGS
     for text in CONFIGS:
         (tmp_path / "retest.toml").write_text(text)
-        assert load_config(tmp_path).problems == (), text
+        assert load_config(WorkTree(tmp_path)).problems == (), text
 
 
 @pytest.mark.parametrize("line", COMMAND_LINES)

@@ -163,10 +163,10 @@ def test_a_dead_link_and_a_pipe_are_named_not_waited_on(repo):
     (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
     os.mkfifo(repo.root / "pipe")
     (repo.root / "GEMINI.md").symlink_to("pipe")
-    assert [each.cause for each in read(repo).problems] == [
-        "not read: it links to AGENTS.md, which is not there",
-        "not read: it is not a regular file",
-    ]
+    assert [each.cause for each in read(repo).problems] == ["not read: it is not a regular file"]
+    assert read(repo).notes == (
+        "CLAUDE.md was not read: it links to AGENTS.md, which is not there.",
+    )
 
 
 CLEAN = "# Rules\n\n- Don\u2019t edit `café.lock` by hand.\n- Always run the tests in the venv.\n"

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.sandbox import secrets
 from retest.sandbox.archives import unpack
 from retest.sandbox.plan import User
 from retest.sandbox.protocol import Unavailable
+from retest.system import secrets
 from tests.sandbox.rigs import write
 
 

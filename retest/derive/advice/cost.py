@@ -59,7 +59,7 @@ def _loaded_size(file: HostFile) -> int:
 def _size_of(path: str, hosts: HostFiles) -> int:
     if path in hosts.documents:
         return len(hosts.documents[path].text.encode())
-    return 0 if os.path.isabs(path) else os.path.getsize(hosts.tree.root / path)
+    return 0 if hosts.tree.why_out_of_reach(path) else os.path.getsize(hosts.tree.root / path)
 
 
 def _tokens(size: int) -> int:

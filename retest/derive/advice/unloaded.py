@@ -5,9 +5,6 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-import bracex
-from pathspec import GitIgnoreSpec
-
 from retest.derive.advice.host_files import HostFile, HostFiles, folders_above
 from retest.derive.advice.limits import (
     CLAUDE_HOPS,
@@ -20,9 +17,11 @@ from retest.derive.advice.limits import (
 from retest.instructions.forms import Form
 from retest.language.inline import readable
 from retest.language.orders import Force, force_of
+from retest.model.errors import CannotTell
 from retest.model.finding import Finding
 from retest.model.units import counted, format_size
-from retest.repo.files import MOST_ALTERNATIVES, WorkTree
+from retest.repo.files import WorkTree
+from retest.repo.files.globs import alternatives
 
 _ENDINGS = {
     Form.CURSOR_RULE: ("Cursor", ".mdc"),
@@ -80,10 +79,12 @@ def _never_triggered(hosts: HostFiles) -> Iterator[Loss]:
 
 def _may_match(glob: str, tree: WorkTree) -> bool:
     """Lenient, since hosts differ on where a glob is anchored and can open ignored files."""
+    from pathspec import GitIgnoreSpec
+
     try:
-        patterns = bracex.expand(glob.removeprefix("./"), limit=MOST_ALTERNATIVES)
+        patterns = alternatives(glob.removeprefix("./"))
         spec = GitIgnoreSpec.from_lines(f"**/{each.lstrip('/')}" for each in patterns)
-    except (ValueError, bracex.ExpansionLimitException):
+    except (ValueError, CannotTell):
         return True
     literal = max(re.split(r"\{.*\}|\[.*\]|[*?/\\]", glob), key=len)
     candidates = (path for path in tree.files if literal in path)

@@ -1,6 +1,6 @@
 """Claims: what an instruction file says of the project, which can be checked by looking."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from retest.derive.claims.absence import absence_claims
 from retest.derive.claims.claim import Claim
@@ -9,9 +9,10 @@ from retest.derive.claims.credentials import Resolver, credential_claims
 from retest.derive.claims.diagrams import diagram_claims, is_diagram
 from retest.derive.claims.links import link_claims, memories_in
 from retest.derive.claims.paths import path_claims
-from retest.derive.claims.scope import scopes_of
+from retest.derive.claims.scope import Scope, scopes_of
 from retest.derive.claims.shelf_life import header_shelf_life, shelf_life_claims
 from retest.model.document import Document
+from retest.model.errors import CannotTell
 from retest.repo.view import Repo
 
 
@@ -22,12 +23,23 @@ def claims_in(
     for document in documents:
         yield from header_shelf_life(document)
         for scope in scopes_of(document, repo):
-            if is_diagram(scope.passage):
-                yield from diagram_claims(scope)
-                continue
-            yield from path_claims(scope)
-            yield from link_claims(scope, memories)
-            yield from command_claims(scope)
-            yield from absence_claims(scope)
-            yield from shelf_life_claims(scope.passage)
-            yield from credential_claims(scope.passage, resolve)
+            for claims in _readers(scope, memories, resolve):
+                try:
+                    yield from claims
+                except CannotTell as cause:  # the reader stopped, so say where
+                    yield Claim(next(scope.passage.lines()), "unread", doubt=str(cause))
+
+
+def _readers(
+    scope: Scope, memories: Mapping[str, str], resolve: Resolver | None
+) -> list[Iterator[Claim]]:
+    if is_diagram(scope.passage):
+        return [diagram_claims(scope)]
+    return [
+        path_claims(scope),
+        link_claims(scope, memories),
+        command_claims(scope),
+        absence_claims(scope),
+        shelf_life_claims(scope.passage),
+        credential_claims(scope.passage, resolve),
+    ]

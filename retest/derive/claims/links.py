@@ -56,7 +56,7 @@ def link_claims(scope: Scope, memories: Mapping[str, str]) -> Iterator[Claim]:
         *(_wiki_link(each[1].strip(), words, scope, memories) for words, each in find(_WIKI_LINK)),
         *(_import(mention, scope) for mention, _ in find(_IMPORT)),
     )
-    return filter(None, claims)
+    yield from filter(None, claims)
 
 
 def _link(mention: Mention, scope: Scope) -> Claim | None:

@@ -24,7 +24,7 @@ from retest.operations.project.retired import snapshot
 from retest.probes import Reach, observe_all
 from retest.store.decisions import SHARED, Log
 from retest.store.folder import edit_lock
-from retest.system.git import git
+from retest.system.git import GitError, git
 from retest.system.stamps import machine_name, new_id, now
 
 LONGEST_NOTE = 10_000  # characters
@@ -179,8 +179,9 @@ def _decision(
 
 
 def _who(project: Project) -> str:
-    if name := os.environ.get("GIT_AUTHOR_NAME") or git(project.root, "config", "user.name"):
-        return name
+    with suppress(GitError):
+        if name := os.environ.get("GIT_AUTHOR_NAME") or git(project.root, "config", "user.name"):
+            return name
     with suppress(KeyError, OSError):  # a container may run as a user who has no name
         return getpass.getuser()
     return "unknown"

@@ -11,7 +11,7 @@ from typing import Self
 
 from retest.checks.permissions import Permissions
 from retest.config.loading import load_config
-from retest.derive.reading import Reading
+from retest.derive.kept import KeptReading
 from retest.derive.silence import silenced
 from retest.instructions.loading import Instructions, read_instructions
 from retest.instructions.rulebook import Rulebook
@@ -29,6 +29,7 @@ from retest.repo.view import Repo
 from retest.store.decisions import Logs
 from retest.store.ledger import Ledger
 from retest.store.trust import Trust
+from retest.system.git import GitError
 from retest.system.root import project_root
 
 
@@ -40,9 +41,10 @@ class Project:
     ) -> None:
         self.root = root
         self.tree = WorkTree(root)
+        self.repo = Repo(self.tree)
         self.trust = trust or Trust(root)
         self.ledger = Ledger(root)
-        self.config = load_config(root, self.trust.allows_file)
+        self.config = load_config(self.tree, self.trust.allows_file)
         self.permissions = Permissions(self.tree, self.config, self.trust)
         self._sources = sources
 
@@ -79,12 +81,8 @@ class Project:
         return silenced(self._reading.findings(resolve), audit.silence)
 
     @cached_property
-    def repo(self) -> Repo:
-        return Repo(self.tree, self.rulebook.documents)
-
-    @cached_property
-    def _reading(self) -> Reading:
-        return Reading([*self.rulebook.documents.values()], self.rulebook.directives, self.repo)
+    def _reading(self) -> KeptReading:
+        return KeptReading([*self.rulebook.documents.values()], self.rulebook.directives, self.tree)
 
     @cached_property
     def logs(self) -> Logs:
@@ -103,11 +101,18 @@ class Project:
     @property
     def notes(self) -> list[str]:
         """What was left unread, though nothing is wrong."""
-        unread = [
-            f"{path} is outside the project; to read it, run `retest trust {shlex.quote(path)}`."
-            for path in sorted(self.rulebook.untrusted)
-        ]
-        return [*self.instructions.notes, *unread]
+        notes = []
+        for path in sorted(self.rulebook.untrusted):
+            remedy = f"to read it, run `retest trust {shlex.quote(path)}`"
+            notes.append(f"{path} {self.tree.why_out_of_reach(path)}; {remedy}.")
+        if self.git_failure:
+            notes.append(f"Whatever rests on git's history can't be told: {self.git_failure}")
+        return [*self.instructions.notes, *notes]
+
+    @property
+    def git_failure(self) -> GitError | None:
+        """Why some derived checks and claims may be lacking, of those asked for so far."""
+        return self.tree.refusal or self._reading.failure
 
     def find(self, prefix: str) -> Directive:
         """The rule with this id, or the only one whose id starts with it."""

@@ -1,6 +1,7 @@
 """When a rule's condition lapsed, according to git history. Nothing is recorded."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 
@@ -22,6 +23,7 @@ from retest.operations.when.past_commits import (
     timeline_of_claim,
 )
 from retest.repo.commits import Commit, describe, is_shallow, mainline
+from retest.system.git import GitError, noting_failures
 from retest.system.stamps import now
 
 
@@ -73,10 +75,14 @@ def when(location: Location, id: str, listener: Listener = NOBODY) -> WhenResult
 def date_lapse(project: Project, state: State) -> Dating:
     """Date the lapse of the rule's check or, failing that, of a claim in it."""
     found = []
-    for dating in _datings(project, state):
-        if dating.answer is Answer.DATED:
-            return dating
-        found.append(dating)
+    with noting_failures() as failures, suppress(GitError):
+        for dating in _datings(project, state):
+            if dating.answer is Answer.DATED:
+                return dating
+            found.append(dating)
+    # With some of the history unread, neither "never" nor "not in git" has been shown.
+    if failures or (project.git_failure and not found):
+        return Dating(Answer.INCONCLUSIVE, str(failures[-1] if failures else project.git_failure))
     nothing = Dating(Answer.NO_LAPSE, "it has no check, and no claim in it is false")
     return min(found, key=lambda dating: list(Answer).index(dating.answer), default=nothing)
 

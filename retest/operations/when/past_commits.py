@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-import bracex
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -20,6 +19,7 @@ from retest.operations.project import Project
 from retest.probes import Probe, Reach
 from retest.repo.commits import time_machine, touching
 from retest.repo.files import CommitTree, WorkTree
+from retest.repo.files.globs import alternatives
 from retest.repo.view import Repo
 
 _FILE_CLAIMS = ("path", "link", "import")
@@ -51,7 +51,8 @@ def timeline_of_check(project: Project, directive: Directive, method: Method) ->
         if runs_commands or any(_is_linked(project, probe) for probe in probes):
             yield Timeline(at, None)
         else:
-            yield Timeline(at, set().union(*(_turns(project, probe) for probe in probes)))
+            turns = (_turns(project, probe) for probe in probes)
+            yield Timeline(at, _submodule_turns(project).union(*turns))
 
 
 def timeline_of_claim(project: Project, false: Finding) -> Timeline:
@@ -75,9 +76,7 @@ def timeline_of_claim(project: Project, false: Finding) -> Timeline:
     if false.kind not in _FILE_CLAIMS:
         return Timeline(at, None)
     name = posixpath.basename(false.claim.partition("#")[0].strip("@[]/"))
-    return Timeline(
-        at, touching(project.root, [f"**/{each}*" for each in bracex.expand(name)], "D")
-    )
+    return Timeline(at, touching(project.root, [f"**/{each}*" for each in alternatives(name)], "D"))
 
 
 def split_by_history(project: Project, directive: Directive) -> tuple[Directive, Directive]:
@@ -99,9 +98,15 @@ def _is_linked(project: Project, probe: Probe) -> bool:
     return any(os.path.realpath(file) != os.path.normpath(file) for file in files)
 
 
+def _submodule_turns(project: Project) -> set[str]:
+    """To git, a change inside a submodule is a change to the submodule's own path."""
+    paths = sorted(project.tree.index.repositories) if project.tree.index else []
+    return touching(project.root, paths) if paths else set()
+
+
 def _turns(project: Project, probe: Probe) -> set[str]:
     globs = [f"**/{name}" for name in probe.files_read]
-    globs += map(posixpath.normpath, bracex.expand(probe.path) if probe.path else ())
+    globs += map(posixpath.normpath, alternatives(probe.path) if probe.path else ())
     return touching(
         project.root, globs, "ADMT" if probe.reads_content or probe.files_read else "AD"
     )

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from retest.model.errors import RetestError
-from retest.system.git import git, head
+from retest.system.git import git, head, in_repository
 
 DISTRIBUTION = "directive-retest"
 
@@ -59,8 +59,8 @@ def _pushed_to(clone: Path) -> str | None:
     """A clone's remote, at the latest of its commits that the remote is known to have."""
     if not (clone / ".git").exists():
         return None
-    remote = git(clone, "config", "remote.origin.url") or ""
-    commit = git(clone, "merge-base", "HEAD", "@{upstream}") or head(clone)
+    remote = git(clone, "config", "remote.origin.url", no=[1])
+    commit = git(clone, "merge-base", "HEAD", "@{upstream}", no=[1, 128]) or head(clone)
     if commit and (_URL.fullmatch(remote) or _SCP_STYLE.fullmatch(remote)):
         # A runner has no key for ssh, but may read a public repository without one.
         public = _git_url(remote).replace("ssh://git@github.com/", "https://github.com/")
@@ -87,5 +87,5 @@ def _at_path(path: Path, repository: Path) -> Origin:
     if not path.is_relative_to(repository):
         return Origin(str(path), "it is on this machine only")
     inner = path.relative_to(repository).as_posix()
-    tracked = git(repository, "ls-files", "--", f":(literal){inner}")
+    tracked = in_repository(repository) and git(repository, "ls-files", "--", f":(literal){inner}")
     return Origin(f"./{inner}".removesuffix("/."), None if tracked else "it is not committed")

@@ -1,4 +1,4 @@
-"""The files whose content a sandbox must not see, and what it sees in their place."""
+"""The files whose content no check may see, and what a sandbox shows in their place."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from retest.system.git import git_bytes, git_paths
+from retest.system.git import GitError, git_paths, in_repository
 
 _URL_USER = re.compile(
     rb"(?i)(?<=://)[^\s/@\"]*:[^\s/\"]*@|(?:(?<=http://)|(?<=https://))[^\s/\"]+@"
@@ -55,6 +55,20 @@ def in_git_folder(folder: Path) -> Replacements:
     return found
 
 
+def may_hide(path: str) -> bool:
+    """Whether its name alone could put a path among those of `in_project`."""
+    *folders, name = path.casefold().split("/")
+    return name.startswith(".env") or ".git" in folders
+
+
+def identity(file: Path) -> tuple[int, int] | None:
+    """The same for each of a file's names."""
+    with suppress(OSError):
+        status = os.stat(file)
+        return status.st_dev, status.st_ino
+    return None
+
+
 def in_project(root: Path) -> Replacements:
     """Ignored `.env*` files, and git's credentials, in nested repositories too."""
     paths = _find_env_files_and_repositories(root)
@@ -80,10 +94,13 @@ def _find_env_files_and_repositories(root: Path) -> list[Path]:
 
 
 def _ignored(repository: Path, files: list[Path]) -> Iterable[Path]:
-    if git_bytes(repository, "rev-parse", "--git-dir") is None:  # nothing says which are private
-        return [file for file in files if file.suffix not in (".example", ".sample", ".template")]
-    asked = b"".join(b"./" + os.fsencode(file) + b"\0" for file in files)
-    return map(Path, git_paths(repository, "check-ignore", "-z", "--stdin", stdin=asked) or ())
+    with suppress(GitError):
+        if in_repository(repository):
+            asked = b"".join(b"./" + os.fsencode(file) + b"\0" for file in files)
+            ignored = git_paths(repository, "check-ignore", "-z", "--stdin", stdin=asked, no=[1])
+            return map(Path, ignored)
+    # Nothing says which are private, so all but the samples are.
+    return [file for file in files if file.suffix not in (".example", ".sample", ".template")]
 
 
 def _git_folders(parent: Path) -> Iterator[Path]:

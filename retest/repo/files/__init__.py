@@ -1,0 +1,7 @@
+"""The one way that a project's files are read. Paths are POSIX, from the root, which is ""."""
+
+from retest.repo.files.commit import CommitTree
+from retest.repo.files.disk import OutOfReach, OutsideProject, Secret, WorkTree
+from retest.repo.files.tree import Listing, Tree
+
+__all__ = ["CommitTree", "Listing", "OutOfReach", "OutsideProject", "Secret", "Tree", "WorkTree"]

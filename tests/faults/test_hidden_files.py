@@ -1,0 +1,114 @@
+"""What sandboxes hide is hidden from every reader."""
+
+import random
+
+import pytest
+
+from retest.config.editing import entry_text
+from tests.loop.entries import declare, retested
+
+SECRET = "hunter2planted"
+HIDDEN = {
+    ".env": f"DB_PASS={SECRET}\nAlways use {SECRET} here.\n",
+    "web/.env.local": f'{{"key": "{SECRET}"}}',
+    ".env.md": f"- Always use `{SECRET}/x.py`.\n",
+    "private/keys": f"key = '{SECRET}'\n",  # which .env.shared links to
+}
+WAYS_IN = [*HIDDEN, ".git/config", ".env.shared", "link", "web/../.env", "alias/.env.local"]
+GLOBS = ["*", ".e*", "*/.env*", "{.env,x}", "**/.env.local", ".git/*", "p*/*", "l?nk"]
+
+
+@pytest.fixture
+def planted(repo):
+    (repo.root / "link").symlink_to(".env")
+    (repo.root / "alias").symlink_to("web")
+    repo.commit({".gitignore": ".env*\nprivate/\n", "web/a.py": "", **HIDDEN})
+    (repo.root / ".env.shared").symlink_to("private/keys")
+    repo.git("remote", "add", "origin", f"https://me:{SECRET}@example.invalid/a.git")
+    return repo
+
+
+@pytest.mark.parametrize("path", [*WAYS_IN, "*", ".git/c*"])
+def test_even_the_outcome_takes_trust(planted, path):
+    declare(planted, it={"holds_while": {"file": path, "lacks": r"hunter\d.*"}})
+    evidence = retested(planted, "it")
+    assert evidence["outcome"] == "inconclusive"
+    assert "may hold secrets; to allow it, run `retest trust it`" in evidence["detail"]
+
+    assert "may hold secrets" in planted.retest("trust", "it").words
+    evidence = retested(planted, "it")
+    assert evidence["outcome"] == "lapsed"
+    assert SECRET not in evidence["detail"]
+
+
+def test_names_and_harmless_settings_take_no_trust(repo):
+    repo.commit({".gitignore": ".env\n", ".env": "A=1", ".env.example": "A="})
+    probes = [
+        {"exists": ".env"},
+        {"file": ".env.example", "matches": "A="},
+        {"file": ".git/config", "lacks": "hooksPath"},
+    ]
+    assert retested(declare(repo, it={"holds_while": probes}), "it")["outcome"] == "holds"
+
+
+def test_a_source_is_read_only_once_it_is_trusted(planted):
+    declare(planted, it={"rule": "Always use", "source": ".env"})
+    assert "may hold secrets; run `retest trust .env`" in planted.retest("status").words
+    planted.retest("trust", ".env")
+    assert planted.retest("show", "it", "--json").json["directive"]["source"]["line"] == 2
+
+
+def random_setup(chance):
+    def path():
+        return chance.choice(WAYS_IN)
+
+    def entry():
+        return chance.choice(
+            [
+                {"holds_while": {"file": chance.choice(WAYS_IN + GLOBS), "matches": "hunt.*"}},
+                {"holds_while": {"file": chance.choice(WAYS_IN + GLOBS), "lacks": "hunt.*"}},
+                {"holds_while": {"file": path(), "key": "key", "is": "x"}},
+                {"only_if": {"file": path(), "key": "x", "is": 1}, "holds_while": {"os": "linux"}},
+                {"source": path(), "rule": chance.choice(["Always use", "DB_PASS=hunter3"])},
+            ]
+        )
+
+    settings = [
+        f'[retest]\nsources = ["{chance.choice(WAYS_IN + GLOBS)}"]',
+        f'[retest]\npolicy = "{path()}"',
+        f'[sandbox.own]\ndockerfile = "{path()}"',
+    ]
+    entries = (entry_text(f"r{n}", {"rule": f"Rule {n}."} | entry()) for n in range(6))
+    text = f"- Always read @{path()} and @.env.md\n- Never edit `{path()}`; it is generated.\n"
+    names = ["CLAUDE.md", "retest.local.toml", "package.json", "Makefile", "ruff.toml", "a.py"]
+    links = {name: path() for name in chance.sample(names, 3)}
+    text += (
+        "- Always run `make x` and `npm run y`.\n- Use `DB_PASS`. Keep lines under 90 characters."
+    )
+    return {"retest.toml": "\n".join([chance.choice(settings), *entries]), "AGENTS.md": text}, links
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 12))]
+)
+def test_no_command_gives_a_secret_away(planted, home, seed):
+    files, links = random_setup(random.Random(seed))
+    for name, target in links.items():
+        (planted.root / name).symlink_to(target)
+    planted.commit({name: text.encode() for name, text in files.items()})
+    summary = home / "summary.md"
+    in_ci = {
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_STEP_SUMMARY": str(summary),
+        "RETEST_BACKEND": "none",
+    }
+    commands = [
+        *("sweep", "sweep --json -v", "status --all", "audit --all", "suggest", "census", "trust"),
+        *("run r0 r1 r2 r3 r4 r5", "show r0", "when r1", "confirm r2 -m ok", "withdraw r3 -m ok"),
+        *("export", "report --personal --format html", "report --format sarif", "tune", "doctor"),
+    ]
+    for command in commands:
+        assert SECRET not in planted.retest(*command.split(), env=in_ci).words, command
+    stored = [f for top in (home, planted.root / ".retest") for f in top.rglob("*") if f.is_file()]
+    assert len(stored) > 3
+    assert [file for file in stored if SECRET.encode() in file.read_bytes()] == []
