@@ -17,6 +17,7 @@ missed = False
 for name in sys.argv[1:] or known:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_DATA_HOME"] = f"{scratch}/data"
+        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         for row in import_module(f"benchmarks.{name}").measure(Path(scratch)):
             missed |= not row.met
             figures = f"{row.measured:.2f}{row.unit} (bar {row.bar:g}{row.unit})"

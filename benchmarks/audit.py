@@ -2,7 +2,7 @@
 
 import json
 
-from benchmarks.harness import RETEST, Row, cpu_seconds, make_repository, ratio
+from benchmarks.harness import RETEST, Row, cpu_seconds, empty_the_cache, make_repository, ratio
 
 PACKAGES, FILES_EACH = 500, 100
 
@@ -35,6 +35,7 @@ def sections(count):
 
 def audit_seconds(root, text):
     (root / "AGENTS.md").write_text(text)
+    empty_the_cache()
     return cpu_seconds([RETEST, "-C", root, "audit", "--json"], exits=(0, 1))
 
 

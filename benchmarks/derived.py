@@ -1,6 +1,6 @@
-"""Deriving checks, which every `retest status` does."""
+"""Deriving checks, which `retest status` does after a change."""
 
-from benchmarks.harness import RETEST, cpu_seconds, make_repository, ratio
+from benchmarks.harness import RETEST, cpu_seconds, empty_the_cache, make_repository, ratio
 
 RULES = (
     "Use `helper_{n}()` for widget {n}.",
@@ -11,12 +11,12 @@ RULES = (
 )
 
 
-def project(root, files):
+def project(root, files, rules=1000):
     sources = {
         f"part{n % 1000}/file{n}.{'json' if n % 4 else 'ts'}": f"function helper_{n}() {{}}\n"
         for n in range(files)
     }
-    text = "".join(f"- {RULES[n % len(RULES)].format(n=n)}\n" for n in range(1000))
+    text = "".join(f"- {RULES[n % len(RULES)].format(n=n)}\n" for n in range(rules))
     return make_repository(root, {"AGENTS.md": text, "pnpm-lock.yaml": "", **sources})
 
 
@@ -27,6 +27,7 @@ def measure(scratch):
 
     def status(text):
         (root / "AGENTS.md").write_text(text)
+        empty_the_cache()
         return cpu_seconds([RETEST, "-C", str(root), "status", "--json"])
 
     yield ratio(

@@ -1,6 +1,8 @@
 """What the benchmarks share: timing, and the row that each result is printed as."""
 
+import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,6 +24,11 @@ class Row:
     @property
     def met(self):
         return self.measured <= self.bar
+
+
+def empty_the_cache():
+    """So that the next command works everything out."""
+    shutil.rmtree(os.environ["XDG_CACHE_HOME"], ignore_errors=True)
 
 
 def wall_seconds(command, *, exits=(0,), **options):

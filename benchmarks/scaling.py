@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from benchmarks.harness import RETEST, make_repository, ratio, wall_seconds
+from benchmarks.harness import RETEST, empty_the_cache, make_repository, ratio, wall_seconds
 
 ENTRIES = 10_000
 INSTRUCTION_FILES = 2000
@@ -70,4 +70,5 @@ def _compared(work, large, small):
 def _sweep(root):
     """Only exit 0 is accepted, which with no earlier evidence means that every rule held."""
     shutil.rmtree(root / ".retest", ignore_errors=True)
+    empty_the_cache()
     return wall_seconds([RETEST, "sweep"], cwd=root, env=ENVIRONMENT)

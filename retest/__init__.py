@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Everything else in the package is internal.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["RetestError", "run", "status"]
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook and every `--help`

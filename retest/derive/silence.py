@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from retest.model.config import Silence
-from retest.model.finding import Finding, Result
+from retest.model.finding import Finding, Result, claim_key
 
 
 def silenced(findings: Sequence[Finding], silences: Sequence[Silence]) -> list[Finding]:
     """The same findings, with the reason on each that a silence answers."""
-    reasons = {(silence.claim, silence.path): silence.reason for silence in silences}
+    reasons = {(claim_key(silence.claim), silence.path): silence.reason for silence in silences}
     return [
         replace(finding, silenced=next(filter(None, map(reasons.get, _keys(finding))), None))
         for finding in findings
@@ -20,10 +20,14 @@ def silenced(findings: Sequence[Finding], silences: Sequence[Silence]) -> list[F
 def idle(findings: Sequence[Finding], silences: Sequence[Silence]) -> list[Silence]:
     """The silences that answer nothing."""
     answerable = {key for finding in findings for key in _keys(finding)}
-    return [silence for silence in silences if (silence.claim, silence.path) not in answerable]
+    return [
+        silence
+        for silence in silences
+        if (claim_key(silence.claim), silence.path) not in answerable
+    ]
 
 
 def _keys(finding: Finding) -> list[tuple[str, str | None]]:
     if finding.result is Result.TRUE:
         return []
-    return [(finding.claim, finding.path), (finding.claim, None)]
+    return [(claim_key(finding.claim), path) for path in (finding.path, None)]

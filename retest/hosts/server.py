@@ -112,6 +112,7 @@ class Tools:
           {"file": "GLOB", "matches": "RE"}  or "lacks"
           {"file": "PATH", "key": "a.b", "is": VALUE}   or "contains"; TOML, YAML or JSON
           {"dependency": "NAME", "is": "<2"}, {"version": "CMD", "is": "<3.12"}
+          {"task": "make lint"}              that runner defines that task
           {"installed": "NAME"}              or "not_installed"; {"os": "linux"}
         `violation`, for when only breaking the rule can tell:
           {"obey": "CMD", "violate": "CMD", "harm": "RE"}, and perhaps "setup" and "verify"

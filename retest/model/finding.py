@@ -26,3 +26,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def fails(self) -> bool:
         return self.result in (Result.FALSE, Result.EXPIRED) and self.silenced is None
+
+
+def claim_key(claim: str) -> str:
+    """What a stored claim is known by. It may have taken in the emphasis around it."""
+    return claim.strip("*")

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from retest.model.decision import Action, Decision, retirements
 from retest.model.directive import Directive, Kind, plain
 from retest.model.evidence import Evidence, Method, Outcome
+from retest.model.finding import claim_key
 
 
 class Status(StrEnum):
@@ -210,7 +211,7 @@ def _unmended_lapses(
 
 def _answers(decision: Decision, lapse: Evidence) -> bool:
     if lapse.claim:
-        return lapse.claim in decision.claims
+        return claim_key(lapse.claim) in map(claim_key, decision.claims)
     return lapse.fingerprint in decision.fingerprints and lapse.scope != decision.held_on
 
 

@@ -39,3 +39,11 @@ def test_a_lapse_that_was_confirmed_under_another_spelling_stays_answered(repo):
 
     assert sweep(repo.write(case["before"])) == 0
     assert sweep(repo.write(case["change"])) == 1
+
+
+def test_a_claim_that_was_stored_with_its_emphasis_stays_answered(repo):
+    claim = "**requests** is pinned to 2.28"
+    silence = f'[[audit.silence]]\nclaim = "{claim}"\nreason = "It is for the old branch."'
+    repo.write({"AGENTS.md": f"{claim}.", "requirements.txt": "requests==2.32.0"})
+    assert repo.retest("audit").code == 1
+    assert repo.write({"retest.toml": silence}).retest("audit").code == 0

@@ -20,7 +20,7 @@ from retest.model.decision import Decision
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence
-from retest.model.finding import Finding
+from retest.model.finding import Finding, claim_key
 from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
 from retest.operations.project.retired import with_retired
@@ -157,5 +157,9 @@ class Project:
 
     def _unsilenced(self, directive: Directive, records: list[Evidence]) -> Iterable[Evidence]:
         path = directive.source.path if directive.source else None
-        silenced = {s.claim for s in self.config.audit.silence if s.path in (None, path)}
-        return (record for record in records if record.claim not in silenced)
+        silenced = {claim_key(s.claim) for s in self.config.audit.silence if s.path in (None, path)}
+        return (
+            record
+            for record in records
+            if not record.claim or claim_key(record.claim) not in silenced
+        )
