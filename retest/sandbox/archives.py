@@ -22,12 +22,19 @@ def pack(layer: Layer, file: IO[bytes], user: User) -> None:
         leads_to = Path(os.path.normpath(layer.target / path.parent / member.linkname))
         if member.issym() and not leads_to.is_relative_to(layer.target):
             member.linkname = str(leads_to)  # the engine refuses a relative link that leads out
-        is_ledger = path.match(".retest/evidence.db*")  # its side files come and go as we read
-        return None if path in stand_ins or member.isdev() or is_ledger else owned(member)
+        return None if path in stand_ins or member.isdev() else owned(member)
+
+    def add(archive: tarfile.TarFile, folder: Path) -> None:
+        # An emptied folder is not even listed: the ledger's side files come and go as we read.
+        for name in sorted(os.listdir(layer.source / folder)):
+            path = folder / name
+            leads_to_emptied = any(each.is_relative_to(path) for each in layer.emptied)
+            archive.add(layer.source / path, str(path), not leads_to_emptied, filter=shown)
+            if leads_to_emptied and path not in layer.emptied:
+                add(archive, path)
 
     with tarfile.open(fileobj=file, mode="w") as archive:
-        for path in sorted(layer.source.iterdir()):
-            archive.add(path, path.name, filter=shown)
+        add(archive, Path())
         for path, stand_in in stand_ins.items():
             archive.add(stand_in, str(path), filter=owned)
 

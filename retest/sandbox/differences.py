@@ -8,6 +8,7 @@ import os
 import re
 from contextlib import suppress
 from glob import escape, glob
+from itertools import chain
 from pathlib import Path
 
 from retest.model.config import Profile
@@ -21,6 +22,7 @@ _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)\}?")
 _HAS_WILDCARD = re.compile(r"[*?\[]")
 _WILDCARD = re.compile(r"(.*?/)([^/]*[*?\[][^/]*)", re.DOTALL)
 _SET_BY_THE_SHELL = {"PWD", "OLDPWD", "SHLVL", "IFS", "_", "RETEST_FETCHED"}
+_NOT_EMPTIED_AS_SECRET = re.compile(r"/(?:config|index|\.retest/[^/]+)$")
 _IN_EVERY_SANDBOX = re.compile(
     r"/(?:proc(?:/.*)?|dev(?:/(?:null|zero|full|u?random|tty|std\w+|fd.*|shm))?)?", re.DOTALL
 )
@@ -52,7 +54,17 @@ class Differences:
         if needs.secret_settings:
             return f"git's {needs.secret_settings[0]} may be a secret, so the sandbox takes it out"
         found = (self._of_word(word, is_read) for word, is_read in needs.names.items())
-        return next(filter(None, found), None)
+        return next(filter(None, chain(found, map(self._of_listing, needs.listed))), None)
+
+    def _of_listing(self, word: str) -> str | None:
+        """The home folder and /tmp are there, with only a part of what they hold."""
+        folder = self._whole_path(word)
+        if not self._mirrors or f"{folder}/".startswith(f"{self._root}/"):
+            return None
+        with suppress(OSError, ValueError):
+            if not all(self._shows(os.path.join(folder, name)) for name in os.listdir(folder)):
+                return _hidden(f"it looks through {folder}, much of which")
+        return None
 
     def _lacks_variable(self, name: str) -> bool:
         is_missing = bool(os.environ.get(name)) and name not in self._plan.environment
@@ -76,7 +88,7 @@ class Differences:
         if _IN_EVERY_SANDBOX.fullmatch(path):
             return None
         real = self._as_seen(os.path.realpath(self._on_host(path)))
-        if is_read and real in self._masked and os.path.basename(real) != "config":
+        if is_read and real in self._masked and not _NOT_EMPTIED_AS_SECRET.search(real):
             return f"{word} may hold secrets, so it is empty in the sandbox"
         if is_read and path in self._rewritten:
             return _hidden(f"{path} has lines that")
@@ -86,16 +98,20 @@ class Differences:
             )
         return None
 
-    def _paths_named(self, word: str) -> list[str]:
-        """The paths in the sandbox that a word stands for, if the host has them."""
+    def _whole_path(self, word: str) -> str:
         if "$" in word:
             known = self._plan.environment | {"PWD": self._root}
             word = _VARIABLE.sub(lambda name: known.get(name[1], name[0]), word)
         if word.startswith("~"):
-            word = os.path.expanduser(word)
+            with suppress(ValueError):  # a NUL in a user's name
+                word = os.path.expanduser(word)
+        return os.path.normpath(os.path.join(self._root, word)).replace("//", "/")
+
+    def _paths_named(self, word: str) -> list[str]:
+        """The paths in the sandbox that a word stands for, if the host has them."""
         if not word.strip("./"):  # `..` alone is nearly always a way back from a subfolder
             return []
-        whole = os.path.normpath(os.path.join(self._root, word)).replace("//", "/")
+        whole = self._whole_path(word)
         if os.path.exists(self._on_host(whole)):
             return [whole]
         if not (_HAS_WILDCARD.search(word) and (parts := _WILDCARD.match(whole))):

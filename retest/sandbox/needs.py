@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from retest.language.shell import Command, Script, Word, scripts_in
+from retest.language.shell.places import Places
+from retest.language.shell.variables import inherited_variables
 from retest.system.secrets import SECRET_WORDS
 
 _PLAIN = re.compile(r"[\w./ -]*")
+_MOVE_OR_ASK = {"cd", "printenv"}
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "sed", "awk"}
 # With one of these flags, the first operand may be a file's name and not the pattern.
 _DISPLACES_PATTERN = re.compile(r"-(?:[a-zA-Z]*[fg]|-file|-regexp|-include$|-glob$|e.)")
@@ -25,23 +28,29 @@ class Needs:
     daemons: list[str]  # the calls that ask one
     secret_settings: list[str]  # of git's
     names: dict[str, bool]  # each that may be a path or a program, and whether its content counts
+    listed: list[str]  # folders that it looks through
 
 
 def plain_words(command: str) -> list[str] | None:
     """Its words, if it has no syntax and can need nothing but what they name."""
     words = command.split()
     asks = _ASKS_A_DAEMON.search(" ".join(words)) or "config" in words
-    return words if _PLAIN.fullmatch(command) and not asks else None
+    goes_out = any(word.startswith(("/", "..")) or word in _MOVE_OR_ASK for word in words)
+    return words if _PLAIN.fullmatch(command) and not (asks or goes_out) else None
 
 
 def needs_of(command: str) -> Needs:
     scripts = list(scripts_in(command))
     commands = [each for script in scripts for each in script.commands]
-    assigned = {name for script in scripts for name in script.variables_set}
     names: dict[str, bool] = {}
+    listed: list[str] = []
     for script in scripts:
-        for name, is_read in _names(script):
-            names[name] = is_read or names.get(name, False)
+        places = Places(script)
+        listed += places.listed()
+        for word, name, is_read in _names(script):
+            for each in places.meanings(name, word):
+                names[each] = is_read or names.get(each, False)
+    patterns = {_pattern(each) for each in commands if each.program != "awk"}
     if not all(script.parses for script in scripts):  # the fault may be the grammar's
         names = dict.fromkeys(_fragments(Word(0, len(command), command, command)), True) | names
     for script in scripts:
@@ -49,14 +58,15 @@ def needs_of(command: str) -> Needs:
             if redirection.operator == ">" and redirection.target.value.startswith("/tmp/"):
                 names.pop(redirection.target.value, None)  # the command's own
     return Needs(
-        variables=[n for script in scripts for n in script.variables_read if n not in assigned],
+        variables=inherited_variables(scripts, patterns),
         daemons=[call for each in commands if (call := _daemon_call(each))],
         secret_settings=[name for each in commands for name in _secret_settings(each)],
         names=names,
+        listed=listed,
     )
 
 
-def _names(script: Script) -> Iterator[tuple[str, bool]]:
+def _names(script: Script) -> Iterator[tuple[Word, str, bool]]:
     passed_over: set[int] = set()
     only_named: set[int] = set()
     for command in script.commands:
@@ -67,7 +77,7 @@ def _names(script: Script) -> Iterator[tuple[str, bool]]:
         if word.start not in passed_over:
             is_read = word.start not in only_named
             for name in _names_in(word, script):
-                yield name, is_read
+                yield word, name, is_read
 
 
 def _names_in(word: Word, script: Script) -> list[str]:

@@ -13,6 +13,7 @@ from retest.model.units import parse_size
 from retest.sandbox import toolchains
 from retest.sandbox.profiles import mirrors_host
 from retest.sandbox.protocol import Unavailable
+from retest.sandbox.records import index_overlooking, records_in
 from retest.sandbox.stage import Stage, copy_into
 from retest.system import secrets
 from retest.system.git import git
@@ -41,8 +42,10 @@ class Layer(Struct, frozen=True):
     target: Path
     source: Path
     mask: Path | None  # laid over the source: harmless stand-ins for its secret files
-    lowerdir: str  # the two, as overlayfs takes them
+    lowerdir: str  # the source, the cover and the mask, as overlayfs takes them
     is_toolchain: bool  # too large to copy: without an overlay it is read-only
+    emptied: tuple[Path, ...] = ()  # folders of the source that show only what the mask has there
+    cover: Path | None = None  # under the mask: a file for each, which an overlay can't see past
 
     @property
     def mode(self) -> int:
@@ -86,13 +89,17 @@ class Planner:
         source = view or root
         if source == _host_home().resolve() or source in (Path("/"), Path("/tmp")):
             raise Unavailable(f"{source} holds too much to show to a sandbox; run in a project")
-        hidden = secrets.in_project(source)
+        records = records_in(source)
+        index = index_overlooking(source, records.tracked, self._stage)
+        hidden = secrets.in_project(source) | dict.fromkeys(records.tracked, b"")
+        hidden |= _within(source, index)
         # An overlay shows a submount as empty, and only their owner could change the files.
         if submounts(source) or (os.geteuid() == 0 and source.stat().st_uid != self._user.uid):
             source = self._snapshot(source)
-        layers = [self._layer(root, source, hidden)]
+        layers = [self._layer(root, source, hidden, emptied=records.folders)]
         for folder in _outside_git_folders(view or root):
-            layers.append(self._layer(folder, folder, secrets.in_git_folder(folder)))
+            hidden = secrets.in_git_folder(folder) | _within(folder, index)
+            layers.append(self._layer(folder, folder, hidden))
         return self._plan(layers, root, root, self._profile.network)
 
     def for_fetching(self, root: Path) -> Plan:
@@ -135,18 +142,31 @@ class Planner:
         source: Path,
         hidden: secrets.Replacements | None = None,
         is_toolchain: bool = False,
+        emptied: tuple[Path, ...] = (),
     ) -> Layer:
         source = source.resolve()
-        mask = self._mask(source, hidden) if hidden else None
-        lowerdir = ":".join(str(path) for path in (mask, self._stage.alias(source)) if path)
-        return Layer(target, source, mask, lowerdir, is_toolchain)
+        mask = self._mask(source, hidden or {}, emptied) if hidden or emptied else None
+        cover = self._cover(emptied) if emptied else None
+        lowerdir = ":".join(str(path) for path in (mask, cover, self._stage.alias(source)) if path)
+        return Layer(target, source, mask, lowerdir, is_toolchain, emptied, cover)
 
-    def _mask(self, source: Path, hidden: secrets.Replacements) -> Path:
+    def _cover(self, emptied: tuple[Path, ...]) -> Path:
+        cover = self._stage.folder()
+        for path in emptied:
+            _write(cover / path, b"")
+        return self._give_to_user(cover)
+
+    def _mask(self, source: Path, hidden: secrets.Replacements, emptied: tuple[Path, ...]) -> Path:
         mask = self._stage.folder()
+        for path in emptied:
+            (mask / path).mkdir(parents=True, exist_ok=True)
         for path, content in hidden.items():
             _write(mask / path, content)
         for path in mask.rglob("*"):
-            shutil.copymode(source / path.relative_to(mask), path)
+            real = source / path.relative_to(mask)
+            shutil.copymode(real, path)
+            # By the time of its index, git tells which files it has to read again.
+            os.utime(path, ns=(real.stat().st_atime_ns, real.stat().st_mtime_ns))
         return self._give_to_user(mask)
 
     def _blank(self) -> Path:
@@ -222,6 +242,10 @@ def _outside_git_folders(source: Path) -> list[Path]:
         return []
     common = git(source, "rev-parse", "--git-common-dir")
     return [(source / common).resolve()] if common else []
+
+
+def _within(folder: Path, files: dict[Path, bytes]) -> secrets.Replacements:
+    return {p.relative_to(folder): text for p, text in files.items() if p.is_relative_to(folder)}
 
 
 def _mount_path(written: str, root: Path) -> Path:

@@ -10,6 +10,7 @@ from retest.sandbox.box import Box
 from retest.sandbox.channel import OWN_SCRIPT_SECONDS, Stopped, ask, run_own_script
 from retest.sandbox.plan import CHANGES, FETCHED, Plan
 from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Step, Unavailable
+from retest.sandbox.records import FOLDER
 
 _FUNCTIONS = Path(__file__).with_name("inspect.sh").read_text(encoding="utf-8")
 
@@ -61,7 +62,7 @@ class Shell:
         return self._attempt(script, step.timeout)
 
     def changed(self) -> tuple[str, ...]:
-        """The project's files that were written or deleted, git's own aside."""
+        """The project's files that were written or deleted, git's own and retest's aside."""
         if self._capped:
             return ()
         try:
@@ -125,7 +126,8 @@ class Shell:
         return set(self._find(Path(), "-type f -exec md5sum {} +").splitlines())
 
     def _find(self, folder: Path, action: str) -> str:
-        script = f"(cd {folder} && find . -name .git -prune -o {action}) 2>/dev/null"
+        own = f"-name .git -prune -o -name {FOLDER} -prune"
+        script = f"(cd {folder} && find . {own} -o {action}) 2>/dev/null"
         return run_own_script(self.box, script).decode(errors="replace")
 
 

@@ -102,6 +102,81 @@ def test_ordinary_commands_have_no_difference(differences):
         assert of(command) is None, command
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd ~ && test -f .nvmrc2",
+        "cd; test -f .nvmrc2",
+        'cd -- "$HOME" || exit 2\nif [ -f ./.nvmrc2 ]; then :; fi',
+        "(cd ${HOME:?}/ && cat < .nvmrc2)",
+        "bash -c 'pushd ~ && ls *.pem'",
+        "cd ~/.cargo && cd .. && test -f .nvmrc2",
+        "cd .. && test -d sibling",
+        "git -C ~ hash-object .nvmrc2",
+        "env -C ~ test -f .nvmrc2",
+        'H=~; test -f "$H/.nvmrc2"',
+        "for d in . ~; do test -f $d/.nvmrc2; done",
+        'for f in .nvmrc2 .other; do test -f "$HOME/$f"; done',
+        'test -f "${TOOL_HOME:-$HOME}/.nvmrc2"',
+        'test -f "$(echo ~)/.nvmrc2"',
+        "ls -a ~ | grep -q nvmrc2",
+        "cd && ls -a | grep -q nvmrc2",
+        "find $HOME -maxdepth 1 -name '.nvm*'",
+        "grep -rq planted ~",
+        """python3 -c 'from pathlib import Path; (Path.home() / ".nvmrc2").stat()'""",
+        "python3 - <<E\nimport os\nopen(os.path.join(os.environ['HOME'], '.nvmrc2'))\nE",
+        """node -e 'fs.statSync(`${os.homedir()}/.nvmrc2`)'""",
+    ],
+)
+def test_other_ways_to_a_hidden_place(differences, home, command):
+    write(home, {".nvmrc2": ""})
+    assert "the sandbox hides" in (differences().of(command) or "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        """python3 -c 'import os; assert os.environ.get("DATABASE_URL")'""",
+        """python -c "import os; assert 'DATABASE_URL' in os.environ" """,
+        "uv run python - <<'E'\nfrom os import getenv\nassert getenv('DATABASE_URL')\nE",
+        "node -e 'process.exit(process.env.DATABASE_URL ? 0 : 1)'",
+        "node -e 'const { DATABASE_URL } = process.env'",
+        "perl -e 'exit !$ENV{DATABASE_URL}'",
+        """ruby -e 'ENV.fetch("DATABASE_URL")'""",
+        """awk 'BEGIN { exit !ENVIRON["DATABASE_URL"] }'""",
+        "printenv DATABASE_URL",
+        "env | grep -q ^DATABASE_URL=",
+        'DATABASE_URL="${DATABASE_URL:-x}"; test "$DATABASE_URL" = x',
+    ],
+)
+def test_other_ways_to_read_a_variable_that_was_not_passed(differences, command):
+    assert "$DATABASE_URL is set here" in (differences().of(command) or "")
+    assert differences(env=("DATABASE_URL",)).of(command) is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd ~ && test ! -e .absent && test -f .cargo/env",
+        "cd ~ && src --version",
+        "ls src && cd ~ && python3 -V",
+        "(cd ~ && true); ls src",
+        'cd ~ && cd "$OLDPWD" && ls src',
+        "find . src ~/.cargo -name a | grep -r a src",
+        """python3 -c 'import os; os.environ["PATH"], os.getenv("NOT_SET_ANYWHERE")'""",
+        """python3 -c 'print("DATABASE_URL", "process.env.DATABASE_URL", "src")'""",
+        """DATABASE_URL=x python3 -c 'import os; os.environ["DATABASE_URL"]'""",
+        """python3 -c 'import os; os.environ["DATABASE_URL"] = "x"; import app'""",
+        """grep -rq 'os.environ."DATABASE_URL"' src && python3 -V""",
+        "node - <<'E'\n// see https://var/etc\n'a'.replace(/\\/\\*.*/g, '').split('/')\nE",
+        "python3 - <<'E'\nre.sub(r'/\\*.*?\\*/|/.*|/[a-z]*/', '', s); 6 // 2, 6 /3\nE",
+        "perl -pe 's|//.*||; s/.*//' src/a.py",
+    ],
+)
+def test_what_only_looks_like_those_is_no_difference(differences, command):
+    assert differences().of(command) is None
+
+
 def test_a_temporary_file_that_the_command_writes_is_its_own(differences):
     with tempfile.NamedTemporaryFile(dir="/tmp") as file:
         assert differences().of(f"ls > {file.name}; cat {file.name}") is None

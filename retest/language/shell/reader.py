@@ -117,10 +117,11 @@ class Reader:
             self._words.setdefault(start, self._word(start, end))
             self._script.variables_set.update(ASSIGNMENT.findall(self._source, start, end)[:1])
         elif kind in _WITH_WORDS:
-            words = (self._word(*self._span(n)) for n in node.children_by_field_name("value"))
+            words = [self._word(*self._span(n)) for n in node.children_by_field_name("value")]
             self._words |= {word.start: word for word in words}
             if name := node.child_by_field_name("variable"):
-                self._script.variables_set.add(self._word(*self._span(name)).text)
+                self._script.variables_set.add(variable_name := self._word(*self._span(name)).text)
+                self._script.loops += [(variable_name, word) for word in words]
         elif kind in _REDIRECTS:
             self._read_redirect(node, nesting)
 

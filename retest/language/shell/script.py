@@ -69,6 +69,7 @@ class Script:
     # These two also have what is part of no command, as in `x=a`, `for x in a` or `$(<a)`.
     words: list[Word] = field(default_factory=list)
     redirections: list[Redirection] = field(default_factory=list)
+    loops: list[tuple[str, Word]] = field(default_factory=list)  # `for NAME in WORD`
     variables_read: list[str] = field(default_factory=list)
     variables_set: set[str] = field(default_factory=set)
     # The commands outside substitutions, and what stands between them: `&&`, `|`, `!`, `(`, `if`

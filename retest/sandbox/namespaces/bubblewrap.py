@@ -8,7 +8,7 @@ from retest.sandbox.box import ENTRYPOINT
 from retest.sandbox.namespaces.process import Launcher, Process, program, trouble_with
 from retest.sandbox.plan import CHANGES, Layer, Plan, submounts
 from retest.sandbox.protocol import Absent, Cap
-from retest.sandbox.stage import Stage, copy_into
+from retest.sandbox.stage import Stage, copy_into, remove_tree
 
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--cap-drop", "ALL"),
@@ -67,15 +67,18 @@ class Bubblewrap(Launcher):
             for seen, stand_in in layer.stand_ins().items():
                 yield from ("--ro-bind", stand_in, seen)
         elif self.overlays:
-            for folder in filter(None, (layer.source, layer.mask)):
+            for folder in filter(None, (layer.source, layer.cover, layer.mask)):
                 yield from ("--overlay-src", folder)
             upper, work = _made(scratch / "upper" / name), _made(scratch / "work" / name)
             upper.chmod(layer.mode)
             yield from ("--overlay", upper, work, layer.target)
         else:
             copy = _made(scratch / "copy" / name)
-            for folder in filter(None, (layer.source, layer.mask)):
-                copy_into(folder, copy)
+            copy_into(layer.source, copy)
+            for folder in layer.emptied:
+                remove_tree(copy / folder)
+            if layer.mask:
+                copy_into(layer.mask, copy)
             copy.chmod(layer.mode)
             yield from ("--bind", copy, layer.target)
 
