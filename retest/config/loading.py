@@ -1,7 +1,5 @@
 """Reading `retest.toml`, and `retest.local.toml` over it. A fault costs only its own entry."""
 
-import os
-import posixpath
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,9 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from retest.config.entries import faulty_entry, read_entry
+from retest.config.settings import (
+    LARGEST_CONFIG,
+    ensure_dockerfile,
+    ensure_known,
+    read_profile,
+    read_setting,
+)
 from retest.config.toml_file import TomlFile
 from retest.model.config import (
-    SETTING_RANGES,
     AuditSettings,
     Config,
     Entry,
@@ -21,47 +25,41 @@ from retest.model.config import (
     Settings,
     Silence,
 )
-from retest.model.errors import CannotTell
 from retest.model.tables import (
     Invalid,
     Keys,
     Table,
     as_table,
     choose_from,
-    ensure,
     ensure_filled,
     read_table,
 )
-from retest.model.units import format_size, parse_duration, parse_size
+from retest.model.units import format_size
 from retest.repo.files import WorkTree
-from retest.repo.files.globs import alternatives, fixed_start
 from retest.sandbox.profiles import bundled_profiles
-from retest.system.places import bundled
 from retest.system.text import decode
 
 SHARED_FILE = "retest.toml"
 LOCAL_FILE = "retest.local.toml"
-LARGEST_CONFIG = 8 * 2**20
 _SECTIONS = ("retest", "directive", "sandbox", "audit")
 
 T = TypeVar("T", bound=Table)
-_Refusal = Callable[[str], Problem | None]  # why a file that the settings name may not be read
 
 
 def load_config(tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False) -> Config:
     """`trusted` says whether a file that sandboxes hide may be read."""
     refusal = partial(_refusal, tree, trusted)
-    reader = _Reader()
+    merged = _MergedFiles()
     for name in (SHARED_FILE, LOCAL_FILE):
-        reader.add(name, refusal(name) or _read_text(tree.root, name))
-    settings = reader.key_by_key(Settings, "retest", partial(_read_setting, tree.root, refusal))
-    audit = reader.key_by_key(AuditSettings, "audit", reader.audit_setting)
-    sandboxes = reader.sandboxes(partial(_ensure_dockerfile, tree.root, refusal))
+        merged.add(name, refusal(name) or _read_text(tree.root, name))
+    settings = merged.key_by_key(Settings, "retest", partial(read_setting, tree.root, refusal))
+    audit = merged.key_by_key(AuditSettings, "audit", merged.audit_setting)
+    sandboxes = merged.sandboxes(partial(ensure_dockerfile, tree.root, refusal))
     known = [*bundled_profiles(), *sandboxes]
-    entries = reader.entries(known)
-    with reader.reporting():
-        _ensure_known(settings.sandbox, known, ("retest",))
-    problems = sorted(reader.problems, key=lambda problem: (problem.path, problem.line or 0))
+    entries = merged.entries(known)
+    with merged.reporting():
+        ensure_known(settings.sandbox, known, ("retest",))
+    problems = sorted(merged.problems, key=lambda problem: (problem.path, problem.line or 0))
     return Config(
         settings=settings,
         audit=audit,
@@ -71,7 +69,7 @@ def load_config(tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False
     )
 
 
-class _Reader:
+class _MergedFiles:
     def __init__(self) -> None:
         self.files: list[TomlFile] = []
         self.sections: dict[str, dict[str, Any]] = {name: {} for name in _SECTIONS}
@@ -89,9 +87,9 @@ class _Reader:
                 if section not in _SECTIONS:
                     suggestion = choose_from(section, _SECTIONS)
                     raise Invalid((section,), f"unknown table or key `{section}`", suggestion)
-                merged = self.sections[section]
+                known = self.sections[section]
                 for key, value in as_table(tables, (section,)).items():
-                    merged[key] = _overridden(merged.get(key), value)
+                    known[key] = _overridden(known.get(key), value)
 
     def key_by_key(
         self, kind: type[T], section: str, read: Callable[[str, Any], dict[str, Any]]
@@ -113,16 +111,14 @@ class _Reader:
                 silences.append(silence)
         return {key: tuple(silences)}
 
-    def sandboxes(
-        self, ensure_dockerfile: Callable[[str, Keys], None]
-    ) -> dict[str, Profile | None]:
+    def sandboxes(self, ensure_usable: Callable[[str, Keys], None]) -> dict[str, Profile | None]:
         names = [*self.sections["sandbox"], *self._unreadable("sandbox")]
         profiles: dict[str, Profile | None] = dict.fromkeys(names)
         for name in self.sections["sandbox"].keys() - self._unreadable("sandbox").keys():
             with self.reporting():
                 profile = read_profile(self.sections["sandbox"][name], ("sandbox", name))
                 if profile.dockerfile:
-                    ensure_dockerfile(profile.dockerfile, ("sandbox", name, "dockerfile"))
+                    ensure_usable(profile.dockerfile, ("sandbox", name, "dockerfile"))
                 profiles[name] = profile
         return profiles
 
@@ -132,7 +128,7 @@ class _Reader:
             file = self._file_of(("directive", id))
             try:
                 entries[id] = read_entry(id, table, file.path)
-                _ensure_known(entries[id].directive.check.sandbox, sandboxes, ("directive", id))
+                ensure_known(entries[id].directive.check.sandbox, sandboxes, ("directive", id))
             except Invalid as fault:
                 self.problems.append(self._file_of(fault.keys).problem(fault))
                 entries[id] = faulty_entry(id, table, file.path, str(self.problems[-1]))
@@ -156,79 +152,6 @@ class _Reader:
     def _file_of(self, keys: Keys) -> TomlFile:
         """The file that has the most of this path of keys; of two, the one that wins."""
         return max(reversed(self.files), key=lambda file: _depth(file.tables, keys))
-
-
-def read_profile(table: object, at: Keys) -> Profile:
-    profile = read_table(Profile, table, at)
-    for key in ("memory", "disk", "output"):
-        ensure(_positive_size, getattr(profile, key), (*at, key))
-    if profile.processes < 1:
-        raise Invalid((*at, "processes"), "`processes` is below 1", "try 1024")
-    if profile.image and profile.dockerfile:
-        raise Invalid((*at, "dockerfile"), "both `image` and `dockerfile` are set", "keep one")
-    return profile
-
-
-def _ensure_known(sandbox: str | None, known: list[str], at: Keys) -> None:
-    if sandbox is not None and sandbox not in known:
-        cause = f'there is no sandbox named "{sandbox}"'
-        raise Invalid((*at, "sandbox"), cause, choose_from(sandbox, dict.fromkeys(known)))
-
-
-def _positive_size(text: str) -> None:
-    # Docker and tmpfs would both take zero for no limit at all.
-    if parse_size(text) < 1:
-        raise ValueError(f'"{text}" leaves no room; write it like "512m"')
-
-
-def _read_setting(root: Path, refusal: _Refusal, key: str, written: object) -> dict[str, Any]:
-    at = ("retest", key)
-    value = getattr(read_table(Settings, {key: written}, ("retest",)), key)
-    if key in ("budget", "max_wait"):
-        ensure(parse_duration, value, at)
-    if key == "max_wait" and not parse_duration(value):
-        raise Invalid(at, f'`max_wait` is "{value}"', 'it must be more than 0, such as "90d"')
-    if key in SETTING_RANGES:
-        least, most = SETTING_RANGES[key]
-        if not least <= value <= most:
-            raise Invalid(at, f"`{key}` is {value:g}", f"it must be from {least} to {most}")
-    if key == "sources":
-        for pattern in value:
-            _ensure_source(pattern, at)
-    if key == "policy":
-        _ensure_preset(value, root, refusal)
-    return {key: value}
-
-
-def _ensure_preset(name: str, root: Path, refusal: _Refusal) -> None:
-    names = sorted(file.stem for file in bundled("policies").glob("*.toml"))
-    if name in names:
-        return
-    at = ("retest", "policy")
-    _ensure_in_reach(name, at, refusal)
-    if not os.path.isfile(root / name):
-        raise Invalid(at, f'no policy or file is named "{name}"', choose_from(name, names))
-
-
-def _ensure_source(pattern: str, at: Keys) -> None:
-    try:
-        globs = [posixpath.normpath(each) for each in alternatives(pattern)]
-    except CannotTell as cause:
-        raise Invalid(at, str(cause), "write a shorter one") from None
-    if any(glob.startswith("/") and not fixed_start(glob).strip("/") for glob in globs):
-        raise Invalid(at, f"{pattern} would search the whole disk", "name the folder")
-
-
-def _ensure_dockerfile(root: Path, refusal: _Refusal, name: str, at: Keys) -> None:
-    _ensure_in_reach(name, at, refusal)
-    file = root / name
-    if os.path.exists(file) and (not file.is_file() or file.stat().st_size > LARGEST_CONFIG):
-        raise Invalid(at, f"{name} is not a file of at most {format_size(LARGEST_CONFIG)}")
-
-
-def _ensure_in_reach(name: str, at: Keys, refusal: _Refusal) -> None:
-    if problem := refusal(name):
-        raise Invalid(at, problem.cause, problem.suggestion)
 
 
 def _refusal(tree: WorkTree, trusted: Callable[[str], bool], name: str) -> Problem | None:

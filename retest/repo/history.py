@@ -39,7 +39,7 @@ def history_stamp(tree: Tree) -> tuple[str, ...]:
     return (*last, *(ends.read_text().split() if last and os.path.isfile(ends) else ()))
 
 
-class History:
+class GitHistory:
     def __init__(self, tree: Tree, instruction_files: Iterable[str] = ()) -> None:
         self._root = tree.root
         self._tree = tree

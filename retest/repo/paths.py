@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from retest.model.errors import CannotTell, Unseen
 from retest.repo.copies import is_ours
 from retest.repo.files import Listing, Tree
-from retest.repo.history import History
+from retest.repo.history import GitHistory
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -56,7 +56,7 @@ def by_depth(path: str) -> tuple[int, str]:
 
 
 class Paths:
-    def __init__(self, tree: Tree, history: History) -> None:
+    def __init__(self, tree: Tree, history: GitHistory) -> None:
         self.tree = tree
         self._history = history
         self.first_match = cache(self._first_match)

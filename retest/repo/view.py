@@ -8,7 +8,7 @@ from typing import TypeVar
 from retest.model.errors import CannotTell
 from retest.repo.dependencies import Dependencies
 from retest.repo.files import CommitTree, Tree
-from retest.repo.history import History
+from retest.repo.history import GitHistory
 from retest.repo.paths import Paths
 from retest.repo.symbols import Symbols
 from retest.repo.tasks import Tasks
@@ -24,7 +24,7 @@ class Repo:
 
     def __init__(self, tree: Tree, instruction_files: Iterable[str] = ()) -> None:
         self.tree = tree
-        self.history = History(tree, instruction_files)
+        self.history = GitHistory(tree, instruction_files)
         self.paths = Paths(tree, self.history)
         self.tasks = Tasks(self.paths)
         self.tooling = Tooling(tree)

@@ -15,7 +15,7 @@ from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.probes import InProject
 from retest.repo.copies import Copy, copy_kind
-from retest.repo.history import History
+from retest.repo.history import GitHistory
 from retest.repo.paths import Paths, is_outside, joined, shown
 
 # The file's having once been here does not answer these.
@@ -36,7 +36,7 @@ class LostPath:
         return self.scope.paths
 
     @property
-    def history(self) -> History:
+    def history(self) -> GitHistory:
         return self.scope.repo.history
 
     def as_remembered(self) -> Claim | None:

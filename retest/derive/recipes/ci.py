@@ -20,7 +20,7 @@ MOST_STEPS = 4
 _ON_WINDOWS = r"(?i)\bwindows-(latest|\d)"
 
 
-def gate(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+def enforced(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     # "Update `NEWS.md`. CI fails otherwise." names its step in the sentence before.
     if not cue("ci.gate").search(sentence.context) or not (
         sentence.says("ci.gate") or cue("ci.failure").search(sentence.context)

@@ -22,17 +22,17 @@ class _Place(NamedTuple):
     key: str  # a pattern for what comes before the version
 
 
-def floor(sentence: Passage, repo: Repo) -> Iterator[Condition]:
+def oldest_supported(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     for found in cue("runtimes.stated").finditer(sentence.text):
         name = _NAMES[found["runtime"].casefold()]
-        is_floor = found["sign"] or found["onwards"] or sentence.says("runtimes.minimum")
-        is_floor = is_floor or cue("runtimes.supported").search(sentence.text, 0, found.start())
+        is_minimum = found["sign"] or found["onwards"] or sentence.says("runtimes.minimum")
+        is_minimum = is_minimum or cue("runtimes.supported").search(sentence.text, 0, found.start())
         too_vague = not KNOWN.runtimes[name].by_major and "." not in found["version"]
         if too_vague or _is_about_a_feature(found, sentence):
             continue
-        if is_floor:
+        if is_minimum:
             places = _manifests(name)
-            place = next((each for each in places if _floors(each, repo)), places[0])
+            place = next((each for each in places if _supported_ranges(each, repo)), places[0])
             yield from _against_manifests(found, place, sentence, repo)
         elif sentence.says("runtimes.in_use") or len(sentence.text.split()) < 6:
             yield from _against_version_files(found, name, sentence, repo)
@@ -44,11 +44,11 @@ def _against_manifests(
     series = ".".join(found["version"].split(".")[:2])
     if place.file == "package.json" and series.endswith(".0"):
         series = series.removesuffix(".0")
-    floors = _floors(place, repo)
-    manifest = max(filter(sentence.is_under, floors), key=len, default=None)
+    supported = _supported_ranges(place, repo)
+    manifest = max(filter(sentence.is_under, supported), key=len, default=None)
     if manifest is None:
         return
-    range = floors[manifest]
+    range = supported[manifest]
     probe = Matches(
         manifest, rf"{place.key}[\^~>= v]*{word(series)[2:]}", f"{found['runtime']} {series}"
     )
@@ -58,13 +58,13 @@ def _against_manifests(
         return
 
     def agreed(repo: Repo) -> bool:
-        return in_range(lowest(_floors(place, repo).get(manifest, "*")), series)
+        return in_range(lowest(_supported_ranges(place, repo).get(manifest, "*")), series)
 
-    # Contributors may well need a newer version than users do, so only a raised floor counts.
+    # Contributors may well need a newer version than users do, so only a raised minimum counts.
     raised = in_range(lowest(range), f">{series}")
     is_limit = cue("runtimes.limit").search(sentence.text, 0, found.start())
     if raised and (is_limit or stance_at(sentence, *found.span()).is_asserted):
-        elsewhere = any(in_range(lowest(each), series) for each in floors.values())
+        elsewhere = any(in_range(lowest(each), series) for each in supported.values())
         if not elsewhere or repo.earlier(found[0], agreed):
             seen = f"{manifest} asks for {found['runtime']} {range}"
             yield Condition(found[0], premise, (probe,), seen)
@@ -88,7 +88,7 @@ def _against_version_files(
         return None
 
     def still_allowed() -> bool:
-        ranges = _floors(manifest, repo).values()
+        ranges = _supported_ranges(manifest, repo).values()
         return any(overlap(each, found["version"]) for each in ranges)
 
     now = look(repo)
@@ -116,7 +116,7 @@ def _manifests(runtime: str) -> list[_Place]:
     return [_Place(*each) for each in KNOWN.runtimes[runtime].manifests.items()]
 
 
-def _floors(place: _Place, repo: Repo) -> dict[str, str]:
+def _supported_ranges(place: _Place, repo: Repo) -> dict[str, str]:
     """The range that each manifest asks for."""
     pattern = re.compile(rf"{place.key}([\^~>= v]*\d(?:(?!</)[^\"'\n/])*)", re.MULTILINE)
     ranges = {}

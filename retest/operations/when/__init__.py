@@ -17,10 +17,10 @@ from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
 from retest.operations.when.bisection import Boundary, bisect, scan
 from retest.operations.when.past_commits import (
-    Timeline,
+    ResultsByCommit,
+    results_of_check,
+    results_of_claim,
     split_by_history,
-    timeline_of_check,
-    timeline_of_claim,
 )
 from retest.repo.commits import Commit, describe, is_shallow, mainline
 from retest.system.git import GitError, noting_failures
@@ -103,7 +103,7 @@ def _datings(project: Project, state: State) -> Iterator[Dating]:
             project, [record for record in history if record.claim == finding.claim]
         )
         if finding.portable and finding.result is Result.FALSE:
-            yield search.through(timeline_of_claim(project, finding))
+            yield search.through(results_of_claim(project, finding))
         else:
             yield search.answer(Answer.NOT_DECIDED, finding.detail)
 
@@ -124,8 +124,8 @@ def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
                 return search.answer(Answer.NOT_DECIDED, today.detail)
     if not search.commits:
         return search.answer(Answer.NOT_DECIDED, "the project has no git history")
-    with timeline_of_check(project, movable, method) as timeline:
-        return search.through(timeline)
+    with results_of_check(project, movable, method) as results:
+        return search.through(results)
 
 
 class _LapseSearch:
@@ -143,10 +143,10 @@ class _LapseSearch:
         held, seen = (record.time if record else None for record in (self._held, self._seen))
         return Dating(answer, detail, commit, held, seen)
 
-    def through(self, timeline: Timeline) -> Dating:
+    def through(self, results: ResultsByCommit) -> Dating:
         if not self.commits:
             return self.answer(Answer.NOT_DECIDED, "the project has no git history")
-        head = timeline.at(self.commits[0])
+        head = results.at(self.commits[0])
         if head.outcome is Outcome.HOLDS:
             return self.answer(Answer.NOT_DECIDED, "it holds at HEAD; the change is not committed")
         if head.outcome is Outcome.INCONCLUSIVE:
@@ -154,11 +154,11 @@ class _LapseSearch:
         tried: dict[int, Observation] = {0: head}
 
         def outcome_at(age: int) -> Outcome:
-            tried[age] = timeline.at(self.commits[age])
+            tried[age] = results.at(self.commits[age])
             return tried[age].outcome
 
-        if timeline.turning_points is not None:
-            ages = (age for age, hash in enumerate(self.commits) if hash in timeline.turning_points)
+        if results.turning_points is not None:
+            ages = (age for age, hash in enumerate(self.commits) if hash in results.turning_points)
             around = {near for age in ages for near in (age, age + 1) if near < len(self.commits)}
             return self._explained(scan(sorted(around), outcome_at), tried, exhaustive=True)
         once_held = self._held.commit if self._held else None

@@ -25,13 +25,15 @@ from retest.repo.view import Repo
 _FILE_CLAIMS = ("path", "link", "import")
 
 
-class Timeline(Struct, frozen=True):
+class ResultsByCommit(Struct, frozen=True):
     at: Callable[[str], Observation]
     turning_points: set[str] | None  # the only commits that can change it, if they are known
 
 
 @contextmanager
-def timeline_of_check(project: Project, directive: Directive, method: Method) -> Iterator[Timeline]:
+def results_of_check(
+    project: Project, directive: Directive, method: Method
+) -> Iterator[ResultsByCommit]:
     probes = directive.check.holds_while
     runs_commands = method is Method.VIOLATION or any(probe.command for probe in probes)
     with ExitStack() as stack:
@@ -49,13 +51,13 @@ def timeline_of_check(project: Project, directive: Directive, method: Method) ->
                 return runner.test(directive, method) or Observation(Outcome.INCONCLUSIVE, "")
 
         if runs_commands or any(_is_linked(project, probe) for probe in probes):
-            yield Timeline(at, None)
+            yield ResultsByCommit(at, None)
         else:
-            turns = (_turns(project, probe) for probe in probes)
-            yield Timeline(at, _submodule_turns(project).union(*turns))
+            changes = (_turning_points(project, probe) for probe in probes)
+            yield ResultsByCommit(at, _submodule_moves(project).union(*changes))
 
 
-def timeline_of_claim(project: Project, false: Finding) -> Timeline:
+def results_of_claim(project: Project, false: Finding) -> ResultsByCommit:
     """Today's words, against the files of the time."""
     document = project.rulebook.documents[false.path]
     alone = replace(
@@ -74,9 +76,11 @@ def timeline_of_claim(project: Project, false: Finding) -> Timeline:
         return Observation(Outcome.HOLDS if true else Outcome.LAPSED, false.detail)
 
     if false.kind not in _FILE_CLAIMS:
-        return Timeline(at, None)
+        return ResultsByCommit(at, None)
     name = posixpath.basename(false.claim.partition("#")[0].strip("@[]/"))
-    return Timeline(at, touching(project.root, [f"**/{each}*" for each in alternatives(name)], "D"))
+    return ResultsByCommit(
+        at, touching(project.root, [f"**/{each}*" for each in alternatives(name)], "D")
+    )
 
 
 def split_by_history(project: Project, directive: Directive) -> tuple[Directive, Directive]:
@@ -98,13 +102,13 @@ def _is_linked(project: Project, probe: Probe) -> bool:
     return any(os.path.realpath(file) != os.path.normpath(file) for file in files)
 
 
-def _submodule_turns(project: Project) -> set[str]:
+def _submodule_moves(project: Project) -> set[str]:
     """To git, a change inside a submodule is a change to the submodule's own path."""
     paths = sorted(project.tree.index.repositories) if project.tree.index else []
     return touching(project.root, paths) if paths else set()
 
 
-def _turns(project: Project, probe: Probe) -> set[str]:
+def _turning_points(project: Project, probe: Probe) -> set[str]:
     globs = [f"**/{name}" for name in probe.files_read]
     globs += map(posixpath.normpath, alternatives(probe.path) if probe.path else ())
     return touching(

@@ -15,8 +15,8 @@ from retest.model.units import format_size
 from retest.repo.ecosystems import SOURCE_ENDINGS
 from retest.repo.files.grep import Hit, grep
 from retest.repo.files.index import Index
-from retest.repo.files.tree import Found, Listing, Tree
-from retest.system import secrets
+from retest.repo.files.reach import ConfinedTree
+from retest.repo.files.tree import Found, Listing
 from retest.system.cache import content_digest
 from retest.system.git import GitError, in_repository
 
@@ -25,34 +25,11 @@ _NEVER_SOURCE = {".git", ".retest", ".venv", "venv", "node_modules", "__pycache_
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
 
-class OutOfReach(CannotTell):
-    """Sandboxes hide this path, so to read it takes trust."""
-
-    why = ""
-
-    def __init__(self, path: str) -> None:
-        super().__init__(f"{path} {self.why}")
-        self.path = path
-
-
-class OutsideProject(OutOfReach):
-    why = "is outside the project"
-
-
-class Secret(OutOfReach):
-    why = "may hold secrets"
-
-
-class WorkTree(Tree):
-    """Unless `unconfined`, a path that sandboxes hide raises OutOfReach, however it is reached."""
-
+class WorkTree(ConfinedTree):
     def __init__(self, root: Path, *, unconfined: bool = False) -> None:
-        super().__init__(root.resolve())
-        self._unconfined = unconfined
-        self._real_folder = cache(os.path.realpath)
+        super().__init__(root, unconfined=unconfined)
         self._inner: dict[str, WorkTree] = {}
         self._closed = cache(self._closed_folder_in)
-        self.secrets_read: set[str] = set()
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -63,7 +40,6 @@ class WorkTree(Tree):
 
     @property
     def index(self) -> Index | None:
-        """None where git lists no files: outside a repository, or in one that it refuses."""
         return self._asked_of_git if isinstance(self._asked_of_git, Index) else None
 
     @property
@@ -122,41 +98,6 @@ class WorkTree(Tree):
 
     def is_edited(self) -> bool:
         return bool(self.index and self.index.is_edited)
-
-    def locate(self, path: str) -> Path:
-        """Where a path really is, through symlinks."""
-        real = self.resolve(path)
-        if not (self._unconfined or self._is_inside(real)):
-            raise OutsideProject(path)
-        return real
-
-    def resolve(self, path: str) -> Path:
-        """As `locate`, but wherever that may be. Nothing is opened."""
-        if "\0" in path:
-            raise CannotTell("no path holds a NUL character")
-        folder, name = os.path.split(os.path.join(self.root, os.path.expanduser(path)))
-        real = os.path.join(self._real_folder(folder), name)
-        return Path(os.path.realpath(real) if name == ".." or os.path.islink(real) else real)
-
-    def ensure_in_reach(self, path: str) -> Path:
-        """Where a file really is, if its content may be read."""
-        real = self.locate(path)
-        if self._is_secret(real):
-            if not self._unconfined:
-                raise Secret(path)
-            self.secrets_read.add(path)
-        return real
-
-    def why_out_of_reach(self, path: str) -> str | None:
-        """Words to follow the path's name, if it takes trust to read it."""
-        real = self.resolve(path)
-        if not self._is_inside(real):
-            return OutsideProject.why
-        return Secret.why if self._is_secret(real) else None
-
-    def shown(self, path: str) -> str:
-        """A path's real name: from the root, or absolute outside the project."""
-        return self._from_root(self.resolve(path))
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that git ignores, whether or not they exist."""
@@ -278,34 +219,8 @@ class WorkTree(Tree):
             inner = os.path.relpath(here, top)
             yield from (posixpath.normpath(posixpath.join(folder, inner, name)) for name in names)
 
-    def _is_secret(self, real: Path) -> bool:
-        path = self._from_root(real)
-        if os.path.isabs(path) or (self.index and path in self.index.tracked):
-            return False
-        if path.casefold().startswith(".retest/"):
-            return True
-        # To search the whole project is slow, and is needed only where a name gives cause.
-        suspect = secrets.may_hide(path) or path not in self.files or self._has_env_links
-        return suspect and secrets.identity(real) in self._secrets
-
-    @cached_property
-    def _has_env_links(self) -> bool:
-        paths = self.index.ignored if self.index else self.files
-        return any(secrets.may_hide(path) and os.path.islink(self.root / path) for path in paths)
-
-    @cached_property
-    def _secrets(self) -> set[tuple[int, int] | None]:
-        return {secrets.identity(self.root / p) for p in secrets.in_project(self.root)} - {None}
-
     def _digest(self, path: str) -> str:
         try:
             return content_digest(self.read_bytes(path))
         except CannotTell as cause:
             return str(cause)
-
-    def _is_inside(self, real: Path) -> bool:
-        return not os.path.isabs(self._from_root(real))
-
-    def _from_root(self, real: Path) -> str:
-        root = str(self.root).rstrip("/")
-        return str(real)[len(root) + 1 :] if f"{real}/".startswith(f"{root}/") else str(real)
