@@ -50,7 +50,7 @@ def needs_of(command: str) -> Needs:
         for word, name, is_read in _names(script):
             for each in places.meanings(name, word):
                 names[each] = is_read or names.get(each, False)
-    patterns = {_pattern(each) for each in commands if each.program != "awk"}
+    patterns = [found for c in commands if c.program != "awk" and (found := _pattern(c))]
     if not all(script.parses for script in scripts):  # the fault may be the grammar's
         names = dict.fromkeys(_fragments(Word(0, len(command), command, command)), True) | names
     for script in scripts:
