@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EXTRAS = $(shell $(PYTHON) -c 'import tomllib; \
+	extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; \
+	print(*extras.keys() - {"dev"}, sep=",")')
 
-.PHONY: demo quick test lint bench docs lock
+.PHONY: demo quick test oldest newest lint bench docs lock
 
 demo: .venv/ready
 	$(BIN)/retest demo
@@ -11,6 +14,19 @@ quick: .venv/ready-dev
 
 test: .venv/ready-dev .venv/wheels
 	$(BIN)/pytest -n auto --cold
+
+oldest:
+	$(PYTHON) -m venv --clear .venv/oldest
+	.venv/oldest/bin/pip install --quiet uv
+	.venv/oldest/bin/uv pip install --quiet --python .venv/oldest --resolution lowest-direct \
+		--reinstall-package directive-retest '.[$(EXTRAS)]'
+	.venv/oldest/bin/python .ci/smoke.py --extras
+
+newest:
+	rm -rf .venv/newest
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/newest" --channel conda-forge 'python>=3.14' pip
+	.venv/newest/bin/python -m pip install --quiet --root-user-action ignore .
+	.venv/newest/bin/python .ci/smoke.py
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ from retest.operations.job import Location
 from retest.operations.project import Project
 
 
-class Duration(click.ParamType[str]):
+class Duration(click.types.StringParamType):
     """Checked, and left as it was typed."""
 
     name = "duration"
