@@ -71,6 +71,9 @@ class Container:
 
     def remove(self) -> None:
         if self._attachment:
+            # The response goes first: left to the collector, it would flush a closed socket.
+            if (response := getattr(self._attachment, "_response", None)) is not None:
+                response.close()
             self._attachment.close()
             self._socket.close()
         self._engine.remove(self.name)
