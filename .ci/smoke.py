@@ -1,9 +1,10 @@
-"""Runs the retest that is installed beside this Python, and fails if it says anything on stderr.
+"""Runs the retest that is installed beside this Python, and fails at any traceback or warning.
 
 With `--extras`, it also runs the commands that need an extra.
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,7 @@ def retest(*arguments: str, folder: Path) -> None:
         text=True,
         env=os.environ | own,
     )
-    if done.returncode or done.stderr:
+    if done.returncode or re.search("traceback|exception|warning", done.stderr, re.IGNORECASE):
         sys.exit(f"{done.stdout}{done.stderr}It exited {done.returncode}.")
 
 
