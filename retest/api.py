@@ -8,14 +8,14 @@ import msgspec
 
 from retest.operations import status as looking
 from retest.operations.job import Location
-from retest.reports.objects import results_object, status_object
+from retest.reports.objects import losses_object, results_object, status_object
 
 
 def status(directory: str | os.PathLike[str] = ".") -> dict[str, Any]:
     """What `retest status --json` prints. Nothing is run or written."""
     done = looking.status(Location.around(Path(directory)))
-    late = msgspec.to_builtins(done.late)
-    return status_object(done.unread, done.current) | {"as_of": None, "sweeps_overdue": late}
+    warnings = {"sweeps_overdue": msgspec.to_builtins(done.late)} | losses_object(done.losses)
+    return status_object(done.unread, done.current) | {"as_of": None} | warnings
 
 
 def run(*ids: str, directory: str | os.PathLike[str] = ".") -> dict[str, Any]:

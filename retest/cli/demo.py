@@ -16,6 +16,7 @@ from retest.model.status import Status
 from retest.operations.job import Unread
 from retest.operations.project import Project
 from retest.reports.objects import results_object
+from retest.store.witness import Witness
 
 
 @click.command()
@@ -35,6 +36,8 @@ def demo(keep: bool, as_json: bool) -> None:
         else context.with_resource(tempfile.TemporaryDirectory(prefix="retest-demo-"))
     )
     root = Path(folder).resolve()
+    if not keep:
+        context.call_on_close(Witness(root).forget)
     for name, text in FILES.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text)

@@ -9,6 +9,8 @@ from retest.model.config import Problem
 from retest.model.evidence import Evidence, NotApplicable, Outcome, Tested
 from retest.model.units import counted
 from retest.operations.job import Listener, Unread
+from retest.operations.losses import Losses
+from retest.reports.losses import losses_in_words
 
 _OUTCOME_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 
@@ -50,6 +52,11 @@ def print_notes(unread: Unread) -> None:
         paragraph(dim(f"Skipped {counted(len(unread.skipped), 'instruction file')} ({why})."))
     for note in unread.notes:
         paragraph(note)
+
+
+def print_losses(losses: Losses) -> None:
+    for words in losses_in_words(losses):
+        paragraph(coloured(Outcome.INCONCLUSIVE, words))
 
 
 def print_result(result: Tested) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from retest.cli.options import here, id_argument, json_option, source_option
-from retest.cli.results import Printer
+from retest.cli.results import Printer, print_losses
 from retest.cli.story import print_check, print_decisions, print_evidence, print_history, print_rule
 from retest.cli.terminal import print_json
 from retest.operations import status as looking
-from retest.reports.objects import decision_object, directive_object, evidence_object
+from retest.reports.objects import decision_object, directive_object, evidence_object, losses_object
 
 
 @click.command()
@@ -32,10 +32,12 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
                 "evidence": [evidence_object(record) for record in history if not record.proof],
                 "proofs": [evidence_object(record) for record in history if record.proof],
                 "decisions": list(map(decision_object, state.decisions)),
+                **losses_object(done.losses),
             }
         )
     else:
         print_rule(state)
+        print_losses(done.losses)
         print_check(state)
         print_evidence(state)
         print_decisions(state)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from retest.cli.options import here, json_option, source_option
-from retest.cli.results import Printer, print_notes
+from retest.cli.results import Printer, print_losses, print_notes
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, shortened, width
 from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
@@ -17,7 +17,7 @@ from retest.model.status import Standing, State, Status
 from retest.model.units import DAY, counted
 from retest.operations import status as looking
 from retest.operations.overdue import Overdue
-from retest.reports.objects import status_object
+from retest.reports.objects import losses_object, status_object
 from retest.reports.wording import DISPLAY_ORDER, ago, decision_in_words, minute, tally
 from retest.system.stamps import now
 
@@ -94,13 +94,13 @@ def status(
         and (not kinds or state.directive.kind in kinds)
     ]
     if as_json:
-        print_json(
-            status_object(done.unread, listed) | {"as_of": as_of, "sweeps_overdue": done.late}
-        )
+        warnings = {"sweeps_overdue": done.late} | losses_object(done.losses)
+        print_json(status_object(done.unread, listed) | {"as_of": as_of} | warnings)
     else:
         _print_states(listed, as_of, brief=not (everything or statuses or kinds))
         _print_summary(done.states, listed, as_of)
         print_notes(done.unread)
+        print_losses(done.losses)
         if done.late:
             paragraph(coloured(Status.INCONCLUSIVE, _warning(done.late)))
     raise SystemExit(done.exit_code)

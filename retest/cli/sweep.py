@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from retest.cli.options import Duration, here, json_option, source_option
-from retest.cli.results import Printer, print_notes, print_result, tally_results
+from retest.cli.results import Printer, print_losses, print_notes, print_result, tally_results
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, table
 from retest.model.status import Status
 from retest.model.units import counted, format_duration
 from retest.operations import sweep as sweeping
 from retest.operations.project import Project
 from retest.operations.sweep import DryRunResult, SweepOptions, SweepResult
-from retest.reports.objects import input_object, results_object
+from retest.reports.objects import input_object, losses_object, results_object
 from retest.reports.wording import tally
 from retest.system.actions import in_actions
 
@@ -71,11 +71,13 @@ def sweep(
         done = sweeping.sweep(here(sources), options, printer, _publish if in_actions() else None)
     if as_json:
         listed = results_object(done.unread, done.results, done.states)
-        print_json(listed | {"left_for_later": done.left_for_later})
+        print_json(listed | losses_object(done.losses) | {"left_for_later": done.left_for_later})
     elif quiet:
         _print_changes(done)
+        print_losses(done.losses.news)
     else:
         _print_summary(done)
+        print_losses(done.losses)
     if done.report:
         click.echo(done.report, nl=False, err=as_json)
     raise SystemExit(done.exit_code)

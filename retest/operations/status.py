@@ -6,6 +6,7 @@ from datetime import datetime
 from retest.model.evidence import Evidence
 from retest.model.status import State
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
+from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
 from retest.system.stamps import now
 from retest.system.timing import timed
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 class StatusResult(JobResult, frozen=True, kw_only=True):
     states: list[State]  # withdrawn and superseded rules too
     late: Overdue | None
+    losses: Losses
 
     @property
     def current(self) -> list[State]:
@@ -25,6 +27,7 @@ class StatusResult(JobResult, frozen=True, kw_only=True):
 class ShowResult(JobResult, frozen=True, kw_only=True):
     state: State
     history: list[Evidence]  # oldest first
+    losses: Losses
 
 
 def status(
@@ -35,6 +38,7 @@ def status(
         return StatusResult(
             states=states,
             late=overdue(project.ledger, states, as_of or now()),
+            losses=find_losses(project),
             unread=Unread.of(project),
             exit_code=2 if project.problems else 0,
         )
@@ -50,6 +54,7 @@ def show(
         return ShowResult(
             state=state,
             history=ledger.history(id) if latest is None else ledger.recent(id, latest),
+            losses=find_losses(project).of_rule(id),
             unread=Unread.of(project),
             exit_code=2 if project.problems else 0,
         )

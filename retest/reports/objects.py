@@ -9,6 +9,7 @@ from retest.model.decision import Decision
 from retest.model.evidence import Evidence, Tested
 from retest.model.status import State
 from retest.operations.job import Unread
+from retest.operations.losses import Losses
 
 Json = dict[str, Any]
 
@@ -65,6 +66,11 @@ def results_object(unread: Unread, results: Sequence[Tested], states: Iterable[S
         "not_applicable": [each.directive for each in results if not isinstance(each, Evidence)],
         **status_object(unread, states),
     }
+
+
+def losses_object(losses: Losses) -> Json:
+    fields: Json = msgspec.to_builtins(losses)
+    return {f"lost_{name}": value for name, value in fields.items()}
 
 
 def input_object(unread: Unread) -> Json:

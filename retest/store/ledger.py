@@ -1,5 +1,6 @@
 """The append-only record of every test. Reading never creates it."""
 
+import json
 import os
 import sqlite3
 from collections import defaultdict
@@ -14,9 +15,11 @@ import msgspec
 
 from retest.model.errors import StorageError
 from retest.model.evidence import Evidence, Outcome
+from retest.model.known_check import KnownCheck
 from retest.store import schema
 from retest.store.folder import FOLDER, prepare_folder, stored_path
 from retest.store.rows import decode, microseconds, note_if_misdated, row_of, series_of, time_of
+from retest.store.witness import Sighting, Witness
 from retest.system.git import GitError, git_paths, in_repository
 from retest.system.stamps import now
 
@@ -53,6 +56,7 @@ _LATEST_THEN = """
         ) FROM main.latest AS now
     ))
 """
+_FIRST_AND_COUNT = "SELECT id, (SELECT max(number) FROM evidence) FROM evidence WHERE number = 1"
 _PLACED_LATER = """
     SELECT record FROM misdated CROSS JOIN evidence USING (id) WHERE made_by <= ?1 AND time > ?1
 """
@@ -68,6 +72,7 @@ class Ledger:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._database: sqlite3.Connection | None = None
+        self.witness = Witness(root)
 
     def append(self, evidence: Evidence) -> None:
         """Once this returns, the record outlives any death of the process."""
@@ -114,6 +119,25 @@ class Ledger:
     def get(self, id: str) -> Evidence | None:
         return next(self._select("SELECT record FROM evidence WHERE id = ?", [id]), None)
 
+    def known_checks(self) -> list[KnownCheck]:
+        with _told_in_words():
+            rows = self._rows("SELECT known FROM checks")
+            # By way of `json`, which can hold a file's name that is not valid Unicode.
+            return [msgspec.convert(json.loads(known), KnownCheck) for (known,) in rows]
+
+    def know_checks(self, checks: Iterable[KnownCheck]) -> None:
+        """These take the place of the known ones."""
+        with _told_in_words(), (database := self.open()):
+            database.execute("BEGIN IMMEDIATE")
+            database.execute("DELETE FROM checks")
+            rows = ([json.dumps(msgspec.to_builtins(check))] for check in checks)
+            database.executemany("INSERT INTO checks VALUES (?)", rows)
+
+    def lost(self) -> Sighting | None:
+        """An earlier ledger of this project, if this one is no copy of it."""
+        sighting = self.witness.recall()
+        return sighting if sighting and not self.get(sighting.first) else None
+
     def verify(self) -> int:
         """Check the whole file, and return the number of records."""
         if not self._exists():
@@ -133,8 +157,15 @@ class Ledger:
 
     def close(self) -> None:
         if self._database is not None:
+            with suppress(StorageError):
+                self._show_to_witness()
             self._database.close()
             self._database = None
+
+    def _show_to_witness(self) -> None:
+        if not self.lost() and (self.open().total_changes or not self.witness.recall()):
+            for first, count in self._rows(_FIRST_AND_COUNT):
+                self.witness.remember(Sighting(first, count, now()))
 
     def _exists(self) -> bool:
         return self._database is not None or self._path.exists()

@@ -5,6 +5,7 @@ from functools import cached_property
 from retest.model.directive import Directive
 from retest.model.evidence import Evidence, Method, Observation
 from retest.operations.project import Project
+from retest.operations.project.roll_call import RollCall
 from retest.probes import Reach
 from retest.system.git import head
 from retest.system.stamps import machine_name, new_id, now
@@ -16,6 +17,7 @@ class Recorder:
         self._machine = machine_name()
         self._commit = head(project.root)
         project.ledger.open()
+        RollCall(project).save()
 
     def record(
         self,

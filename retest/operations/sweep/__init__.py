@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from retest.model.config import Settings
 from retest.model.directive import Kind
 from retest.model.evidence import Evidence, Tested
-from retest.model.status import State
+from retest.model.status import State, Status
 from retest.model.units import parse_duration
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
+from retest.operations.losses import Losses, tell_losses
 from retest.operations.project import Project
 from retest.operations.sweep.changes import Change, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
@@ -38,6 +39,7 @@ class SweepResult(JobResult, frozen=True, kw_only=True):
     results: list[Tested]
     states: list[State]  # the current rules, afterwards
     changes: list[Change]
+    losses: Losses
     left_for_later: int
     has_rules: bool  # if only retired ones
     report: str | None
@@ -83,6 +85,7 @@ def sweep(
             results=results,
             states=after,
             changes=list(changes(before, after)),
+            losses=tell_losses(project, all_tested=tested == testable or not _untested(after)),
             left_for_later=testable - tested,
             has_rules=bool(before),
             report=report(project) if report else None,
@@ -120,6 +123,10 @@ def _in_effect(configured: Settings, options: SweepOptions) -> tuple[Settings, A
         tests=math.inf if options.most is None else options.most,
         jobs=options.jobs,
     )
+
+
+def _untested(states: Sequence[State]) -> bool:
+    return any(state.status is Status.UNTESTED for state in states)
 
 
 def _active(states: Sequence[State]) -> list[State]:
