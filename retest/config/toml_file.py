@@ -15,6 +15,7 @@ _KEY = rf"{_PART}(?:\s*\.\s*{_PART})*"
 _HEADER = re.compile(rf"\s*\[\[?\s*({_KEY})\s*(?:\]\]?\s*(?:#.*)?)?$")
 _ASSIGNMENT = re.compile(rf"\s*({_KEY})\s*=")
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
+_CONFLICT_MARKER = re.compile(r"([<|=>])\1{6}")
 _REMEDIES = {
     "Unescaped": "write a pattern in 'single quotes', where \\ needs no escape",
     "Invalid value": 'put text in straight quotes, like "this"',
@@ -65,6 +66,8 @@ class TomlFile:
     def _syntax_error(self, message: str, lines: list[str]) -> tuple[int, Problem]:
         position = _POSITION.search(message)
         number = int(position[1]) if position and position[1] else len(lines)
+        if _CONFLICT_MARKER.match(lines[number - 1]):
+            return number, Problem.conflict(self.path, number)
         # An unclosed list or string is only noticed in the next table, or at the end.
         if "Cannot declare" not in message and "table declaration" not in message:
             while number > 1 and _is_blank_or_header(lines[number - 1]):

@@ -7,7 +7,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from retest.instructions.placement import place, surroundings
+from retest.instructions.placement import nearby, place, surroundings
 from retest.model.decision import Cut, Encoding
 from retest.model.directive import Span
 from retest.model.errors import RetestError
@@ -34,7 +34,7 @@ def cut_lines(data: bytes, span: Span, earlier: Sequence[Cut] = ()) -> tuple[byt
         rest = lines[:start] + lines[end:]
         left = _encoded(mark + "".join(rest), encoding)
         taken = _encoded("".join(lines[start:end]), encoding)
-        for others in (earlier, ()):
+        for others in (nearby(earlier, lines, start, end), ()):
             whole, at = _with_cuts(lines, start, others)
             above, below = surroundings(whole[:at], whole[at + end - start :])
             cut = Cut(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from retest.instructions.conflicts import without_conflicts
 from retest.instructions.front_matter import split_front_matter
 from retest.model.directive import Directive, Kind, Span
 from retest.model.document import Block, Document
@@ -35,10 +36,16 @@ class Parsed(Struct, frozen=True):
 
 def parsed(root: Path, path: str, text: str) -> Parsed:
     """Raises TooDeep."""
+    text, conflict = without_conflicts(text)
     parts = Kept[_Parts](root, f"parts of {path}", _Parts, text).or_else(lambda: _parts(path, text))
     header, _ = split_front_matter(path, text)
     document = Document(
-        path=path, text=text, blocks=parts.blocks, comments=parts.comments, front_matter=header
+        path=path,
+        text=text,
+        blocks=parts.blocks,
+        comments=parts.comments,
+        front_matter=header,
+        conflict=conflict,
     )
     rules = [
         Directive(**{key: getattr(r, key) for key in _Rule.__struct_fields__}) for r in parts.rules

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from retest.model.decision import Cut
 
@@ -10,6 +11,7 @@ CONTEXT = 24  # lines remembered on each side
 _BLANK = "-"
 
 
+@lru_cache(maxsize=2**16)
 def mark(line: str) -> str:
     """A short hash of a line. It is stored, so it must never change."""
     words = line.strip().encode(errors="replace")
@@ -24,6 +26,18 @@ def likeness(lines: Sequence[str], cut: Cut) -> float:
     """The share of the cut's surroundings that these lines hold."""
     wanted = {*cut.above.split(), *cut.below.split()} - {_BLANK}
     return len(wanted.intersection(map(mark, lines))) / max(len(wanted), 1)
+
+
+def nearby(cuts: Sequence[Cut], lines: Sequence[str], start: int, end: int) -> list[Cut]:
+    """The cuts that once stood near these lines, in their order. No more than a context holds."""
+    own = set(map(mark, lines[start:end])) - {_BLANK}
+    beside = set(map(mark, lines[max(start - 2, 0) : end + 2])) - {_BLANK}  # in case they are new
+    ranked = []
+    for index, cut in enumerate(cuts):
+        around = {*cut.above.split(), *cut.below.split()}
+        if around & beside:
+            ranked.append((len(around & own), index))
+    return [cuts[index] for index in sorted(index for _, index in sorted(ranked)[-2 * CONTEXT :])]
 
 
 def place(lines: Sequence[str], cut: Cut) -> int:

@@ -93,6 +93,8 @@ class Reader:
         except CannotTell as error:
             return self._refuse(path, str(error))
         document = self.files[-1].document
+        if document.conflict:
+            self.problems.append(Problem.conflict(path, document.conflict))
         if line := line_of_lost_check(document.text, document.front_matter):
             cause = "the check under `retest:` is empty or is not valid YAML"
             self.problems.append(Problem(path, line, cause, "quote any value with : or * in it"))

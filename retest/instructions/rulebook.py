@@ -97,6 +97,8 @@ class Rulebook:
         match file.find(rule):
             case [span]:
                 return span
+            case [ours, _] if self.documents[ours.path].conflict:
+                return ours
             case [first, second]:
                 lines = f"lines {first.line} and {second.line}"
                 raise CannotTell(f"its `rule` fits both {lines} of {source}; quote more of it")

@@ -63,6 +63,10 @@ class Problem(Struct, frozen=True):
         place = f"{self.path}:{self.line}" if self.line else self.path
         return f"{place}: {self.cause}" + (f"; {self.suggestion}" if self.suggestion else "")
 
+    @classmethod
+    def conflict(cls, path: str, line: int) -> "Problem":
+        return cls(path, line, "this is a merge conflict's marker", "finish the merge")
+
 
 class Entry(Struct, frozen=True):
     """`[directive.ID]`, before its rule is looked up in the file that it names."""

@@ -34,3 +34,4 @@ class Document(Struct, frozen=True, kw_only=True):
     blocks: tuple[Block, ...]
     comments: tuple[Block, ...] = ()  # HTML comments on lines of their own, which are not blocks
     front_matter: dict[str, Any] = {}
+    conflict: int | None = None  # the line of a merge's first marker; `text` has them blanked

@@ -48,15 +48,54 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Replace a file's content all at once, keeping its mode and any symlink to it."""
+    """Replace a file's content all at once. Its owner, mode, attributes and links stay."""
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".retest-") as scratch:
-        draft = Path(scratch, target.name)
+        draft = Path(scratch, "draft")
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        if target.exists() and not _can_stand_in(draft, target) and os.access(target, os.W_OK):
+            _copy_into(target, draft.replace(f"{target}{Path(scratch).name}"))
+        else:
+            draft.replace(target)
+
+
+def give_owner(path: Path, *, like: Path) -> bool:
+    """Give a file another's owner and group. False if this user may not."""
+    now, wanted = path.stat(), like.stat()
+    if (now.st_uid, now.st_gid) != (wanted.st_uid, wanted.st_gid):
+        try:
+            os.chown(path, wanted.st_uid, wanted.st_gid)
+        except OSError:
+            return False
+    return True
+
+
+def _can_stand_in(draft: Path, target: Path) -> bool:
+    """Make the draft as like the file as may be. True if nothing but the text would change."""
+    has_owner = give_owner(draft, like=target)
+    shutil.copystat(target, draft)
+    os.utime(draft)
+    return has_owner and target.stat().st_nlink == 1
+
+
+def _copy_into(target: Path, draft: Path) -> None:
+    """The draft stays until the file is whole, so that a crash on the way loses no text."""
+    old = target.read_bytes()
+    try:
+        _overwrite(target, draft.read_bytes())
+    except BaseException:
+        _overwrite(target, old)
+        draft.unlink()
+        raise
+    draft.unlink()
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    with target.open("r+b") as file:
+        file.write(data)
+        file.truncate()
+        os.fsync(file.fileno())

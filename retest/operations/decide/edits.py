@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from retest.instructions.conflicts import without_conflicts
 from retest.instructions.cutting import cut_file, cut_lines, restore
 from retest.instructions.extent import ensure_alone, ensure_separable, index_lines, is_whole_memory
 from retest.instructions.forms import form_of
@@ -17,7 +18,7 @@ from retest.model.directive import Directive, Span
 from retest.model.errors import RetestError
 from retest.operations.project import Project
 from retest.repo.files import WorkTree
-from retest.system.text import decode, write_atomically
+from retest.system.text import decode, give_owner, write_atomically
 
 _NEVER_EDITED = {".git", ".hg", ".svn", ".jj", ".retest"}
 
@@ -51,14 +52,18 @@ class Edit(Struct, frozen=True):
         if self.after is None:
             (root / self.path).unlink()
             return
-        write_atomically(root / self.path, self.after)
-        if self.before is None and self.mode is not None:
-            (root / self.path).chmod(self.mode & 0o666 | 0o600)
+        file = root / self.path
+        write_atomically(file, self.after)
+        if self.before is None:
+            give_owner(file, like=file.parent)
+            if self.mode is not None:
+                file.chmod(self.mode & 0o666 | 0o600)
 
 
 def removal(project: Project, directive: Directive, span: Span) -> tuple[list[Edit], list[Cut]]:
     """What takes a rule out of its file and, for a memory, out of the index."""
     documents = project.rulebook.documents
+    _ensure_merged(span.path, _content(project.root, span.path))
     pointers = index_lines(project.root, documents.values(), span.path)
     whole = is_whole_memory(span, documents[span.path], indexed=bool(pointers))
     for each in (span, *pointers) if whole else (span,):
@@ -92,6 +97,7 @@ def restoration(project: Project, cuts: Sequence[tuple[Cut, bool]]) -> list[Edit
     for cut, shared in reversed(cuts):
         path = _home(project, cut, shared)
         before = _content(project.root, path)
+        _ensure_merged(path, before)
         edit = edits.get(path, Edit(path, before, before, cut.mode))
         edits[path] = replace(edit, after=restore(edit.after or b"", cut))
     return [edit for edit in edits.values() if edit.after != edit.before]
@@ -142,9 +148,17 @@ def _ensure_editable(path: str) -> None:
         raise RetestError(f"{path} is in {folders.pop()}, where retest edits nothing")
 
 
+def _ensure_merged(path: str, data: bytes | None) -> None:
+    _, line = without_conflicts(decode(data or b""))
+    if line:
+        cause = f"{path} has a merge conflict at line {line}, and was left as it is"
+        raise RetestError(f"{cause}; finish the merge first")
+
+
 def _unedited(project: Project, path: str) -> Edit:
     _ensure_editable(path)
     data = _content(project.root, path)
+    _ensure_merged(path, data)
     if data is None or decode(data) != project.rulebook.documents[path].text:
         raise _changed(path)
     return Edit(path, data, data)
@@ -168,7 +182,9 @@ def _ensure_index_is_read(project: Project, fact: str) -> None:
 
 
 def _is_linked_to(project: Project, path: str) -> bool:
-    """Whether a symlink leads to this file, and would dangle without it."""
+    """Whether a link leads to this file, and would dangle or keep the text without it."""
+    if (project.root / path).stat().st_nlink > 1:
+        return True
     names = [project.root / name for name in project.instructions.names]
     beside = {each for folder in {name.parent for name in names} for each in folder.glob("*.md")}
     links = (each for each in {*names, *beside} if each.is_symlink())
