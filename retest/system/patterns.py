@@ -1,14 +1,17 @@
 """Users' regular expressions, which must not be able to hang a sweep."""
 
 import math
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-
-import regex
+from typing import TYPE_CHECKING
 
 from retest.model.errors import CannotTell
+
+if TYPE_CHECKING:
+    import regex
 
 SEARCH_SECONDS = 2
 LONGEST_PATTERN = 10_000
@@ -16,12 +19,14 @@ LONGEST_PATTERN = 10_000
 MOST_REPEATS = 100_000
 
 # A run of plain spaces; or else an escape or a character class, to step over.
-_SPACE_OR_SKIPPED = regex.compile(r"((?:\\? )++)(?![*+?{])|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]")
+_SPACE_OR_SKIPPED = re.compile(r"((?:\\? )++)(?![*+?{])|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]")
 _seconds_left = ContextVar("seconds_left", default=math.inf)
 
 
-def compile_pattern(pattern: str) -> regex.Pattern[str]:
+def compile_pattern(pattern: str) -> "regex.Pattern[str]":
     """Raises ValueError, with the cause, for a pattern that can't be used."""
+    import regex  # slow to import, and a project may have no pattern
+
     if len(pattern) > LONGEST_PATTERN:
         raise ValueError(f"it is longer than {LONGEST_PATTERN:,} characters")
     repeats = 1
@@ -45,7 +50,7 @@ def search_time(seconds: float) -> Iterator[None]:
         _seconds_left.reset(token)
 
 
-def search(pattern: str, text: str) -> regex.Match[str] | None:
+def search(pattern: str, text: str) -> "regex.Match[str] | None":
     """The first match, where `^` and `$` match at each line."""
     left, start = _seconds_left.get(), time.monotonic()
     try:
@@ -64,6 +69,8 @@ def search(pattern: str, text: str) -> regex.Match[str] | None:
 
 def word(text: str) -> str:
     """A pattern for some text as a whole word, escaped no more than it must be."""
+    import regex  # its idea of a word is the one that searches go by
+
     escaped = regex.sub(r"[\]\[(){}.*+?^$|\\]", r"\\\g<0>", text)
     return regex.sub(r"^(?=\w)|(?<=\w)$", r"\\b", escaped)
 

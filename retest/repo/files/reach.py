@@ -84,9 +84,11 @@ class ConfinedTree(Tree):
             return False
         if path.casefold().startswith(".retest/"):
             return True
+        if (identity := secrets.identity(real)) is None:
+            return False
         # To search the whole project is slow, and is needed only where a name gives cause.
         suspect = secrets.may_hide(path) or path not in self.files or self._has_env_links
-        return suspect and secrets.identity(real) in self._secrets
+        return suspect and identity in self._secrets
 
     @cached_property
     def _has_env_links(self) -> bool:
