@@ -14,7 +14,7 @@ _LISTED_FOR = timedelta(days=30)
 
 
 class LostCheck(Struct, frozen=True):
-    directive: str | None  # the rule's id today; None if the rule went with it
+    directive: str | None  # the rule's id today; None if it can't be found
     was: str  # its id then
     declared_in: str | None  # None if it was derived, or if that is not known
     new: bool  # no earlier sweep has said so
@@ -63,8 +63,9 @@ def _losses(project: Project, roll: RollCall) -> Losses:
 
 
 def _unanswered(project: Project, roll: RollCall) -> Iterator[LostCheck]:
+    last_decided = {decision.directive: decision.time for decision in project.decisions}
     for check, rule in roll.lost:
         id, missed = rule.id if rule else None, check.missed
-        decided = project.logs.last_places.get(id or check.directive)
+        decided = last_decided.get(id or check.directive)
         if not missed or not (now() - missed > _LISTED_FOR or (decided and decided > missed)):
             yield LostCheck(id, check.directive, check.declared_in, new=not missed)

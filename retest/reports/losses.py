@@ -20,9 +20,7 @@ def losses_in_words(losses: Losses) -> Iterator[str]:
 
 def _lost_check(lost: LostCheck) -> str:
     if lost.directive is None:
-        return (
-            f"{lost.was}: its check was lost with the rule, which is gone from {lost.declared_in}."
-        )
+        return f"{lost.was}: its check was lost, with its whole entry in {lost.declared_in}."
     origin = f"; it was in {lost.declared_in}" if lost.declared_in else ""
     name = f", as {lost.was}" if lost.was != lost.directive else ""
     remedy = "Put it back, write one with `retest add`, or `retest confirm` the rule without it"
