@@ -9,6 +9,7 @@ from retest.config.loading import LOCAL_FILE
 from retest.model.config import Problem
 from retest.model.status import State, Status
 from retest.model.units import counted
+from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
 from retest.operations.project import Project
 from retest.reports.census import MOST_DATED, Census, take_census
@@ -27,6 +28,7 @@ class Report(Struct, frozen=True, kw_only=True):
     personal: set[str]  # the ids of the personal rules among `states`
     left_out: int  # personal rules that are not
     late: Overdue | None
+    losses: Losses
 
     def having(self, status: Status) -> list[State]:
         return [state for state in self.states if state.status is status]
@@ -54,10 +56,17 @@ class Report(Struct, frozen=True, kw_only=True):
 
     @property
     def stale_notice(self) -> str | None:
-        if self.late is None:
-            return None
-        last = f"{self.late.last_sweep:%Y-%m-%d}"
-        return f"Sweeps seem to have stopped: the last was on {last}, so this may be out of date."
+        """Why this may not be the whole truth. Lost checks are only counted: some are personal."""
+        notices = []
+        if self.late:
+            last = f"the last was on {self.late.last_sweep:%Y-%m-%d}"
+            notices.append(f"Sweeps seem to have stopped: {last}, so this may be out of date.")
+        if self.losses.evidence:
+            notices.append("Evidence was lost, so lapses may be missing.")
+        if lost := len(self.losses.checks):
+            checks = counted(lost, "check was", "checks were")
+            notices.append(f"{checks} lost; `retest status` says which.")
+        return " ".join(notices) or None
 
     @property
     def unread(self) -> list[str]:
@@ -90,6 +99,7 @@ def gather(project: Project, *, personal: bool = False, most_dated: int = MOST_D
         personal=private if personal else set(),
         left_out=len(states) - len(shown),
         late=overdue(project.ledger, states, now()),
+        losses=find_losses(project),
     )
 
 

@@ -94,6 +94,7 @@ def test_the_loss_follows_the_rule_to_its_new_id_until_it_is_answered(project):
     (loss,) = lost(project.write({"retest.toml": None}))
     assert (loss["was"], loss["directive"]) == ("shim", id_of(project, "keep the shim"))
     assert "check was lost" in project.retest("show", loss["directive"]).words
+    assert "1 check was lost" in project.retest("report", "--format", "markdown").words
     assert lost(project.write(RULES)) == []
     assert "check was lost" in project.write({"retest.toml": None}).retest("sweep", "--quiet").words
     assert project.retest("confirm", loss["directive"], "--note", "needs none").code == 0

@@ -47,7 +47,7 @@ def test_a_run_by_name_does_not_cover_it_up_and_an_import_mends_it(project):
     records = project.retest("export").out
     project.git("clean", "-xfd")
     project.retest("run", "shim")
-    assert lost(project)
+    assert SAID in project.retest("report", "--format", "markdown").words
     project.retest("import", "-", stdin=records)
     assert lost(project) is None
 

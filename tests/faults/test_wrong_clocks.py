@@ -213,3 +213,12 @@ def test_an_old_export_that_the_first_release_imported_late_stays_old(project):
     with closing(Ledger(project.root)) as ledger:
         ledger.open().execute("DROP TABLE misdated")  # which leaves it as that release would
     assert project.statuses()["shim"] == "needs-review"
+
+
+def test_a_ledger_of_the_first_release_opens_in_a_read_only_folder(repo, monkeypatch):
+    repo.write({".retest/evidence.db": (FROZEN / "evidence.db").read_bytes()})
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write anywhere
+    with closing(Ledger(repo.root)) as ledger:
+        assert len(list(ledger.back_from(datetime.now(UTC)))) == 6
+        assert ledger.known_checks() == []
+    assert (repo.root / ".retest/evidence.db").read_bytes() == (FROZEN / "evidence.db").read_bytes()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -148,6 +149,7 @@ def test_it_walks_away_from_a_pipe_that_never_closes(repo):
 
 
 def test_it_still_answers_where_the_cache_cannot_be_written(lapsed, home):
+    shutil.rmtree(home / ".cache", ignore_errors=True)
     (home / ".cache").write_text("a file, not a folder")
     assert OVEN in told(lapsed)
 
