@@ -1,4 +1,4 @@
-"""Versions, and ranges as people write them for pip, npm, Cargo and Bundler.
+"""Versions, and ranges as people write them in `is`.
 
 A partial version names its whole series: `<=3.12` takes in 3.12.9, and `>3.11` starts at 3.12.
 """
@@ -16,6 +16,7 @@ _SERIES_START = ()
 _RELEASE = ((2**63, ""),)
 _FIRST: _Point = ((0, 0, 0, 0), _SERIES_START)
 _LAST: _Point = ((float("inf"),), _SERIES_START)
+_SPELT_OUT = {"a": "alpha", "b": "beta"}
 
 _PRE = r"[-.]?(?:alpha|beta|canary|dev|next|nightly|pre(?:view)?|rc|[ab](?=\d))(?:\.?\d{1,18})*"
 _DOTTED = re.compile(rf"(?<![\d.])\d{{1,18}}(?:\.\d{{1,18}})+(?:{_PRE})?", re.IGNORECASE)
@@ -46,8 +47,13 @@ def dotted_versions(text: str) -> list[re.Match[str]]:
     return list(_DOTTED.finditer(text))
 
 
+def is_pre_release(suffix: str) -> bool:
+    """Whether what follows a version's numbers, such as `-rc.1`, is a stage that has an order."""
+    return re.fullmatch(_PRE, suffix, re.IGNORECASE) is not None
+
+
 def in_range(version: str, range: str) -> bool:
-    numbers = re.match(r"v?(\d+(?:\.\d+)*)", version)
+    numbers = re.match(r"v?(?:\d+!)?(\d{1,18}(?:\.\d{1,18})*)", version)  # `1!` is Python's epoch
     if not numbers:
         raise ValueError(f"{version!r} is not a version")
     pre = re.match(_PRE, version[numbers.end() :], re.IGNORECASE)
@@ -133,5 +139,5 @@ def _after(series: list[int]) -> _Point:
 
 
 def _stage(pre: str) -> tuple[tuple[int, str], ...]:
-    parts = re.findall(r"\d+|[a-z]+", pre.lower())
+    parts = (_SPELT_OUT.get(part, part) for part in re.findall(r"\d+|[a-z]+", pre.lower()))
     return tuple((int(part), "") if part.isdigit() else (0, part) for part in parts)

@@ -16,7 +16,7 @@ PROJECTS = {
     "uv": {"pyproject.toml": PYPROJECT, "uv.lock": TOML_LOCK},
     "groups": {"pyproject.toml": '[dependency-groups]\ndev = ["frob==1.5", {include-group = "a"}]'},
     "poetry": {"pyproject.toml": '[tool.poetry.group.dev.dependencies]\nfrob = {version = "~1.5"}'},
-    "requirements": {"requirements/dev.txt": "-r base.txt\nfrob==1.5.0 \\\n  --hash=sha256:0"},
+    "requirements": {"requirements/dev.txt": "-c base.txt\nfrob==1.5.0 \\\n  --hash=sha256:0"},
     "setup.py": {"setup.py": 'setup(install_requires=["other[x]", "frob~=1.5.0"])'},
     "setup.cfg": {"setup.cfg": "[options]\ninstall_requires =\n    frob==1.5\n"},
     "pipenv": {
@@ -31,13 +31,13 @@ PROJECTS = {
     "pnpm catalog, beside a stale lock file": {
         "package.json": '{"packageManager": "pnpm@10.0.0", "dependencies": {"frob": "catalog:"}}',
         "package-lock.json": '{"packages": {"node_modules/frob": {"version": "1.0.0"}}}',
-        "pnpm-lock.yaml": "importers:\n  frob:\n    specifier: 'catalog:'\n    version: 1.5.0(a@1)",
+        "pnpm-lock.yaml": "dependencies:\n  frob:\n    specifier: 'catalog:'\n    version: 1.5.0",
     },
     "yarn, with another package's copy": {
         "package.json": PACKAGE,
         "yarn.lock": 'frob@^0.1.0:\n  version "0.1.0"\n\n"frob@npm:^1.0.0":\n  version: 1.5.0\n',
     },
-    "bun": {"package.json": PACKAGE, "bun.lock": '{\n  "frob": ["frob@1.5.0", "", {}],\n}'},
+    "bun": {"package.json": PACKAGE, "bun.lock": '{"packages": {"frob": ["frob@1.5.0"],}}'},
     "cargo workspace": {
         "Cargo.toml": '[workspace.dependencies]\nalias = {package = "frob", version = "1"}',
         "a/Cargo.toml": "[dependencies]\nalias.workspace = true",

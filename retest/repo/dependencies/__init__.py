@@ -1,101 +1,125 @@
 """A project's direct dependencies, from the manifests of all its packages."""
 
-import posixpath
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from fnmatch import translate
 from itertools import chain
-from typing import NamedTuple
 
 from retest.model.errors import CannotTell
 from retest.repo.copies import is_ours
 from retest.repo.dependencies import go, node, php, python, ruby, rust
-from retest.repo.dependencies.reader import ManifestReader
+from retest.repo.dependencies.reader import (
+    Files,
+    Gap,
+    ManifestReader,
+    Requirement,
+    Resolved,
+    normal,
+)
+from retest.repo.ecosystems import ECOSYSTEMS, LOCK_FILES, MANIFESTS
 from retest.repo.files import Tree
 from retest.repo.paths import by_depth
 
-_READERS: tuple[ManifestReader, ...] = (python, node, rust, go, ruby, php)
-_MANIFEST = re.compile("|".join(f"(?:{each.MANIFESTS.pattern})" for each in _READERS))
+__all__ = ["FILES_READ", "Dependencies", "Requirement", "Resolved"]
+
+_READERS: dict[str, ManifestReader] = {
+    "python": python,
+    "node": node,
+    "rust": rust,
+    "go": go,
+    "ruby": ruby,
+    "php": php,
+}
+_MANIFEST = re.compile("|".join(f"(?:{each.MANIFESTS.pattern})" for each in _READERS.values()))
 # Far quicker than the patterns at passing over a large project's other files.
-_ENDINGS = (".toml", ".json", ".txt", ".in", ".cfg", ".mod", ".gemspec", "file", "setup.py")
-_GO_MODULE = re.compile(r"^[\w-]+\.\w+/(?:.*?/)??([\w-]+)(?:/v\d+)?$")
-
-
-class Requirement(NamedTuple):
-    name: str
-    range: str  # as the manifest has it; empty for any version
-    manifest: str
-    reader: ManifestReader
-
-    @property
-    def usual_name(self) -> str:
-        """In lower case. A Go module goes by the last part of its address."""
-        return _GO_MODULE.sub(r"\1", self.name.lower())
-
-
-class Locked(NamedTuple):
-    version: str
-    lock_file: str
-
-
-_LockFile = tuple[str, Callable[[str], list[str]]]  # its path, and a package's versions in it
+_ENDINGS = (".toml", ".json", ".txt", ".in", ".pip", ".cfg", ".mod", ".yml", ".yaml")
+_ENDINGS_OF_CODE = (".gemspec", "file", "gems.rb", "setup.py")
+_UNREAD = [n for key, each in ECOSYSTEMS.items() if key not in _READERS for n in each.manifests]
+_SETTINGS = ("pnpm-workspace.yaml", ".yarnrc.yml", "uv.toml", "go.work", "*constraints*")
+_FOLDERS_OF_LISTS = ("requirements/*", "envs/*", "environments/*", "*conda/*")
+FILES_READ = (*MANIFESTS, *LOCK_FILES, *_SETTINGS, *_FOLDERS_OF_LISTS)
 
 
 class Dependencies:
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self.manifests = _manifests_in(tree)
-        tree.prefetch(self.manifests)
-        self.unreadable: list[str] = []
-        self._by_name: dict[str, list[Requirement]] = {}
-        self._locks: dict[tuple[ManifestReader, str], list[_LockFile]] = {}
-        for manifest in self.manifests:
+        self._files = Files(tree)
+        self.manifests: list[str] = []
+        self._by_name: dict[str, dict[Requirement, ManifestReader]] = {}
+        self._gaps: list[tuple[Gap, ManifestReader]] = []
+        tree.prefetch(likely := _manifests_in(tree))
+        for manifest in likely:
+            reader = next(r for r in _READERS.values() if r.MANIFESTS.search(f"/{manifest}"))
             try:
-                for requirement in _declared(tree, manifest):
-                    self._by_name.setdefault(_normal(requirement.name), []).append(requirement)
+                found = list(reader.declared(self._files, manifest))
             except CannotTell as error:
-                self.unreadable.append(str(error))
+                found = [Gap(manifest, str(error))]
+            # Many tools have an environment.yml.
+            if found or not manifest.endswith((".yml", ".yaml")):
+                self.manifests.append(manifest)
+            for each in found:
+                self._add(each, reader)
 
     def __iter__(self) -> Iterator[Requirement]:
-        return chain.from_iterable(self._by_name.values())
+        return iter(dict.fromkeys(chain.from_iterable(self._by_name.values())))
 
     def named(self, name: str) -> list[Requirement]:
         """Where a package is required, the manifest nearest the root first."""
-        return self._by_name.get(_normal(name), [])
+        return list(self._by_name.get(normal(name), ()))
 
-    def locked(self, requirement: Requirement) -> list[Locked]:
-        """Every version of the package in the nearest lock file that has any."""
-        folder, reader = requirement.manifest, requirement.reader
-        while folder:
-            folder = posixpath.dirname(folder)
-            if (reader, folder) not in self._locks:
-                self._locks[reader, folder] = list(_locks_in(self._tree, reader, folder))
-            for path, versions_of in self._locks[reader, folder]:
-                if versions := versions_of(requirement.name):
-                    return [Locked(version, path) for version in dict.fromkeys(versions)]
-        return []
+    def by_package(self, name: str) -> list[list[Requirement]]:
+        """The same, for each of the project's packages, which may have several manifests."""
+        groups: dict[tuple[ManifestReader, str], list[Requirement]] = {}
+        for each, reader in self._by_name.get(normal(name), {}).items():
+            groups.setdefault((reader, each.folder), []).append(each)
+        # A second copy under an alias gives way to the one with the name.
+        return [
+            [each for each in group if normal(each.alias or each.name) == normal(name)] or group
+            for group in groups.values()
+        ]
+
+    def resolve(self, required: Requirement) -> list[Resolved]:
+        """Raises CannotTell if a lock file or a workspace's settings can't be read."""
+        return self._by_name[normal(required.name)][required].resolve(self._files, required)
+
+    def why_unseen(self, name: str) -> str | None:
+        """Why the project may require a package in some place that `named` does not list."""
+        gaps: Iterator[Gap]
+        if known := self._by_name.get(normal(name)):
+            # Its ecosystem is then known, and only a gap that spells it out is a doubt.
+            read = {each.manifest for each in known}
+            gaps = (
+                gap._replace(text=gap.text or self._files.text(gap.file))
+                for gap, reader in self._gaps
+                if reader in known.values() and gap.file not in read
+            )
+        else:
+            ours = (gap for gap, reader in self._gaps if not (reader is python and "/" in name))
+            gaps = chain(ours, self._unread())
+        return next((gap.cause for gap in gaps if gap.may_hide(name)), None)
+
+    def _add(self, found: Requirement | Gap, reader: ManifestReader) -> None:
+        if isinstance(found, Gap):
+            self._gaps.append((found, reader))
+        else:
+            for name in filter(None, (found.name, found.alias)):
+                self._by_name.setdefault(normal(name), {})[found] = reader
+
+    def _unread(self) -> Iterator[Gap]:
+        """The manifests of the ecosystems that have no reader."""
+        tree = self._files.tree
+        endings = tuple(name.rpartition("*")[2] for name in _UNREAD)
+        fits = re.compile("|".join(map(translate, _UNREAD))).match
+        likely = (path for path in tree.files if path.endswith(endings))
+        paths = sorted((p for p in likely if fits(p.rpartition("/")[2])), key=by_depth)
+        tree.prefetch(paths := [path for path in paths if is_ours(path)])
+        for path in paths:
+            cause = f"{path} names it, and retest does not read that kind of manifest"
+            yield Gap(path, cause, self._files.text(path))
 
 
 def _manifests_in(tree: Tree) -> list[str]:
     """The project's own manifests, the nearest to the root first."""
-    likely = (path for path in tree.files if path.endswith(_ENDINGS))
+    endings = _ENDINGS + _ENDINGS_OF_CODE
+    likely = (path for path in tree.files if path.endswith(endings))
     found = (p for p in likely if _MANIFEST.search(f"/{p}") and is_ours(p))
     return sorted(found, key=by_depth)
-
-
-def _locks_in(tree: Tree, reader: ManifestReader, folder: str) -> Iterator[_LockFile]:
-    present = set(tree.names_in(folder))
-    for name in reader.lock_files(tree, folder):
-        if name in present:
-            path = posixpath.join(folder, name)
-            yield path, cache(partial(reader.locked, name, tree.read(path) or ""))
-
-
-def _declared(tree: Tree, manifest: str) -> Iterator[Requirement]:
-    reader = next(each for each in _READERS if each.MANIFESTS.search(f"/{manifest}"))
-    for name, range in reader.declared(tree, manifest):
-        yield Requirement(name, range.strip(), manifest, reader)
-
-
-def _normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()

@@ -1,31 +1,66 @@
 """Rust: Cargo.toml and Cargo.lock."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from retest.repo.dependencies.reader import locked_in_toml
-from retest.repo.ecosystems import ECOSYSTEMS
-from retest.repo.files import Tree
-from retest.repo.settings_files import read_settings, table_at
+from retest.repo.dependencies.ranges import FROM_AN_ADDRESS, cargo
+from retest.repo.dependencies.reader import (
+    Files,
+    Requirement,
+    Resolved,
+    checked,
+    normal,
+    toml_field,
+    toml_packages,
+)
+from retest.repo.paths import upwards
+from retest.repo.settings_files import read_settings, setting, table_at
 
 MANIFESTS = re.compile(r"/Cargo\.toml$")
-_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
+_SECTIONS = re.compile(r"(?:(?:dev|build)[-_])?dependencies")
+_PLACES = {"git", "path"}
 
 
-def declared(tree: Tree, manifest: str) -> Iterator[tuple[str, str]]:
-    data = read_settings(tree, manifest)
-    owners = (data, table_at(data, "workspace"), *table_at(data, "target").values())
-    for table in (table_at(owner, section) for owner in owners for section in _SECTIONS):
-        for name, value in table.items():
-            details = {"version": value} if isinstance(value, str) else table_at(value)
-            if not details.get("workspace"):  # that one is in the workspace's own table
-                range = re.sub(r"^(?=\d[^*]*$)", "^", str(details.get("version", "")))
-                yield str(details.get("package", name)), range
+def declared(files: Files, manifest: str) -> Iterator[Requirement]:
+    data = read_settings(files.tree, manifest)
+    workspace = table_at(data, "workspace")
+    for owner in (data, workspace, *table_at(data, "target").values()):
+        for section in filter(_SECTIONS.fullmatch, table_at(owner)):
+            for key, value in table_at(owner, section).items():
+                details = {"version": value} if isinstance(value, str) else table_at(value)
+                if details.get("workspace"):  # that one is in the workspace's own table
+                    continue
+                name = str(details.get("package", key))
+                range = details.get("version", FROM_AN_ADDRESS if details.keys() & _PLACES else "")
+                alias = key if key != name else ""
+                yield Requirement(
+                    name, str(range), manifest, cargo, alias, is_shared=owner is workspace
+                )
 
 
-def lock_files(tree: Tree, folder: str) -> Sequence[str]:
-    return ECOSYSTEMS["rust"].lock_files
+def resolve(files: Files, required: Requirement) -> list[Resolved]:
+    nearest = (p for above in upwards(required.folder) for p in files.present(above, "Cargo.lock"))
+    if not (path := next(nearest, None)):
+        return [Resolved(required, [])]
+    packages = files.parsed(path, toml_packages)
+    copies = packages.get(normal(required.name), [])
+    if "\ndependencies = [" in files.text(path):
+        member = str(setting(read_settings(files.tree, required.manifest), "package.name"))
+        owners = packages.values() if required.is_shared else [packages.get(normal(member), [])]
+        ours = [table for tables in owners for table in tables if _source(table) == "path"]
+        copies = [copy for copy in copies if any(_depends(table, copy) for table in ours)]
+    if required.range == FROM_AN_ADDRESS:
+        copies = [copy for copy in copies if _source(copy).partition("+")[0] in _PLACES]
+    return [checked(required, [(toml_field(copy, "version"), path) for copy in copies])]
 
 
-def locked(lock_file: str, text: str, name: str) -> list[str]:
-    return locked_in_toml(text, name)
+def _source(table: str) -> str:
+    return toml_field(table, "source") or "path"
+
+
+def _depends(table: str, copy: str) -> bool:
+    """Cargo writes only as much of "name version (source)" as tells the copies apart."""
+    name, version = toml_field(copy, "name"), toml_field(copy, "version")
+    source = _source(copy)
+    sources = (f"{name} {version} ({each})" for each in (source, source.partition("#")[0]))
+    return any(f' "{each}",' in table for each in (name, f"{name} {version}", *sources))
