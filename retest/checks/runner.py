@@ -67,6 +67,9 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._host.close()
         with self._opening:
             self._closed = True

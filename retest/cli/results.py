@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from retest.cli.terminal import coloured, dim, paragraph, progress, say, shortened, width
+from retest.cli.terminal import (
+    coloured,
+    dim,
+    in_one_write,
+    paragraph,
+    progress,
+    say,
+    shortened,
+    width,
+)
 from retest.model.config import Problem
 from retest.model.evidence import Evidence, NotApplicable, Outcome, Tested
 from retest.model.units import counted
@@ -39,6 +48,10 @@ class Printer(Listener, ExitStack):
     def result(self, result: Tested) -> None:
         if self._show:
             self._show(result)
+
+    def results(self, results: Sequence[Tested]) -> None:
+        with in_one_write():
+            super().results(results)
 
 
 def print_problem(problem: Problem) -> None:

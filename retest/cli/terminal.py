@@ -23,6 +23,7 @@ _COLOURS = {
     "magenta": ("unverifiable",),
     "cyan": ("untested", "advice"),
 }
+_held: list[list[str]] = []  # the lines for stdout, while `in_one_write` gathers them
 
 
 class Styled(str):
@@ -50,6 +51,7 @@ def coloured(value: str, text: str | None = None) -> Styled:
     return Styled(text or value, colour)
 
 
+@functools.cache
 def width() -> int:
     return min(shutil.get_terminal_size().columns, 120)
 
@@ -124,7 +126,20 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
         yield lambda: bar.advance(task)
 
 
+@contextmanager
+def in_one_write() -> Iterator[None]:
+    _held.append([])
+    try:
+        yield
+    finally:
+        if lines := _held.pop():
+            _print("\n".join(lines))
+
+
 def _print(line: str, err: bool = False) -> None:
+    if _held and not err:
+        _held[-1].append(line)
+        return
     # Looked up on each call, since a progress bar swaps the streams to print above itself.
     click.echo(inert(line), file=sys.stderr if err else sys.stdout)
 

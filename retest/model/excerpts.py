@@ -37,9 +37,10 @@ def telling_lines(lines: list[str], most: int) -> list[int]:
 
 def abridged(command: str, beside: str = "") -> str:
     """On one short line: its start, and then where it parts from `beside`, or else its end."""
-    line, other = _one_line(command), _one_line(beside)
+    line = _one_line(command)
     if len(line) <= _LONGEST_COMMAND:
         return line
+    other = _one_line(beside)
     head = _LONGEST_COMMAND // 3
     last = len(line) - 2 * head
     differences = (at for at, (a, b) in enumerate(zip(line, other, strict=False)) if a != b)
@@ -50,5 +51,7 @@ def abridged(command: str, beside: str = "") -> str:
 
 
 def _one_line(script: str) -> str:
+    if "\n" not in script:
+        return " ".join(script.split())
     lines = (" ".join(line.split()) for line in script.replace("\\\n", " ").splitlines())
     return " ⏎ ".join(line for line in lines if line and not line.startswith("#"))

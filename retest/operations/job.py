@@ -35,6 +35,11 @@ class Listener:
     def result(self, result: Tested) -> None:
         """A result, which is already stored."""
 
+    def results(self, results: Sequence[Tested]) -> None:
+        """Several that came close together."""
+        for result in results:
+            self.result(result)
+
 
 NOBODY = Listener()
 

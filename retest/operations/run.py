@@ -12,7 +12,7 @@ from retest.operations.project import Project
 from retest.operations.project.recording import Recorder
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.dispatch import Allowance, Pick
-from retest.operations.sweep.testing import exit_code, retest_rules
+from retest.operations.sweep.testing import Tester, exit_code
 
 
 class RunResult(JobResult, frozen=True, kw_only=True):
@@ -46,8 +46,10 @@ def run(
         watcher = Watcher(project.tree, project.config)
         picks = [_pick(s.directive, violate, watcher) for s in before if s.directive.testable]
         listener.starting(len(picks))
-        results = retest_rules(project, before, lambda: picks, Allowance(), listener, not violate)
-        states = project.states_of(directives)
+        with Tester(project, Allowance(), listener) as tester:
+            tester.warm_up(() if violate else directives)
+            results = tester.retest(before, picks)
+            states = project.states_of(directives)
         return RunResult(
             results=results,
             states=states,

@@ -89,7 +89,7 @@ def last_words(ran: Ran) -> str:
 
 def quoted(command: str, beside: str = "") -> str:
     """If it is too long, the part is kept in which it differs from `beside`."""
-    return f"`{abridged(masked(command), masked(beside))}`"
+    return f"`{abridged(masked(command), beside and masked(beside))}`"
 
 
 def _may_be_missing(name: str, ran: Ran, printed: str) -> bool:

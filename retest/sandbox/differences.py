@@ -19,6 +19,7 @@ from retest.sandbox.profiles import mirrors_host
 from retest.system import secrets
 
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)\}?")
+_BARE_NAME = re.compile(r"[\w-]+")
 _HAS_WILDCARD = re.compile(r"[*?\[]")
 _WILDCARD = re.compile(r"(.*?/)([^/]*[*?\[][^/]*)", re.DOTALL)
 _SET_BY_THE_SHELL = {"PWD", "OLDPWD", "SHLVL", "IFS", "_", "RETEST_FETCHED"}
@@ -111,6 +112,8 @@ class Differences:
         """The paths in the sandbox that a word stands for, if the host has them."""
         if not word.strip("./"):  # `..` alone is nearly always a way back from a subfolder
             return []
+        if _BARE_NAME.fullmatch(word) and not os.path.lexists(f"{self._source}/{word}"):
+            return []  # most words are this, and it is the quickest to tell
         whole = self._whole_path(word)
         if os.path.exists(self._on_host(whole)):
             return [whole]

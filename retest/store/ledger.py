@@ -79,11 +79,17 @@ class Ledger:
         with _told_in_words():
             self.open().execute(_INSERT, self._arriving(evidence))
 
-    def merge(self, records: Iterable[Evidence]) -> int:
-        """Add all the records or none, and return how many were new."""
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """What is appended meanwhile is saved at the end, in one write, or else not at all."""
         with _told_in_words(), (database := self.open()):
             database.execute("BEGIN IMMEDIATE")
-            return database.executemany(_INSERT, map(self._arriving, records)).rowcount
+            yield
+
+    def merge(self, records: Iterable[Evidence]) -> int:
+        """Add all the records or none, and return how many were new."""
+        with self.together():
+            return self.open().executemany(_INSERT, map(self._arriving, records)).rowcount
 
     def current(self, as_of: datetime | None = None) -> dict[str, list[Evidence]]:
         """For each rule, the few records from which `assess` gets what it would from all."""

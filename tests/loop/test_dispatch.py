@@ -64,7 +64,8 @@ class Meeting:
 
 def ran(runner, picks, allowance):
     with ThreadPoolExecutor(8) as pool:
-        return [each.pick.directive.id for each in run_picks(pool, runner, picks, allowance)]
+        groups = run_picks(pool, runner, picks, allowance)
+        return [each.pick.directive.id for group in groups for each in group]
 
 
 def test_predicates_use_every_core_while_violations_and_host_checks_run_alone():

@@ -17,7 +17,7 @@ from retest.operations.losses import Losses, tell_losses
 from retest.operations.project import Project
 from retest.operations.sweep.changes import Change, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
-from retest.operations.sweep.testing import exit_code, retest_rules
+from retest.operations.sweep.testing import Tester, exit_code
 from retest.store.folder import sweep_lock
 from retest.system.timing import timed
 
@@ -66,19 +66,17 @@ def sweep(
     """
     with location.read(listener) as project:
         settings, allowance = _in_effect(project.config.settings, options)
-        with sweep_lock(project.root):
+        with sweep_lock(project.root), Tester(project, allowance, listener) as tester:
+            decided = {decision.directive for decision in project.decisions}  # so perhaps retired
+            tester.warm_up(each for each in project.directives if each.id not in decided)
             with timed(log, "working out the statuses"):
                 before = project.states()
             active = _active(before)
             testable = sum(state.directive.testable for state in active)
             listener.starting(int(min(testable, allowance.tests)))
-            results = retest_rules(
-                project,
-                active,
-                lambda: _plan(project, active, settings, options.seed),
-                allowance,
-                listener,
-            )
+            with timed(log, "picking"):
+                picks = _plan(project, active, settings, options.seed)
+            results = tester.retest(active, picks)
             after = [state for state in project.states() if state.current]
         tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
         return SweepResult(

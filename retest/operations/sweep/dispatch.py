@@ -18,6 +18,8 @@ from retest.checks.runner import Runner
 from retest.model.directive import Directive
 from retest.model.evidence import Method, Observation
 
+_GATHER_SECONDS = 0.05  # quick tests are saved and told in groups, which costs far less
+
 log = logging.getLogger(__name__)
 
 
@@ -63,8 +65,8 @@ def usable_cores() -> int:
 
 def run_picks(
     pool: Executor, runner: Runner, picks: Sequence[Pick], allowance: Allowance
-) -> Generator[Finished, None, None]:
-    """Each test as it ends. Those that run are always the first so many of the picks."""
+) -> Generator[list[Finished], None, None]:
+    """The tests as they end. Those that run are always the first so many of the picks."""
     waiting, ended = _Waiting(allowance), SimpleQueue[Finished | Future[None]]()
 
     def work() -> None:
@@ -75,6 +77,7 @@ def run_picks(
             ended.put(Finished(pick, seen, time.monotonic() - start))
             if seen is None:  # it hands its place on, or it could starve all the others
                 waiting.give_back_place()
+        waiting.run_out.set()
 
     try:
         for batch, workers in _batches(picks, allowance):
@@ -82,12 +85,18 @@ def run_picks(
                 return
             log.debug("up to %d to test, %d at a time", len(batch), workers)
             waiting.picks.extend(batch)
+            waiting.run_out.clear()
             for _ in range(workers):
                 pool.submit(work).add_done_callback(ended.put)
-            for _ in range(workers):
-                while isinstance(news := ended.get(), Finished):
-                    yield news
-                news.result()  # raises what the worker raised
+            while workers:
+                news = [ended.get()]
+                if isinstance(first := news[0], Finished) and first.seconds < _GATHER_SECONDS:
+                    waiting.run_out.wait(_GATHER_SECONDS)
+                news += [ended.get() for _ in range(ended.qsize())]
+                yield [each for each in news if isinstance(each, Finished)]
+                for worker in (each for each in news if isinstance(each, Future)):
+                    worker.result()  # raises what the worker raised
+                    workers -= 1
     finally:
         waiting.picks.clear()
 
@@ -122,6 +131,7 @@ class _Waiting:
 
     def __init__(self, allowance: Allowance) -> None:
         self.picks: deque[Pick] = deque()
+        self.run_out = threading.Event()
         self._deadline = time.monotonic() + allowance.seconds
         self._places = allowance.tests
         self._lock = threading.Lock()

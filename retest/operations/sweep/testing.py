@@ -1,12 +1,15 @@
 """Test and record: what a sweep and a run by name have in common."""
 
 import logging
+import sys
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from typing import Any, Self
 
 from retest.checks.runner import Runner
+from retest.model.directive import Directive
 from retest.model.evidence import NotApplicable, Tested
 from retest.model.status import State, Status
 from retest.operations.job import Listener
@@ -16,50 +19,74 @@ from retest.operations.project.recording import Recorder
 from retest.operations.sweep.dispatch import Allowance, Finished, Pick, run_picks
 from retest.system.timing import timed
 
+# A thread that talks to a sandbox waits for a busy one's turn to end, after each system call.
+_TURN_SECONDS = 0.0002
+
 log = logging.getLogger(__name__)
 
 
-def retest_rules(
-    project: Project,
-    states: Sequence[State],
-    pick: Callable[[], Sequence[Pick]],
-    allowance: Allowance,
-    listener: Listener,
-    warm_up: bool = True,
-) -> list[Tested]:
-    """The news of these rules' claims, and then the results of the picks, in their order."""
-    recorder = Recorder(project)
-    results: list[Tested] = []
-    with (
-        ThreadPoolExecutor(allowance.most_at_once) as pool,
-        Runner(project.repo, project.permissions) as runner,
-    ):
-        at_once = int(min(allowance.most_at_once, allowance.tests)) if warm_up else 0
-        warming = runner.warm_up((state.directive for state in states), at_once, pool)
-        with timed(log, "picking"):
-            picks = pick()
-        with timed(log, "checking the claims"):
-            for evidence in record_claims(project, states, recorder):
-                results.append(evidence)
-                listener.result(evidence)
-        with timed(log, "waiting for the sandboxes to start"):
-            wait(warming)
+class Tester:
+    """Sandboxes start and end in other threads, while the caller gets on with its own work."""
 
+    def __init__(self, project: Project, allowance: Allowance, listener: Listener) -> None:
+        self._project = project
+        self._allowance = allowance
+        self._listener = listener
+        self._recorder = Recorder(project)
+        self._pool = ThreadPoolExecutor(allowance.most_at_once)
+        self._runner = Runner(project.repo, project.permissions)
+        self._warming: list[Future[Any]] = []
+        self._closing: Future[None] | None = None
+        self._usual_turn = sys.getswitchinterval()
+
+    def __enter__(self) -> Self:
+        sys.setswitchinterval(_TURN_SECONDS)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._pool:
+            sys.setswitchinterval(self._usual_turn)
+            if self._closing:
+                self._closing.result()
+            else:
+                self._runner.close()
+
+    def warm_up(self, directives: Iterable[Directive]) -> None:
+        at_once = int(min(self._allowance.most_at_once, self._allowance.tests))
+        self._warming = self._runner.warm_up(directives, at_once, self._pool)
+
+    def retest(self, states: Sequence[State], picks: Sequence[Pick]) -> list[Tested]:
+        """The news of these rules' claims, and then the results of the picks, in their order."""
+        news: list[Tested] = []
+        with timed(log, "checking the claims"):
+            for evidence in record_claims(self._project, states, self._recorder):
+                news.append(evidence)
+                self._listener.result(evidence)
+        with timed(log, "waiting for the sandboxes to start"):
+            wait(self._warming)
+        with timed(log, "testing"):
+            done = self._test(picks)
+        self._closing = self._pool.submit(self._runner.close)
+        for left in picks[len(done) :]:
+            log.info("left %s for later: the budget or --max is spent", left.directive.id)
+        return news + [done[each.directive.id] for each in picks[: len(done)]]
+
+    def _test(self, picks: Sequence[Pick]) -> dict[str, Tested]:
         done: dict[str, Tested] = {}
         untold = deque(each.directive.id for each in picks)
-        with timed(log, "testing"), closing(run_picks(pool, runner, picks, allowance)) as tests:
+        with closing(run_picks(self._pool, self._runner, picks, self._allowance)) as tests:
             for finished in tests:
-                result = done[finished.pick.directive.id] = _recorded(recorder, finished)
-                listener.step()
-                if allowance.jobs:
-                    listener.result(result)
-                    continue
-                # Nobody asked for threads, so nobody should see their timing.
-                while untold and untold[0] in done:
-                    listener.result(done[untold.popleft()])
-    for left in picks[len(done) :]:
-        log.info("left %s for later: the budget or --max is spent", left.directive.id)
-    return results + [done[each.directive.id] for each in picks[: len(done)]]
+                with self._project.ledger.together():
+                    saved = [_recorded(self._recorder, each) for each in finished]
+                for result in saved:
+                    done[result.directive] = result
+                    self._listener.step()
+                if not self._allowance.jobs:  # nobody asked for threads, so their timing is hidden
+                    saved = []
+                    while untold and untold[0] in done:
+                        saved.append(done[untold.popleft()])
+                self._listener.results(saved)
+        return done
 
 
 def exit_code(project: Project, states: Sequence[State]) -> int:
