@@ -14,7 +14,7 @@ _REMARK = re.compile(
 )
 _PLACE = re.compile(r"(?<![^\s'\"(=])(?:[~.]{0,2}/|\w{1,9}://)\S+")  # a path or a URL
 _ASIDE = re.compile(r"\([^()]*\)")
-_CALLED_A_VERSION = re.compile(r'(?i)\bversion:? "?v?(\d{1,18})(?![\w.,-])')
+_CALLED_A_VERSION = re.compile(r'(?i)(?:\bversion:? "?|(?<=[a-z]) (?=\w+$))v?(\d{1,18})(?![\w.,-])')
 _FIELD = re.compile(r"\s*\w[\w ]{0,30}: ")
 
 
@@ -33,9 +33,11 @@ def versions_printed(output: str, command: str) -> list[str]:
     """One, unless it is in doubt which is meant."""
     lines = _lines(output)
     bare = [_ASIDE.sub("", line) for line in lines]
-    mentions = _mentions(bare) or _mentions(lines)
-    if not mentions:
-        return list(filter(None, [version_in("\n".join(bare)) or version_in("\n".join(lines))]))
+    mentions = _mentions(bare)
+    if not mentions:  # a whole number, which an aside may spell out: `perl 5 (v5.36.0)`
+        whole, any_one = version_in("\n".join(bare)), version_in("\n".join(lines))
+        agree = not (whole and any_one) or any_one.partition(".")[0] == whole
+        return [each for each in (None if agree else whole, any_one) if each]
     names = _names(command)
     named = [each for each in mentions if any(name in each.label for name in names)]
     if not mentions[0].is_field:  # the fields under a headline are about other things
@@ -45,7 +47,7 @@ def versions_printed(output: str, command: str) -> list[str]:
 
 def _lines(output: str) -> list[str]:
     lines = printable(output[:_READ]).splitlines()
-    return [_PLACE.sub("", line) for line in lines if not _REMARK.search(line)]
+    return [_PLACE.sub("", line) for line in lines if not _REMARK.search(_ASIDE.sub("", line))]
 
 
 def _mentions(lines: list[str]) -> list[_Mention]:

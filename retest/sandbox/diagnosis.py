@@ -26,6 +26,7 @@ _UNREADABLE = re.compile(
 )
 _ASKS_IF_MISSING = re.compile(r"(?i)not\W.{0,3}found|permission denied")
 _ASKS_IF_UNREADABLE = re.compile(r"(?i)yntax|substitution|unexpected|illegal")
+_MAY_HIDE_A_FAILURE = re.compile(r"[|!]|sh\s")
 _TESTS_IF_MISSING = re.compile(r"(?s)2>&1.*not found|\$\?.*\b127\b")
 
 
@@ -49,7 +50,8 @@ def stopped(ran: Ran) -> str | None:
 
 def spoilt(ran: Ran, expected: str | None = None) -> str | None:
     """Why its exit code means nothing, even if that is 0. `expected` is a `saying` or a `harm`."""
-    if not (ran.complaints or ran.output):
+    may_hide_one = ran.exit_code == 0 and ran.output and _MAY_HIDE_A_FAILURE.search(ran.command)
+    if not (ran.complaints or may_hide_one):
         return None
     printed = expected if expected and is_printed(expected, ran.output) else ""
     for complaint in ran.complaints:
@@ -60,9 +62,7 @@ def spoilt(ran: Ran, expected: str | None = None) -> str | None:
         elif _UNREADABLE.search(complaint) and not _ASKS_IF_UNREADABLE.search(printed):
             remedy = "if it is written for bash, run it with `bash -c`"
             return f'is not a script that `sh` can read ("{_fit(complaint, ran)}"); {remedy}'
-    if ran.exit_code == 0 and not printed and not ran.complaints:
-        return _hidden_mishap(ran)
-    return None
+    return None if printed or ran.complaints else _hidden_mishap(ran)
 
 
 def mishap(ran: Ran) -> str | None:

@@ -36,6 +36,10 @@ _BUILT_IN = {
 }
 _LITERAL = re.compile(r"[\w./+-]+")
 _LONGEST = 20_000  # it is sent up to three times, in one argument
+# To a plain `sh`, `a &>b` is `a &` and then `>b`, which succeeds whatever `a` does.
+_REFUSE_BOTH_STREAMS = (
+    """(: &>/dev/null; [ -z "$!" ]) || { echo "$0: Syntax error: '&>' is bash's"; exit 2; }; """
+)
 _SEEK = (
     '_seek() {{ [ $# = 0 ] || case $1 in */*) [ -x "$1" ];; *) command -v -- "$1";; esac '
     '>/dev/null || echo "{shell}: $1: never ran" >&{descriptor}; }}; '
@@ -49,6 +53,10 @@ def with_tripwires(text: str) -> str:
     # No line is added, so the numbers in a shell's messages stay right.
     may_end_unread = "\n" in text.strip() and _MAY_END_UNREAD.search(text)
     first = f'/bin/sh -n -c {quote(text)} "$0" || exit; ' if may_end_unread else ""
+    if "&>" in text and any(
+        each.operator.startswith("&") for each in read_script(text).redirections
+    ):
+        first += _REFUSE_BOTH_STREAMS
     if not _MAY_GO_UNHEARD.search(text):
         return first + text
     descriptor = next((n for n in "78965" if not re.search(rf"{n}[<>]|&{n}", text)), "7")

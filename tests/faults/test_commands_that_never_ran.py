@@ -68,6 +68,7 @@ def test_a_missing_command_is_inconclusive_wherever_it_stands(observe, script):
         "! sh -c 'cat <(ls)' 2>/dev/null",
         "! [[ -f notes ]] 2>/dev/null",
         "! [ a == a ]",
+        "command -v frob &>/dev/null",
         "set -o no-such-option; false",
         'test -z "$(echo ${PWD//a/b})"',
     ],

@@ -25,6 +25,8 @@ def read(repo, observe):
         ("tool", "Warning: config 1.0 is deprecated\n5.2.1", "", "5.2.1"),
         ("tool", "loaded /opt/conf-1.0/a.ini\n5.2.1", "", "5.2.1"),
         ("tool", "config 1.0\ntool version 5.2.1", "", "5.2.1"),
+        ("tool", "tool 5.2.1 (deprecated)", "", "5.2.1"),
+        ("tool", "tool 7\nconfig 1.0", "", "7"),
         ("java", "", 'openjdk version "17.0.2" 2022-01-18\nRuntime (build 17.0.2+8-1.1)', "17.0.2"),
         ("java", "", 'Picked up JAVA_TOOL_OPTIONS: -Da=0.5\nopenjdk version "21" 2023-09-19', "21"),
         ("gcc", "gcc (Debian 12.2.0-14) 12.2.0\nCopyright (C) 2022", "", "12.2.0"),
@@ -48,6 +50,8 @@ def test_the_programs_own_version_is_read(read, program, stdout, stderr, version
     [
         ("Client: 1.0\nServer: 5.2.1", ""),
         ("config 1.0, engine 5.2.1", ""),
+        ("engine 5 (config 1.0)", ""),
+        ("config 1\nengine 5", ""),
         ("", "config 1.0\nengine 5.2.1"),
         ("development build", "warning: config 1.0 is old"),
     ],
