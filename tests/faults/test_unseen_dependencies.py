@@ -73,6 +73,9 @@ UNSEEN = {
     "setup.py": "from app import needs\nsetup(install_requires=needs())",
     "a/setup.py": f"{SETUP}from app import about\nsetup(**about)",
     "b/setup.py": f"{SETUP}print 'Python 2'",
+    "c/setup.py": f"{SETUP}import app\nsetup(**app.ABOUT)",
+    "d/setup.py": f"{SETUP}def about(): ...\nsetup(**about())",
+    "e/setup.py": "from app import fill\ndeps = []\nfill(deps)\nsetup(install_requires=deps)",
     "pyproject.toml": DYNAMIC,
     "requirements.txt": "-r ../elsewhere.txt",
     "dev-requirements.txt": "git+https://user:token@example.invalid/x.git",
@@ -95,6 +98,11 @@ def test_what_is_not_understood_is_named(repo, file):
     assert result.outcome == "inconclusive"
     assert result.detail.startswith(file)
     assert "token" not in result.detail
+
+
+def test_what_was_read_before_a_broken_file_is_kept(repo):
+    repo.write({"requirements.txt": "frob\n-e ./lib", "lib/pyproject.toml": "["})
+    assert outcomes(repo, "frob") == "holds"
 
 
 def test_maven_coordinates(repo):

@@ -49,10 +49,7 @@ class Dependencies:
         tree.prefetch(likely := _manifests_in(tree))
         for manifest in likely:
             reader = next(r for r in _READERS.values() if r.MANIFESTS.search(f"/{manifest}"))
-            try:
-                found = list(reader.declared(self._files, manifest))
-            except CannotTell as error:
-                found = [Gap(manifest, str(error))]
+            found = list(self._declared(reader, manifest))
             # Many tools have an environment.yml.
             if found or not manifest.endswith((".yml", ".yaml")):
                 self.manifests.append(manifest)
@@ -96,6 +93,12 @@ class Dependencies:
             ours = (gap for gap, reader in self._gaps if not (reader is python and "/" in name))
             gaps = chain(ours, self._unread())
         return next((gap.cause for gap in gaps if gap.may_hide(name)), None)
+
+    def _declared(self, reader: ManifestReader, manifest: str) -> Iterator[Requirement | Gap]:
+        try:
+            yield from reader.declared(self._files, manifest)
+        except CannotTell as error:
+            yield Gap(manifest, str(error))
 
     def _add(self, found: Requirement | Gap, reader: ManifestReader) -> None:
         if isinstance(found, Gap):

@@ -1,6 +1,7 @@
 """setup.cfg, and setup.py as far as it can be read without being run."""
 
 import ast
+import builtins
 import posixpath
 import re
 import sys
@@ -85,8 +86,12 @@ class _Script:
     def has_unknown_arguments(self) -> bool:
         if any(key == "install_requires" for key, _ in self.lists):
             return False
-        values = (v for each in self._spread for v in self._given.get(_name(each), [each]))
-        return any(isinstance(v, ast.Call | ast.alias) and _name(v) != "dict" for v in values)
+        names = [_name(each) for each in self._spread if _name(each) not in ("", "dict")]
+        if not all(name in self._given for name in names):
+            return True
+        values = (value for name in names for value in self._given[name])
+        computed = ast.Call | ast.alias | ast.FunctionDef
+        return any(isinstance(each, computed) and _name(each) != "dict" for each in values)
 
     def strings(self, node: ast.AST, seen: set[str]) -> Iterator[str | None]:
         """Each string that a value may hold, and None for a part that takes running."""
@@ -153,6 +158,10 @@ class _Script:
                 self._given[_name(target)].append(value)
             case ast.Call(ast.Attribute(target, "append" | "extend" | "insert" | "add" | "update")):
                 self._given[_name(target)] += (*node.args, *(k.value for k in node.keywords))
+            case ast.Call(ast.Name(function), given) if not hasattr(builtins, function):
+                for argument in given:  # which the function may add to
+                    if isinstance(argument, ast.Name):
+                        self._given[argument.id].append(node)
             case ast.FunctionDef(name):
                 self._given[name].append(node)
             case ast.Import(names) | ast.ImportFrom(_, names):
