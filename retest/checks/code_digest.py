@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
 from retest.language.shell import Script, scripts_in
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import digest
 from retest.repo.files import WorkTree
 from retest.store.folder import FOLDER

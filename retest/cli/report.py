@@ -7,7 +7,7 @@ import msgspec
 
 from retest.cli.options import json_option, load_project, source_option
 from retest.cli.terminal import paragraph, print_json
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import RetestError
 from retest.operations.project import Project
 from retest.reports.contents import Report, gather

@@ -6,7 +6,7 @@ import click
 
 from retest.cli.options import Duration, json_option, source_option
 from retest.cli.terminal import paragraph, print_json
-from retest.config.loading import LOCAL_FILE
+from retest.model.config import LOCAL_FILE
 from retest.model.errors import RetestError
 from retest.operations.project import Project
 from retest.reports.schedules.cron import cron_setup

@@ -10,7 +10,7 @@ from retest.cli import terminal
 from retest.cli.options import here, json_option
 from retest.cli.results import Printer
 from retest.cli.simulate import lag_figures, plot_option, with_interval
-from retest.config.loading import SHARED_FILE
+from retest.model.config import SHARED_FILE
 from retest.model.errors import RetestError
 from retest.model.units import DAY, counted, format_duration, parse_duration
 from retest.operations import tune as tuning

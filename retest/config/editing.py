@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
 
 from retest.config.entries import read_entry
-from retest.config.loading import SHARED_FILE
+from retest.model.config import SHARED_FILE
 from retest.model.errors import RetestError
 from retest.system.text import decode, encoding_of, write_atomically
 

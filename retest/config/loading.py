@@ -17,6 +17,8 @@ from retest.config.settings import (
 )
 from retest.config.toml_file import TomlFile
 from retest.model.config import (
+    LOCAL_FILE,
+    SHARED_FILE,
     AuditSettings,
     Config,
     Entry,
@@ -39,8 +41,6 @@ from retest.repo.files import WorkTree
 from retest.sandbox.profiles import bundled_profiles
 from retest.system.text import decode
 
-SHARED_FILE = "retest.toml"
-LOCAL_FILE = "retest.local.toml"
 _SECTIONS = ("retest", "directive", "sandbox", "audit")
 
 T = TypeVar("T", bound=Table)

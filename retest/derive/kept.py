@@ -31,7 +31,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class _Answer(Struct, Generic[T]):
+class _KeptAnswer(Struct, Generic[T]):
     value: T
     looks: list[Look]
 
@@ -50,7 +50,7 @@ class KeptReading:
     def directives(self) -> list[Directive]:
         checks: dict[str, DerivedCheck] = {}
         if self._wanting:
-            kind = _Answer[dict[str, DerivedCheck]]
+            kind = _KeptAnswer[dict[str, DerivedCheck]]
             checks = self._kept("derived checks", kind, (), lambda: self._reading.checks)
         return [checks[d.id].given_to(d) if d.id in checks else d for d in self._directives]
 
@@ -64,10 +64,10 @@ class KeptReading:
         # What a command answers, or what lies outside the project, is not noted.
         if resolve or any(os.path.isabs(document.path) for document in self._documents):
             return work_out()
-        return self._kept("claims", _Answer[list[Finding]], (today(), _on_path()), work_out)
+        return self._kept("claims", _KeptAnswer[list[Finding]], (today(), _on_path()), work_out)
 
     def _kept(self, question: str, kind: Any, inputs: object, work_out: Callable[[], T]) -> T:
-        kept = Kept[_Answer[T]](self._tree.root, question, kind, (self._inputs, inputs))
+        kept = Kept[_KeptAnswer[T]](self._tree.root, question, kind, (self._inputs, inputs))
         with timed(log, f"looking for kept {question}"):
             if (answer := kept.get()) and would_see_the_same(self._tree, answer.looks):
                 return answer.value
@@ -75,7 +75,7 @@ class KeptReading:
             value = work_out()
         self.failure = self.failure or next(iter(failures), None)
         if not (self.failure or self._tree.refusal):
-            kept.put(_Answer(value, self._noting.looks))
+            kept.put(_KeptAnswer(value, self._noting.looks))
         return value
 
     @cached_property

@@ -11,7 +11,7 @@ from retest.instructions.discovery import TEXT_ENDINGS, Skipped, discover, walk
 from retest.instructions.forms import form_of
 from retest.instructions.ids import with_unique_ids
 from retest.instructions.parsed import Parsed
-from retest.instructions.reader import Reader
+from retest.instructions.reader import DocumentReader
 from retest.language.languages import ENGLISH, UNKNOWN
 from retest.model.config import Problem, Settings
 from retest.model.directive import Directive
@@ -41,7 +41,7 @@ def read_instructions(
         if not path.exists():
             raise RetestError(f"--source {path}: no such file or folder")
     granted = [path.resolve() for path in typed]
-    reader = Reader(
+    reader = DocumentReader(
         tree,
         trusted=lambda real: any(map(Path(real).is_relative_to, granted)) or trusted(real),
         excluded=_matcher(settings.exclude),

@@ -40,7 +40,7 @@ def read_document(root: Path, path: str) -> Parsed:
     return parsed(root, path, text)
 
 
-class Reader:
+class DocumentReader:
     def __init__(
         self, tree: WorkTree, *, trusted: Callable[[str], bool], excluded: Callable[[str], bool]
     ) -> None:

@@ -5,6 +5,8 @@ from msgspec import Struct
 from retest.model.directive import Directive
 from retest.model.tables import Table
 
+SHARED_FILE = "retest.toml"
+LOCAL_FILE = "retest.local.toml"
 SETTING_RANGES = {"epsilon": (0, 1), "confidence": (0, 100)}
 
 

@@ -6,13 +6,14 @@ from contextlib import suppress
 
 from retest.derive.advice import advise
 from retest.derive.silence import idle, silenced
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import CannotTell
 from retest.model.finding import Finding, Result
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
 from retest.system.timing import timed
 
-_CONFIG_FILES = ("retest.local.toml", "retest.toml")
+_CONFIG_FILES = (LOCAL_FILE, SHARED_FILE)
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retest.config.editing import save_entry
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
 from retest.derive.pairs import pair_for
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
 from retest.operations.add.quoting import file_for, quoting_keys

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from retest.checks.permissions import Refusal, Request, file_request
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import RetestError
 from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project

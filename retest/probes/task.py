@@ -35,7 +35,7 @@ class Task(Probe, frozen=True):
         name, runner = call.names[0].value, call.runner
         tried = [found for each in folders for found in repo.tasks.in_reach(runner, each)]
         if defining := next((found for found in tried if found.defines(name)), None):
-            return observed(True, f"{defining.files[0]} defines it")
+            return observed(True, f"{defining.files[0]} defines {name}")
         if tried:
             missing = f"no {runner.noun} {name} in {tried[0].files[0]}"
             doubt = next((found.incomplete for found in tried if found.incomplete), None)

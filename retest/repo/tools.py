@@ -78,7 +78,7 @@ class Commands(_Facts, frozen=True):
     download: frozenset[str]  # words that need the network
 
 
-class Files(_Facts, frozen=True):
+class ToolingFiles(_Facts, frozen=True):
     version_lists: Words  # names of files that give the versions of many runtimes
     ci: Words  # patterns for the start of a path
     by_place: Words  # the same, for what is tooling because of where it is
@@ -98,7 +98,7 @@ class Known(_Facts, frozen=True):
     task_programs: dict[str, TaskProgram]
     other_task_runners: tuple[OtherTaskRunner, ...]
     commands: Commands
-    files: Files
+    files: ToolingFiles
 
 
 _TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from retest.config.loading import LOCAL_FILE
-from retest.model.config import Problem
+from retest.model.config import LOCAL_FILE, Problem
 from retest.model.status import State, Status
 from retest.model.units import counted
 from retest.operations.losses import Losses, find_losses

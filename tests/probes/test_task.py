@@ -15,9 +15,9 @@ FILES = {
 @pytest.mark.parametrize(
     ("task", "expected", "detail"),
     [
-        ("make docs", "holds", "Makefile defines it"),
-        ("cd web && npm run dev", "holds", "web/package.json defines it"),
-        ("pnpm --filter web dev", "holds", "web/package.json defines it"),
+        ("make docs", "holds", "Makefile defines docs"),
+        ("cd web && npm run dev", "holds", "web/package.json defines dev"),
+        ("pnpm --filter web dev", "holds", "web/package.json defines dev"),
         ("make lint", "lapsed", "no target lint in Makefile"),
         ("just lint", "lapsed", "no justfile in the root"),
         ("make -C sdk lint", "inconclusive", "includes $(SDK)/rules.mk"),

@@ -4,11 +4,11 @@ import posixpath
 import re
 from itertools import takewhile
 
-import bracex
-
 from retest.language.cues import cue
 from retest.language.prose import Mention
+from retest.model.errors import CannotTell
 from retest.repo.ecosystems import SOURCE_ENDINGS
+from retest.repo.files import globs
 
 LONGEST_PATH = 300
 MOST_ALTERNATIVES = 32
@@ -63,12 +63,13 @@ def on_one_machine(text: str) -> bool:
 
 def alternatives(text: str) -> list[str]:
     """`src/{a,b}.py` names two paths."""
-    if "{" not in text or "," not in text or text.count("{") > 8:
+    if "{" not in text or "," not in text:
         return [text]
     try:
-        return bracex.expand(text, limit=MOST_ALTERNATIVES)
-    except bracex.ExpansionLimitException:
+        paths = globs.alternatives(text)
+    except CannotTell:
         return [text]
+    return paths if len(paths) <= MOST_ALTERNATIVES else [text]
 
 
 def fixed_part(path: str) -> str:

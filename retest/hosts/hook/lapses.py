@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Kind
 from retest.model.evidence import Outcome
 from retest.model.output import masked

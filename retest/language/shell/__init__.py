@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from retest.language.shell.grammar import for_the_grammar, without_prose
-from retest.language.shell.reader import Reader
+from retest.language.shell.reader import ScriptReader
 from retest.language.shell.script import Command, Redirection, Script, Word
 from retest.language.shell.words import programs_run
 
@@ -27,13 +27,13 @@ def commands_in(script: str) -> list[Command]:
 
     A prompt is left out, and a placeholder such as `<target>` or `build|test` is a word.
     """
-    return Reader(script, without_prose(for_the_grammar(script))).read().commands
+    return ScriptReader(script, without_prose(for_the_grammar(script))).read().commands
 
 
 @lru_cache(maxsize=32)  # several questions are asked of a command on its way to a sandbox
 def read_script(script: str) -> Script:
     """A script as a shell would take it. The result is shared, so leave it as it is."""
-    return Reader(script, for_the_grammar(script)).read()
+    return ScriptReader(script, for_the_grammar(script)).read()
 
 
 def scripts_in(script: str, depth: int = 0) -> Iterator[Script]:

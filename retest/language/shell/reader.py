@@ -34,7 +34,7 @@ _BRACKET = re.compile(r"""\\.|'[^'\n]*'|"[^"\n]*"|[()]""", re.DOTALL)
 _CONTINUATION = re.compile(r"\\\r?\n")
 
 
-class Reader:
+class ScriptReader:
     def __init__(self, text: str, source: str) -> None:
         """`source` is the copy of the text that the grammar reads."""
         self._text = text

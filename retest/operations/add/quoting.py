@@ -4,8 +4,8 @@ import os
 import re
 from typing import Any
 
-from retest.config.loading import LOCAL_FILE, SHARED_FILE
 from retest.instructions.fragments import Searchable
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.operations.project import Project

@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from retest.config.loading import LOCAL_FILE
 from retest.instructions.fragments import Searchable
+from retest.model.config import LOCAL_FILE
 from retest.model.decision import Action, Decision, retirements
 from retest.model.directive import Directive
 from retest.model.errors import RetestError

@@ -8,9 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from retest.config.entries import faulty_entry, read_entry
-from retest.config.loading import LOCAL_FILE
 from retest.instructions.ids import id_of_copy
-from retest.model.config import Entry
+from retest.model.config import LOCAL_FILE, Entry
 from retest.model.decision import Decision, Snapshot, retirements
 from retest.model.directive import Directive
 from retest.model.tables import Invalid

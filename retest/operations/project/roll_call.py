@@ -7,7 +7,7 @@ from datetime import timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from retest.config.loading import SHARED_FILE
+from retest.model.config import SHARED_FILE
 from retest.model.decision import retirements
 from retest.model.directive import Directive
 from retest.model.known_check import KnownCheck

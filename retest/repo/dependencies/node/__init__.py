@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from retest.model.errors import CannotTell
-from retest.repo.dependencies.node.locks import LOCKS, Entry
+from retest.repo.dependencies.node.locks import LOCKS, LockEntry
 from retest.repo.dependencies.node.workspace import from_catalog, overrides, root_of
 from retest.repo.dependencies.ranges import Allowed, npm
 from retest.repo.dependencies.reader import Files, Locked, Requirement, Resolved, inside
@@ -79,7 +79,7 @@ def _lock_files(files: Files, folder: str) -> Iterator[tuple[str, str]]:
                 yield manager, path
 
 
-def _is_current(entry: Entry, required: Requirement, forced: list[Requirement]) -> bool:
+def _is_current(entry: LockEntry, required: Requirement, forced: list[Requirement]) -> bool:
     if not entry.version[:1].isdecimal():
         return False
     if certain := [each for each in forced if not each.is_conditional]:

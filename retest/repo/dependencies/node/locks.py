@@ -9,13 +9,13 @@ from retest.repo.paths import upwards
 from retest.repo.settings_files import parse_settings, table_at
 
 
-class Entry(NamedTuple):
+class LockEntry(NamedTuple):
     version: str  # or a path or address, where the lock file gives no version
     asked: str | None = None  # the range that it was locked for, if the lock file says
 
 
 class Lock(Protocol):
-    def entry(self, member: str, name: str, ranges: list[str]) -> Entry | None:
+    def entry(self, member: str, name: str, ranges: list[str]) -> LockEntry | None:
         """`member` is a folder, from the lock file's own. `ranges` are those it may be under."""
 
 
@@ -26,7 +26,7 @@ class _Npm:
             f"node_modules/{name}": each for name, each in table_at(data, "dependencies").items()
         }
 
-    def entry(self, member: str, name: str, ranges: list[str]) -> Entry | None:
+    def entry(self, member: str, name: str, ranges: list[str]) -> LockEntry | None:
         asked = _asked(self._packages.get(member), name)
         if asked is None and "" in self._packages:  # it lists its members, and what each requires
             return None
@@ -34,7 +34,7 @@ class _Npm:
             if copy := table_at(self._packages.get(posixpath.join(folder, "node_modules", name))):
                 if copy.get("link"):
                     copy = table_at(self._packages.get(str(copy.get("resolved"))))
-                return Entry(re.sub(r"^npm:.*@", "", str(copy.get("version"))), asked)
+                return LockEntry(re.sub(r"^npm:.*@", "", str(copy.get("version"))), asked)
         return None
 
 
@@ -43,7 +43,7 @@ class _Bun:
         data = parse_settings(path, text)
         self._members, self._packages = table_at(data, "workspaces"), table_at(data, "packages")
 
-    def entry(self, member: str, name: str, ranges: list[str]) -> Entry | None:
+    def entry(self, member: str, name: str, ranges: list[str]) -> LockEntry | None:
         owner = table_at(self._members.get(member))
         asked = _asked(owner, name)
         if asked is None and self._members:
@@ -51,7 +51,7 @@ class _Bun:
         nested = self._packages.get(f"{owner.get('name')}/{name}") if member else None
         match nested or self._packages.get(name):
             case [str(copy), *_]:
-                return Entry(copy[1:].partition("@")[2], asked)
+                return LockEntry(copy[1:].partition("@")[2], asked)
         return None
 
 
@@ -67,13 +67,13 @@ class _Yarn:
         self._members = {key.partition("@workspace:")[2] for key in self._versions}
         self._lists_members = "\n__metadata:" in f"\n{text}" and "." in self._members
 
-    def entry(self, member: str, name: str, ranges: list[str]) -> Entry | None:
+    def entry(self, member: str, name: str, ranges: list[str]) -> LockEntry | None:
         if self._lists_members and (member or ".") not in self._members:
             return None
         for range in ranges:
             version = self._versions.get(f"{name}@{range.removeprefix('npm:')}")
             if version and not version.endswith("-use.local"):
-                return Entry(version, range)
+                return LockEntry(version, range)
         return None
 
 
@@ -89,13 +89,15 @@ class _Pnpm:
                 self._members[folder] = self._members.get(folder, "") + f"{block}\n"
         self._members.setdefault(".", text.partition("\npackages:")[0])  # a lone package's
 
-    def entry(self, member: str, name: str, ranges: list[str]) -> Entry | None:
+    def entry(self, member: str, name: str, ranges: list[str]) -> LockEntry | None:
         block, key = self._members.get(member or ".", ""), rf"(?m)^ +['\"]?{re.escape(name)}['\"]?:"
         if found := re.search(rf"{key}\n +specifier: (.*)\n +version: (.*)", block):
-            return Entry(self._version(name, found[2]), found[1].strip("'\""))
+            return LockEntry(self._version(name, found[2]), found[1].strip("'\""))
         # Before version 6 there was a table of the ranges, and then tables of the versions.
         lines = re.findall(rf"{key} (.*)", block.partition("specifiers:")[2])
-        return Entry(self._version(name, lines[1]), lines[0].strip("'\"")) if lines[1:] else None
+        return (
+            LockEntry(self._version(name, lines[1]), lines[0].strip("'\"")) if lines[1:] else None
+        )
 
     def _version(self, name: str, written: str) -> str:
         copy = written.strip("'\"").partition("(")[0]
