@@ -20,11 +20,12 @@ _QUOTED_LINES = 3
 _LONGEST_LINE = 160
 
 _COMPLAINT = re.compile(rf"{OWN_SHELL}: (?:-c: )?(?:(?:line )?\d+: )?(?:(?:eval|exec): )?(.*)")
-_MISSING = re.compile(r"([^:]*): (?:(?:command )?not found|never ran|Permission denied)")
+_MISSING = re.compile(r"([^:]*): (?:(?:command )?not found|never ran)|\.: (?:\S+ open )?([^:]*).*")
+_DENIED = ": Permission denied"
 _UNREADABLE = re.compile(
     r"(?i)syntax error|bad substitution|unexpected (?:operator|EOF)|^set: .*(?:illegal|invalid) opt"
 )
-_ASKS_IF_MISSING = re.compile(r"(?i)not\W.{0,3}found|permission denied")
+_ASKS_IF_MISSING = re.compile(r"(?i)not\W.{0,3}found|permission denied|(?:cannot|can't) open")
 _ASKS_IF_UNREADABLE = re.compile(r"(?i)yntax|substitution|unexpected|illegal")
 _MAY_HIDE_A_FAILURE = re.compile(r"[|!]|sh\s")
 _TESTS_IF_MISSING = re.compile(r"(?s)2>&1.*not found|\$\?.*\b127\b")
@@ -55,10 +56,10 @@ def spoilt(ran: Ran, expected: str | None = None) -> str | None:
         return None
     printed = expected if expected and is_printed(expected, ran.output) else ""
     for complaint in ran.complaints:
-        if missing := _MISSING.fullmatch(complaint):
-            if not _may_be_missing(missing[1], ran, printed):
-                how = "could not be run" if "denied" in complaint else "was not found"
-                return f"needs `{_fit(missing[1], ran)}`, which {how}"
+        if name := _not_started(complaint, ran.command):
+            if not _may_be_missing(name, ran, printed):
+                how = "could not be run" if complaint.endswith(_DENIED) else "was not found"
+                return f"needs `{_fit(name, ran)}`, which {how}"
         elif _UNREADABLE.search(complaint) and not _ASKS_IF_UNREADABLE.search(printed):
             remedy = "if it is written for bash, run it with `bash -c`"
             return f'is not a script that `sh` can read ("{_fit(complaint, ran)}"); {remedy}'
@@ -90,6 +91,14 @@ def last_words(ran: Ran) -> str:
 def quoted(command: str, beside: str = "") -> str:
     """If it is too long, the part is kept in which it differs from `beside`."""
     return f"`{abridged(masked(command), beside and masked(beside))}`"
+
+
+def _not_started(complaint: str, command: str) -> str | None:
+    """The program, or the file after `.`, that the shell says it could not start."""
+    if missing := _MISSING.fullmatch(complaint):
+        return missing[1] or missing[2]
+    programs = (each.program for each in read_script(command).commands)
+    return next((name for name in programs if complaint == name + _DENIED), None)
 
 
 def _may_be_missing(name: str, ran: Ran, printed: str) -> bool:

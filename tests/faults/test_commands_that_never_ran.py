@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from retest.sandbox.diagnosis import examined, spoilt
+from retest.sandbox.protocol import OWN_SHELL, Ran
 from tests.faults.commands import observer  # noqa: F401
 from tests.loop.entries import declare, swept
 from tests.sandbox.rigs import write
@@ -41,6 +43,7 @@ MISSING = [
     "exec 7>lock; ! frob 2>/dev/null",
     "./calls-frob | tail -1",
     "! ./calls-frob",
+    ". ./venv/bin/activate && false",
 ]
 
 
@@ -125,6 +128,12 @@ def test_a_pattern_that_is_printed_anyway_does_not_excuse_it(observe):
 )
 def test_a_sound_check_keeps_its_result(observe, probe, outcome):
     assert observe(probe).startswith(outcome)
+
+
+def test_a_file_that_may_not_be_run_is_not_one_that_may_not_be_written(observe):
+    assert "could not be run" in observe("./notes | cat")
+    refused = f"{OWN_SHELL}: 1: cannot create notes: Permission denied\n"  # root is never told so
+    assert spoilt(examined(Ran(2, refused, 0), "echo x > notes", ())) is None
 
 
 def test_a_missing_command_may_be_the_harm(observe):
