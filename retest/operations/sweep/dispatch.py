@@ -19,6 +19,7 @@ from retest.model.directive import Directive
 from retest.model.evidence import Method, Observation
 
 _GATHER_SECONDS = 0.05  # quick tests are saved and told in groups, which costs far less
+_LARGEST_GROUP = 32  # a full disk loses a whole one
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +60,9 @@ class Finished(Struct, frozen=True):
     seconds: float
 
 
+_News = Finished | Future[None]  # a test has ended, or a worker has
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -67,7 +71,7 @@ def run_picks(
     pool: Executor, runner: Runner, picks: Sequence[Pick], allowance: Allowance
 ) -> Generator[list[Finished], None, None]:
     """The tests as they end. Those that run are always the first so many of the picks."""
-    waiting, ended = _Waiting(allowance), SimpleQueue[Finished | Future[None]]()
+    waiting, ended = _Waiting(allowance), SimpleQueue[_News]()
 
     def work() -> None:
         while pick := waiting.take():
@@ -89,10 +93,7 @@ def run_picks(
             for _ in range(workers):
                 pool.submit(work).add_done_callback(ended.put)
             while workers:
-                news = [ended.get()]
-                if isinstance(first := news[0], Finished) and first.seconds < _GATHER_SECONDS:
-                    waiting.run_out.wait(_GATHER_SECONDS)
-                news += [ended.get() for _ in range(ended.qsize())]
+                news = _next_group(ended, waiting.run_out)
                 yield [each for each in news if isinstance(each, Finished)]
                 for worker in (each for each in news if isinstance(each, Future)):
                     worker.result()  # raises what the worker raised
@@ -112,6 +113,14 @@ def forecast(picks: Sequence[Pick], allowance: Allowance) -> tuple[int, float]:
             count, end = count + 1, max(end, free_at[0] + pick.cost)
             heapq.heapreplace(free_at, free_at[0] + pick.cost)
     return count, end
+
+
+def _next_group(ended: SimpleQueue[_News], run_out: threading.Event) -> list[_News]:
+    first = ended.get()
+    is_quick = isinstance(first, Finished) and first.seconds < _GATHER_SECONDS
+    if is_quick and ended.qsize() < _LARGEST_GROUP:
+        run_out.wait(_GATHER_SECONDS)
+    return [first, *(ended.get() for _ in range(min(ended.qsize(), _LARGEST_GROUP - 1)))]
 
 
 def _batches(picks: Sequence[Pick], allowance: Allowance) -> Iterator[tuple[list[Pick], int]]:
