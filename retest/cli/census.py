@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 import msgspec
 
-from retest.cli.options import json_option, load_project, source_option
-from retest.cli.results import print_notes
+from retest.cli.options import here, json_option, source_option
+from retest.cli.results import Printer, print_notes
 from retest.cli.terminal import bold, dim, paragraph, print_json, say, table
-from retest.model.errors import RetestError
 from retest.model.units import counted
-from retest.operations.job import Unread
-from retest.reports.census import Census, take_census
+from retest.operations import census as counting
+from retest.operations.census import Census
 from retest.reports.objects import input_object
 
 
@@ -29,15 +28,13 @@ def census(sources: tuple[Path, ...], as_json: bool) -> None:
       retest sweep; retest census
       retest census --source ~/.claude/CLAUDE.md --json
     """
-    project = load_project(sources)
-    counts = take_census(project, [state for state in project.states() if state.current])
+    done = counting.census(here(sources), Printer())
     if as_json:
-        print_json(msgspec.to_builtins(counts) | input_object(Unread.of(project)))
+        print_json(msgspec.to_builtins(done.counts) | input_object(done.unread))
     else:
-        _print_census(counts)
-        print_notes(Unread.of(project))
-    if project.problems:
-        raise SystemExit(RetestError.exit_code)
+        _print_census(done.counts)
+        print_notes(done.unread)
+    raise SystemExit(done.exit_code)
 
 
 def _print_census(counts: Census) -> None:

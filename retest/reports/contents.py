@@ -8,10 +8,10 @@ from msgspec import Struct
 from retest.model.config import LOCAL_FILE, Problem
 from retest.model.status import State, Status
 from retest.model.units import counted
+from retest.operations.census import MOST_DATED, Census, take_census
 from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
 from retest.operations.project import Project
-from retest.reports.census import MOST_DATED, Census, take_census
 from retest.reports.wording import DISPLAY_ORDER
 from retest.system.git import head
 from retest.system.stamps import now

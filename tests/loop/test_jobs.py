@@ -12,8 +12,10 @@ from retest.model.decision import Action
 from retest.model.errors import RetestError
 from retest.operations.add import add
 from retest.operations.audit import audit
+from retest.operations.census import census
 from retest.operations.decide import decide
 from retest.operations.doctor import doctor
+from retest.operations.exchange import ImportResult, export_evidence, import_evidence
 from retest.operations.job import Location
 from retest.operations.run import NothingToRun, prove, run
 from retest.operations.status import show, status
@@ -22,6 +24,7 @@ from retest.operations.sweep import SweepOptions, dry_run, sweep
 from retest.operations.trust import trust
 from retest.operations.tune import tune
 from retest.operations.when import when
+from retest.reports.writing import write_report
 from tests.loop.entries import declare
 
 FILES = {
@@ -75,6 +78,23 @@ def test_a_worker_does_every_other_job(location, in_worker):
     ]
     assert in_worker(tune, location, 7).basis.is_thin
     assert in_worker(doctor, location).exit_code == 3
+
+
+def test_a_worker_counts_reports_and_carries_evidence(location, in_worker, tmp_path):
+    run(location, ["fine", "gone"])
+    counts = in_worker(census, location).counts
+    assert (counts.tested, [each.directive for each in counts.lapses]) == (2, ["gone"])
+
+    page = tmp_path / "report.html"
+    written = in_worker(write_report, location, "html", page)
+    assert (written.census, written.document) == (counts, page.read_bytes())
+    assert b"Rule gone." in written.document
+
+    exported, elsewhere = tmp_path / "evidence.jsonl", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    assert in_worker(export_evidence, location, exported) == 2
+    merged = in_worker(import_evidence, Location(elsewhere), [str(exported)] * 2)
+    assert merged == ImportResult(added=2, known=2)
 
 
 def test_errors_come_back_from_a_worker_whole(location, in_worker):

@@ -1,4 +1,4 @@
-from retest.reports.census import MOST_DATED
+from retest.operations.census import MOST_DATED
 from tests.reports.rig import CHECKS, RULES, bakery, days_ago, lapsing, remember
 
 

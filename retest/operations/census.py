@@ -13,6 +13,7 @@ from retest.model.directive import Kind
 from retest.model.errors import CannotTell
 from retest.model.status import State, Status
 from retest.model.units import counted
+from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
 from retest.operations.when import date_lapse
 from retest.repo.commits import Commit
@@ -101,6 +102,19 @@ class Census(Struct, frozen=True, kw_only=True):
         share = count / self.directives if self.directives else 0
         # Rounding must not turn some into none, or most into all.
         return Row(count, f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}", label)
+
+
+class CensusResult(JobResult, frozen=True, kw_only=True):
+    counts: Census
+
+
+def census(location: Location, listener: Listener = NOBODY) -> CensusResult:
+    with location.read(listener) as project:
+        return CensusResult(
+            counts=take_census(project, [state for state in project.states() if state.current]),
+            unread=Unread.of(project),
+            exit_code=2 if project.problems else 0,
+        )
 
 
 def take_census(project: Project, states: Sequence[State], most_dated: int = MOST_DATED) -> Census:
