@@ -10,15 +10,11 @@ from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say,
 from retest.hosts.hook import briefing, firing
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.self_test import SelfTest, last_failure, run_self_tests
-from retest.hosts.hook.settings import FILES, PROGRAM, HostSettings, this_program
+from retest.hosts.hook.settings import HOSTS, PROGRAM, HostSettings, this_program
 from retest.reports.wording import ago
 from retest.system.root import project_root
 
-_HOST = click.Choice(list(FILES))
-_TO_ARM = {
-    "claude-code": "Claude Code runs it once you trust the workspace. Cursor runs it too.",
-    "codex": "Codex runs it only once you trust it in /hooks, and again after any edit.",
-}
+_HOST = click.Choice(list(HOSTS))
 
 
 @click.group()
@@ -51,7 +47,7 @@ def install(host: str, as_json: bool) -> None:
         _print_change(host, settings, changed)
         return
     paragraph(f"{'Added the hook to' if changed else 'The hook is already in'} {settings.name}.")
-    paragraph(f"{_TO_ARM[host]} `retest hook check` says whether it has fired.")
+    paragraph(f"{HOSTS[host].to_arm} `retest hook check` says whether it has fired.")
     if this_program() != PROGRAM:
         paragraph(
             "It names retest by its path on this machine. For settings that a team can share, "
@@ -91,7 +87,7 @@ def check(host: str | None, as_json: bool) -> None:
     """
     root = Path(project_root("."))
     self_tests = [
-        each for name in ([host] if host else FILES) for each in run_self_tests(root, name)
+        each for name in ([host] if host else HOSTS) for each in run_self_tests(root, name)
     ]
     installed = [each for each in self_tests if each.command]
     failure = last_failure(root)
@@ -146,7 +142,8 @@ def _print_self_test(each: SelfTest) -> None:
     if each.last_fired:
         paragraph(f"Last fired {ago(each.last_fired)}.", indent=2)
     else:
-        paragraph(f"It has never fired here. {_TO_ARM.get(each.host, '')}".rstrip(), indent=2)
+        to_arm = HOSTS[each.host].to_arm if each.host in HOSTS else ""
+        paragraph(f"It has never fired here. {to_arm}".rstrip(), indent=2)
 
 
 def _print_context(context: str) -> None:

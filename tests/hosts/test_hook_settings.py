@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from retest.hosts.hook.settings import HOSTS
 from tests.support import RETEST
 
 CLAUDE = ".claude/settings.json"
@@ -101,3 +102,10 @@ def test_check_runs_no_command_line_that_it_would_not_have_written(repo):
     code, hosts = checked(repo)
     assert (code, "was not run" in hosts["claude-code"]["fault"]) == (1, True)
     assert not Path(repo.root, "ran").exists()
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_every_listed_host_is_answered_and_says_how_to_arm_it(repo, host):
+    assert HOSTS[host].to_arm in repo.retest("hook", "install", host).words
+    reply = repo.retest("hook", "check", host)
+    assert (reply.code, HOSTS[host].to_arm in reply.words) == (0, True)

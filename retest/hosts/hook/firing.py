@@ -11,7 +11,8 @@ from retest.system.root import project_root
 
 EVENT = "SessionStart"
 CURSOR = "cursor"
-HOSTS = ("claude-code", "codex", CURSOR)
+# Not read from `settings`, which imports too much for a hook to wait on.
+CALLERS = ("claude-code", "codex", CURSOR)
 SELF_TEST = "retest-hook-check"  # the session id of a payload that no host sent
 DEADLINE = 8  # seconds
 LARGEST_PAYLOAD = 2**20
@@ -56,7 +57,7 @@ class _Call:
 
     def record(self, failure: str | None) -> None:
         notes = Notes(project_root(self._folder))
-        host = self.host if self.host in HOSTS else "unknown"
+        host = self.host if self.host in CALLERS else "unknown"
         notes.write("rehearsed" if self._is_self_test else f"fired-{host}", failure=failure)
         if failure and not self._is_self_test:
             notes.write("failed", host=host, failure=failure)
@@ -76,7 +77,7 @@ class _Call:
                 self._folder = folder
             case _:
                 raise ValueError("the payload names no folder that exists")
-        if self.host not in HOSTS:
+        if self.host not in CALLERS:
             raise ValueError(f"there is no host named {self.host[:40]!r}")
         event = str(payload.get("hook_event_name"))
         if event.lower() != EVENT.lower():

@@ -9,13 +9,28 @@ import sys
 import sysconfig
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from retest.hosts.hook.firing import DEADLINE, EVENT
 from retest.model.errors import RetestError
 from retest.system.text import decode, encoding_of, write_atomically
 
-FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
+
+class Host(NamedTuple):
+    settings_file: str
+    to_arm: str  # what a user must do before the host will run the hook
+
+
+HOSTS = {
+    "claude-code": Host(
+        ".claude/settings.json",
+        "Claude Code runs it once you trust the workspace. Cursor runs it too.",
+    ),
+    "codex": Host(
+        ".codex/hooks.json",
+        "Codex runs it only once you trust it in /hooks, and again after any edit.",
+    ),
+}
 PROGRAM = "retest"
 _OURS = re.compile(r"\bretest\W{0,2} hook fire\b")
 
@@ -40,7 +55,7 @@ def this_program() -> str:
 
 class HostSettings:
     def __init__(self, root: Path, host: str) -> None:
-        self.name = FILES[host]
+        self.name = HOSTS[host].settings_file
         self._host = host
         self._file = root / self.name
         if not self._file.resolve().is_relative_to(root):
