@@ -1,9 +1,12 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
 from retest.model.errors import CannotTell
 from retest.probes import Dependency
+from retest.repo import dependencies
+from retest.repo.dependencies.ranges import Allowed
 from retest.repo.files import CommitTree, WorkTree
 from tests.probes.support import observe_files
 
@@ -103,3 +106,18 @@ def test_an_old_commit_has_its_own_version(repo):
 def test_what_cannot_be_told(repo, files, cause):
     with pytest.raises(CannotTell, match=cause):
         outcome(repo.write(files), "frob", ">=2")
+
+
+def test_a_new_reader_gets_its_manifests_and_the_rest_stay_a_doubt(repo, monkeypatch):
+    def declared(files, manifest):
+        for name in files.text(manifest).split():
+            yield dependencies.Requirement(name, "", manifest, Allowed)
+
+    reader = Mock(is_manifest=lambda path: path.endswith(("/mix.exs", ".deps")), declared=declared)
+    monkeypatch.setitem(dependencies._READERS, "elixir", reader)
+    files = {"mix.exs": "plug", "more.deps": "ecto", "rebar.config": "cowboy", "package.json": "{}"}
+    tree = WorkTree(repo.write(files).root)
+    seen = [observe_files(Dependency(name), tree).outcome for name in ("plug", "ecto", "absent")]
+    assert seen == ["holds", "holds", "lapsed"]
+    with pytest.raises(CannotTell, match=r"rebar\.config names it"):
+        observe_files(Dependency("cowboy"), tree)

@@ -30,11 +30,6 @@ _READERS: dict[str, ManifestReader] = {
     "ruby": ruby,
     "php": php,
 }
-_MANIFEST = re.compile("|".join(f"(?:{each.MANIFESTS.pattern})" for each in _READERS.values()))
-# Far quicker than the patterns at passing over a large project's other files.
-_ENDINGS = (".toml", ".json", ".txt", ".in", ".pip", ".cfg", ".mod", ".yml", ".yaml")
-_ENDINGS_OF_CODE = (".gemspec", "file", "gems.rb", "setup.py")
-_UNREAD = [n for key, each in ECOSYSTEMS.items() if key not in _READERS for n in each.manifests]
 _SETTINGS = ("pnpm-workspace.yaml", ".yarnrc.yml", "uv.toml", "go.work", "*constraints*")
 _FOLDERS_OF_LISTS = ("requirements/*", "envs/*", "environments/*", "*conda/*")
 FILES_READ = (*MANIFESTS, *LOCK_FILES, *_SETTINGS, *_FOLDERS_OF_LISTS)
@@ -48,7 +43,7 @@ class Dependencies:
         self._gaps: list[tuple[Gap, ManifestReader]] = []
         tree.prefetch(likely := _manifests_in(tree))
         for manifest in likely:
-            reader = next(r for r in _READERS.values() if r.MANIFESTS.search(f"/{manifest}"))
+            reader = next(r for r in _READERS.values() if r.is_manifest(f"/{manifest}"))
             found = list(self._declared(reader, manifest))
             # Many tools have an environment.yml.
             if found or not manifest.endswith((".yml", ".yaml")):
@@ -108,10 +103,10 @@ class Dependencies:
                 self._by_name.setdefault(normal(name), {})[found] = reader
 
     def _unread(self) -> Iterator[Gap]:
-        """The manifests of the ecosystems that have no reader."""
-        tree = self._files.tree
-        endings = tuple(name.rpartition("*")[2] for name in _UNREAD)
-        fits = re.compile("|".join(map(translate, _UNREAD))).match
+        """The manifests that no reader takes."""
+        tree, names = self._files.tree, list(_unread_names())
+        endings = tuple(name.rpartition("*")[2] for name in names)
+        fits = re.compile("|".join(map(translate, names))).match
         likely = (path for path in tree.files if path.endswith(endings))
         paths = sorted((p for p in likely if fits(p.rpartition("/")[2])), key=by_depth)
         tree.prefetch(paths := [path for path in paths if is_ours(path)])
@@ -122,7 +117,17 @@ class Dependencies:
 
 def _manifests_in(tree: Tree) -> list[str]:
     """The project's own manifests, the nearest to the root first."""
-    endings = _ENDINGS + _ENDINGS_OF_CODE
-    likely = (path for path in tree.files if path.endswith(endings))
-    found = (p for p in likely if _MANIFEST.search(f"/{p}") and is_ours(p))
-    return sorted(found, key=by_depth)
+    paths = [f"/{path}" for path in tree.files]
+    found = {p[1:] for reader in _READERS.values() for p in filter(reader.is_manifest, paths)}
+    return sorted((p for p in tree.files if p in found and is_ours(p)), key=by_depth)
+
+
+def _unread_names() -> Iterator[str]:
+    """The manifests in ecosystems.toml that their ecosystem's reader, if any, does not take."""
+    for key, ecosystem in ECOSYSTEMS.items():
+        reader = _READERS.get(key)
+        for name in ecosystem.manifests:
+            # A loose glob, such as *requirements*, leaves it to the reader to say which are meant.
+            is_loose = "*" in name[1:]
+            if not (reader and (is_loose or reader.is_manifest(f"/{name.replace('*', 'a')}"))):
+                yield name

@@ -9,7 +9,9 @@ from retest.repo.dependencies.ranges import plain
 from retest.repo.dependencies.reader import Files, Locked, Requirement, Resolved
 from retest.repo.paths import joined, upwards
 
-MANIFESTS = re.compile(r"/go\.mod$")
+
+def is_manifest(path: str) -> bool:
+    return path.endswith("/go.mod")
 
 
 def declared(files: Files, manifest: str) -> Iterator[Requirement]:

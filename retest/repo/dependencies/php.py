@@ -1,6 +1,5 @@
 """PHP: composer.json and composer.lock."""
 
-import re
 from collections.abc import Iterator
 
 from retest.repo.dependencies.ranges import composer
@@ -8,7 +7,9 @@ from retest.repo.dependencies.reader import Files, Requirement, Resolved, checke
 from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.settings_files import parse_settings, read_settings, table_at
 
-MANIFESTS = re.compile(r"/composer\.json$")
+
+def is_manifest(path: str) -> bool:
+    return path.endswith("/composer.json")
 
 
 def declared(files: Files, manifest: str) -> Iterator[Requirement]:

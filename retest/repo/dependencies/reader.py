@@ -111,7 +111,8 @@ class Files:
 
 
 class ManifestReader(Protocol):
-    MANIFESTS: re.Pattern[str]  # sought in a path that starts with "/"
+    def is_manifest(self, path: str) -> bool:
+        """Whether it reads a file. This is asked of every path, each with a "/" in front."""
 
     def declared(self, files: Files, manifest: str) -> Iterator[Requirement | Gap]:
         """Its direct dependencies. Raises CannotTell for a broken manifest."""

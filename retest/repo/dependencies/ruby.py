@@ -9,7 +9,7 @@ from retest.repo.dependencies.reader import Files, Gap, Requirement, Resolved, c
 from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.paths import joined
 
-MANIFESTS = re.compile(r"/(?:Gemfile|gems\.rb|[\w.-]+\.gemspec)$")
+_GEMSPEC = re.compile(r"/[\w.-]+\.gemspec$")
 _CALL = re.compile(
     r"(?:^|[{|;]|\b(?:do|then|else) )[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+"
     r"""(?:(?:["']|%q<)(?P<name>[\w.-]+)["'>](?:\.freeze)?"""
@@ -18,6 +18,12 @@ _CALL = re.compile(
 )
 _INCLUDE = re.compile(r"^.*\b(?:eval_gemfile|(?:instance_)?eval)[ (].*", re.MULTILINE)
 _READS_DATA = re.compile(r"\b(?:YAML|JSON)\.|\.read(?:lines)?\b|\brequire_relative\b")
+
+
+def is_manifest(path: str) -> bool:
+    return path.endswith(("/Gemfile", "/gems.rb")) or (
+        path.endswith(".gemspec") and bool(_GEMSPEC.search(path))
+    )
 
 
 def declared(files: Files, manifest: str) -> Iterator[Requirement | Gap]:

@@ -16,9 +16,12 @@ from retest.repo.dependencies.reader import (
 from retest.repo.paths import upwards
 from retest.repo.settings_files import read_settings, setting, table_at
 
-MANIFESTS = re.compile(r"/Cargo\.toml$")
 _SECTIONS = re.compile(r"(?:(?:dev|build)[-_])?dependencies")
 _PLACES = {"git", "path"}
+
+
+def is_manifest(path: str) -> bool:
+    return path.endswith("/Cargo.toml")
 
 
 def declared(files: Files, manifest: str) -> Iterator[Requirement]:

@@ -14,11 +14,14 @@ from retest.repo.files import Tree
 from retest.repo.paths import upwards
 from retest.repo.settings_files import read_settings, setting, table_at
 
-MANIFESTS = re.compile(r"/package\.json$")
 _MANAGERS = ECOSYSTEMS["node"].managers
 # Of two that name a package, the later decides what is installed.
 _SECTIONS = ("peerDependencies", "devDependencies", "dependencies", "optionalDependencies")
 _ALIAS = re.compile(r"npm:(?P<name>@[^@]+|[^@\d^~<>=*][^@]*)(?:@|$)")
+
+
+def is_manifest(path: str) -> bool:
+    return path.endswith("/package.json")
 
 
 def declared(files: Files, manifest: str) -> Iterator[Requirement]:

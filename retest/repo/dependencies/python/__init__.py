@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from retest.repo.dependencies.python import conda, locks, pip, pyproject, setuptools
 from retest.repo.dependencies.reader import Files, Gap, Requirement
 
-MANIFESTS = re.compile(
+_MANIFESTS = re.compile(
     r"/(?:pyproject\.toml|pixi\.toml|Pipfile|setup\.(?:cfg|py)"
     r"|(?:[\w.-]*requirements/?[\w.-]*|reqs)\.(?:txt|in|pip)"
     r"|(?:[\w.-]*[-_.])?(?:environment|env|conda)(?![-_.]lock)(?:[-_.][\w.-]*)?\.ya?ml"
     r"|(?:envs|environments|\.?conda|requirements)/[\w.-]+\.ya?ml)$"
 )
+# Of those names. Far quicker than the pattern at passing over a large project's other files.
+_ENDINGS = (".toml", "Pipfile", ".cfg", "setup.py", ".txt", ".in", ".pip", ".yml", ".yaml")
 _BY_NAME = {
     "pyproject.toml": pyproject.declared,
     "Pipfile": pyproject.in_pipfile,
@@ -22,6 +24,10 @@ _BY_NAME = {
 }
 
 resolve = locks.resolve
+
+
+def is_manifest(path: str) -> bool:
+    return path.endswith(_ENDINGS) and bool(_MANIFESTS.search(path))
 
 
 def declared(files: Files, manifest: str) -> Iterator[Requirement | Gap]:
