@@ -2,6 +2,7 @@
 
 import pytest
 
+from retest.language.banners import versions_printed
 from tests.faults.commands import observer  # noqa: F401
 from tests.sandbox.rigs import write
 
@@ -62,3 +63,40 @@ def test_a_version_that_is_in_doubt_is_inconclusive(read, stdout, stderr):
 
 def test_a_doubt_that_cannot_sway_the_result_is_none(read):
     assert read("tool", "Client: 5.1\nServer: 5.2.1", "", ">=5").startswith("holds")
+
+
+FLAKE8 = "6.1.0 (mccabe: 0.7.0, pyflakes: 3.1.0) CPython 3.11.2 on Linux"
+KUBECTL = "Client Version: v1.28.2\nKustomize Version: v5.0.4-0.20230601165947-6ce0bf390ce3"
+BANNERS = [
+    ("golangci-lint --version", "golangci-lint has version 1.55.2 built with go1.21.3", "1.55.2"),
+    ("lint --version", "checker 1.55.2 built with go1.21.3 from e3c2265f", "1.55.2"),
+    ("flake8 --version", FLAKE8, "6.1.0"),
+    ("python3 -m flake8 --version", FLAKE8, "6.1.0"),
+    ("python3 -m pylint --version", "pylint 3.0.2\nastroid 3.0.1\nPython 3.11.2", "3.0.2"),
+    ("python3 -c 'import sys;print(sys.version)'", "3.11.2 (main) [GCC 12.2.0]", "3.11.2"),
+    ("helm version", 'version.BuildInfo{Version:"v3.13.2", GoVersion:"go1.20.10"}', "3.13.2"),
+    ("gcloud --version", "Google Cloud SDK 456.0.0\nbq 2.0.98\ngcloud-crc32c 1.0.0", "456.0.0"),
+    ("rg --version", "ripgrep 14.1.0\n\nPCRE2 10.42 is available", "14.1.0"),
+    ("ansible --version", "ansible [core 2.15.5]\n  jinja version = 3.1.2", "2.15.5"),
+    ("tool -c a.ini --version", "tool 5.2.1\nlibrary 1.0", "5.2.1"),
+    ("kubectl version --client", KUBECTL, "1.28.2"),
+    (
+        "kubectl version --client",
+        'Client Version: version.Info{Major:"1", GitVersion:"v1.27.3", GoVersion:"go1.20.5"}',
+        "1.27.3",
+    ),
+    ("yarn tsc --version", "yarn run v1.22.19\n$ tsc --version\nVersion 5.2.1", "5.2.1"),
+    ("yarn v", "yarn run v1.22.19\n$ tsc -v\nCompiler 5.2.1\nDone in 0.31s.", "5.2.1"),
+    ("npm run v", "\n> app@1.0.0 v\n> tsc --version\n\nVersion 5.2.1", "5.2.1"),
+    ("pkg --version", "A program, version 1.2\nSee the Public License version 2 or later", "1.2"),
+    ("deno --version", "deno 1.38.0 (release)\nv8 12.0.267\ntypescript 5.2.2", "1.38.0"),
+    # In doubt.
+    ("kubectl version", KUBECTL, "1.28.2 5.0.4"),
+    ("mariadb --version", "mariadb  Ver 15.1 Distrib 10.11.4-MariaDB", "15.1 10.11.4"),
+    ("python3 -m tool --version", "Other Name 5.2.1\nPython 3.11.2", "5.2.1 3.11.2"),
+]
+
+
+@pytest.mark.parametrize(("command", "banner", "versions"), BANNERS)
+def test_a_banner_is_read_in_the_light_of_its_command(command, banner, versions):
+    assert versions_printed(banner, command) == versions.split()
