@@ -1,34 +1,53 @@
 """The part of a long command, or of its output, that is worth a reader's time."""
 
 import re
+from itertools import pairwise
 
 _LONGEST_COMMAND = 90
+_LONGEST_READ = 300  # characters of a line
+
+_MILD = r"(?i:\w*warning|note|help|info)\b"
+_FILE_AND_LINE = r"^\s*[^\s:]+\.[A-Za-z]\w*:\d+:"
+_REMARK = rf" (?!{_MILD}|in \S+$)\S"
 
 # What test runners and compilers say of a failure, the most telling first.
 _TELLING = (
     re.compile(
         r"^E {3}|^\s*(?:FAILED |--- FAIL|not ok \d|[✖✗●] (?!failing tests))|panicked at "
         r"|^\s*(?:[\w.]*(?:Error|Exception)\b[^:]{0,30}|error(?:\[\w+\])?|fatal|panic): +[^\s|]"
-        r"|^\S+:\d+:(?:\d+:)? (?:fatal )?error\b|^assertion\b"
+        r"|^\S+:\d+:(?:\d+:)? (?:fatal )?error\b|^assertion\b|^(?:FAIL|ERROR): \w+ \([\w.]+\)"
+        rf"|{_FILE_AND_LINE}\d+:{_REMARK}"
     ),
-    re.compile(r"(?i)\b(?:error|fail(?:ed|ure)?|fatal|cannot|can't|denied|refused|no such)\b"),
+    re.compile(
+        r"(?i:\b(?:error|fail(?:ed|ure)?|fatal|cannot|can't|denied|refused|no such)\b)"
+        rf"|{_FILE_AND_LINE}{_REMARK}"
+    ),
 )
 # These say only that something above went wrong, or that nothing did.
 _EMPTY = re.compile(
     r"^\W*(?:FAIL(?:URES|ED)?|ERRORS?)?\W*$|^g?make(?:\[\d+\])?: \*\*\* \[|(?i:\b0 (?:fail|error))"
     r"|^error: (?:test failed, to rerun|could not compile|aborting due)|^E +\+? *$"
+    r"|^FAILED \(\w+=\d|^\s*error: \|-?$"
 )
-_SAYS_IT_NEXT = re.compile(r"panicked at \S+:$|^\s*error: \|-?$")
+# Two lines that tell it only together.
+_PAIR = re.compile(
+    r"(?:.*panicked at \S+:|\s*error: \|-?)\n"
+    rf"|\s*--- FAIL.*\n{_FILE_AND_LINE}|{_FILE_AND_LINE}.*\n\s*--- FAIL"
+    rf"|(?!{_MILD}|error\b)\S.*\n\s*--> \S+:\d+",
+    re.MULTILINE,
+)
 
 
 def telling_lines(lines: list[str], most: int) -> list[int]:
     """The places of the first lines that say what went wrong. Empty if none stands out."""
+    starts = [line[:_LONGEST_READ] for line in lines]
+    pairs = (at for at, pair in enumerate(pairwise(starts)) if _PAIR.match("\n".join(pair)))
+    paired = {place for at in pairs for place in (at, at + 1)}
     for pattern in _TELLING:
         found: dict[str, int] = {}
-        for place, line in enumerate(lines):
-            goes_on = place and _SAYS_IT_NEXT.search(lines[place - 1][:300])
-            if (goes_on or pattern.search(line[:300])) and not _EMPTY.search(line[:300]):
-                found.setdefault(line.strip(), place)
+        for place, line in enumerate(starts):
+            if (place in paired or pattern.search(line)) and not _EMPTY.search(line):
+                found.setdefault(lines[place].strip(), place)
         places = list(found.values())
         if places:  # the first is the cause, and the last often names the test
             return places if len(places) <= most else [*places[: most - 1], places[-1]]

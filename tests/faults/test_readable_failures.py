@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from retest.checks.attempt import Attempt
+from retest.model.excerpts import telling_lines
 from retest.operations.job import Location
 from retest.operations.sweep import sweep
 from retest.reports.key_evidence import last_lines
@@ -15,6 +16,7 @@ from tests.sandbox.rigs import installed, write
 
 FILES = {
     "test_a.py": "def test_sum():\n    assert 1 + 1 == 3\n",
+    "unit.py": "import unittest\nclass A(unittest.TestCase):\n def test_odd(s): s.fail('even')",
     "a.test.js": "require('node:test')('sums', () => { throw new Error('off by one') })",
     "Makefile": "all:\n\t@echo 'a.c:3: error: no member x'; seq 30; echo FAIL; exit 1\n",
 }
@@ -26,14 +28,37 @@ FILES = {
         (f"{sys.executable} -m pytest -p no:cacheprovider", ["test_sum", "1 + 1"]),
         ("node --test", ["sums", "off by one"]),
         ("make", ["no member x"]),
+        (f"{sys.executable} -m unittest unit", ["test_odd", "even"]),
     ],
-    ids=["pytest", "node", "make"],
+    ids=["pytest", "node", "make", "unittest"],
 )
 def test_a_refused_control_shows_the_lines_that_matter(repo, observe, command, words):
     installed(shlex.split(command)[0])
     write(repo.root, FILES)
     seen = observe(obey=command, violate="false")
     assert all(each in seen for each in words), seen
+
+
+# The lines to be quoted start with `»`.
+OUTPUTS = {
+    "go build": "# x/sum\n»./sum.go:5:2: undefined: Foo\nFAIL\tx/sum [build failed]\nFAIL",
+    "go test": "»--- FAIL: TestSum (0.00s)\n»    sum_test.go:9: got 3, want 4\nFAIL\nFAIL\tx/sum",
+    "go test -v": "    a_test.go:4: fine\n--- PASS: TestA\n=== RUN   TestSum\n"
+    "»    sum_test.go:9: got 3, want 4\n»--- FAIL: TestSum (0.00s)\nFAIL",
+    "ruff": "»F401 [*] `os` imported but unused\n» --> a.py:1:8\n  |\nFound 1 error.",
+    "ruff, concise": "»a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.",
+    "no column": "»docs/a.md:3: line too long\n1 file checked",
+    "gcc": "a.c:1:5: warning: unused x\na.c:1:5: note: here\n»a.c:3:1: error: no member y",
+    "cargo": "warning: unused x\n --> a.rs:1:5\n»error[E0425]: no y\n --> a.rs:3:1\n"
+    "note: defined here\n --> a.rs:2:1",
+    "pytest": "a.py:2: in f\n»E   assert 2 == 3\n\na.py:2: AssertionError\n»FAILED a.py::test_f",
+}
+
+
+@pytest.mark.parametrize("output", OUTPUTS.values(), ids=OUTPUTS)
+def test_a_line_that_names_a_place_is_quoted(output):
+    marked = [place for place, line in enumerate(output.splitlines()) if line.startswith("»")]
+    assert telling_lines(output.replace("»", "").splitlines(), 3) == marked
 
 
 def test_long_arms_are_shown_where_they_differ(observe):
