@@ -80,6 +80,13 @@ UNSEEN = {
     "requirements.txt": "-r ../elsewhere.txt",
     "dev-requirements.txt": "git+https://user:token@example.invalid/x.git",
     "environment.yml": "dependencies: [",
+    "tox.ini": "[testenv]\ndeps =\n    other\n\n    py311: Frob>=1.5\ncommands = other",
+    "a/tox.toml": '[env_run_base]\ndeps = [\n"frob",\n]',
+    "a/setup.cfg": "[testenv]\ndeps = frob",
+    "a/pyproject.toml": '[tool.tox.env_run_base]\ndeps = ["frob"]',
+    "noxfile.py": 'TOOLS = ["frob==1.5"]\ndef tests(session): session.install(*TOOLS)',
+    "hatch.toml": '[envs.default]\nextra-dependencies = ["frob"]',
+    ".pre-commit-config.yaml": "- id: a\n  additional_dependencies:\n  - frob",
     "Gemfile": "%w[frob knob].each { |name| gem name }",
     "gradle/libs.versions.toml": '[libraries]\nx = { module = "org.acme:frob", version = "1" }',
     "app/build.gradle.kts": 'implementation("org.acme:frob:1.5")',
@@ -120,6 +127,10 @@ def test_maven_coordinates(repo):
         {"deploy/environment.yml": "replicas: {{ frob }}"},
         {"setup.py": f"{SETUP}setup()"},
         {"requirements.txt": "-e .[dev]\n--index-url https://example.invalid\n# frob"},
+        {"tox.ini": "[testenv]\ndeps = frob-extra  # frob\ncommands = frob\n[frob]"},
+        {"noxfile.py": "# frob"},
+        {"a/tox.ini": "deps = -r reqs.txt", "a/reqs.txt": "other==1\nfrob==1  # via other"},
+        {"tests/fixtures/tox.ini": "[testenv]\ndeps = frob"},
         {"Gemfile": "%w[knob].each { |name| gem name }"},
     ],
     ids=lambda files: next(iter(files)),
@@ -134,3 +145,15 @@ def test_a_broken_manifest_that_names_it_may_have_the_version(repo):
     assert outcomes(repo, "frob", "1") == "lapsed"
     repo.write({"a/package.json": '{"dependencies": {"frob": "1.0.0"'})
     assert outcomes(repo, "frob", "1", "2") == "inconclusive holds"
+
+
+def test_a_file_that_a_tools_list_includes_may_have_it(repo):
+    tox = "[testenv]\ndeps = -r{toxinidir}/deps/base.txt"
+    repo.write({"pyproject.toml": pyproject("other"), "tox.ini": tox} | LIST)
+    assert outcomes(repo, "frob") == "inconclusive"
+    assert outcomes(repo, "absent") == "lapsed"
+
+
+def test_a_tools_list_casts_no_doubt_on_a_declared_version(repo):
+    repo.write({"pyproject.toml": pyproject("frob==2"), "tox.ini": "[testenv]\ndeps = frob"})
+    assert outcomes(repo, "frob", "1", "2") == "lapsed holds"

@@ -8,6 +8,7 @@ from itertools import chain
 from retest.model.errors import CannotTell
 from retest.repo.copies import is_ours
 from retest.repo.dependencies import go, node, php, python, ruby, rust
+from retest.repo.dependencies.python import tool_lists
 from retest.repo.dependencies.reader import (
     Files,
     Gap,
@@ -32,7 +33,7 @@ _READERS: dict[str, ManifestReader] = {
 }
 _SETTINGS = ("pnpm-workspace.yaml", ".yarnrc.yml", "uv.toml", "go.work", "*constraints*")
 _FOLDERS_OF_LISTS = ("requirements/*", "envs/*", "environments/*", "*conda/*")
-FILES_READ = (*MANIFESTS, *LOCK_FILES, *_SETTINGS, *_FOLDERS_OF_LISTS)
+FILES_READ = (*MANIFESTS, *LOCK_FILES, *_SETTINGS, *_FOLDERS_OF_LISTS, *tool_lists.KEYS)
 
 
 class Dependencies:
@@ -86,7 +87,7 @@ class Dependencies:
             )
         else:
             ours = (gap for gap, reader in self._gaps if not (reader is python and "/" in name))
-            gaps = chain(ours, self._unread())
+            gaps = chain(ours, self._unread(), self._in_tool_lists(name))
         return next((gap.cause for gap in gaps if gap.may_hide(name)), None)
 
     def _declared(self, reader: ManifestReader, manifest: str) -> Iterator[Requirement | Gap]:
@@ -113,6 +114,10 @@ class Dependencies:
         for path in paths:
             cause = f"{path} names it, and retest does not read that kind of manifest"
             yield Gap(path, cause, self._files.text(path))
+
+    def _in_tool_lists(self, name: str) -> Iterator[Gap]:
+        for path in tool_lists.naming(self._files, name, self.manifests):
+            yield Gap(path, f"{path} names it, and retest does not read that kind of list")
 
 
 def _manifests_in(tree: Tree) -> list[str]:
