@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +17,8 @@ _SECRET_SETTING = re.compile(
     rb"(?im)^([ \t]*(?:\[[^\]\n]*\][ \t]*)?)[^\s=\[]*"
     rb"(?:%s)[^\s=]*[ \t]*[=:](?:\\\r?\n|.)*" % SECRET_WORDS.encode()
 )
+_INCLUDE = re.compile(rb'(?im)^[ \t]*(?:\[[^\]\n]*\][ \t]*)?path[ \t]*=[ \t]*"?([^"#;\r\n\0]+)')
+_SAMPLES = (".example", ".sample", ".template")
 _KEY_FILES = ("credentials", "credentials.toml", ".git-credentials", ".netrc", ".env")
 _SETTINGS_FILES = (
     *("config", "config.toml", "config.worktree", ".git/config"),
@@ -39,12 +41,7 @@ def without_logins(text: bytes) -> bytes:
 def in_toolchain(folder: Path) -> Replacements:
     """Credentials at the top of a toolchain's folder, or of git's."""
     found = {Path(name): b"" for name in _KEY_FILES if os.path.isfile(folder / name)}
-    for name in _SETTINGS_FILES:
-        with suppress(OSError):
-            text = (folder / name).read_bytes()
-            if (clean := scrubbed(text)) != text:
-                found[Path(name)] = clean
-    return _where_they_really_are(folder, found)
+    return _where_they_really_are(folder, found | settings_with_secrets(folder))
 
 
 def in_git_folder(folder: Path) -> Replacements:
@@ -57,8 +54,7 @@ def in_git_folder(folder: Path) -> Replacements:
 
 def may_hide(path: str) -> bool:
     """Whether its name alone could put a path among those of `in_project`."""
-    *folders, name = path.casefold().split("/")
-    return name.startswith(".env") or ".git" in folders
+    return any(part.startswith(".env") or part == ".git" for part in path.casefold().split("/"))
 
 
 def identity(file: Path) -> tuple[int, int] | None:
@@ -70,20 +66,37 @@ def identity(file: Path) -> tuple[int, int] | None:
 
 
 def in_project(root: Path) -> Replacements:
-    """Ignored `.env*` files, and git's credentials, in nested repositories too."""
+    """`.env*` files that git does not track, and git's credentials, in nested repositories too."""
     paths = _find_env_files_and_repositories(root)
     repositories = {path.parent for path in paths if path.name == ".git"}
-    by_repository: dict[Path, list[Path]] = {}
-    for path in paths:
-        if path.name != ".git" and os.path.isfile(root / path):
-            nearest = next((folder for folder in path.parents if folder in repositories), Path())
-            by_repository.setdefault(nearest, []).append(path.relative_to(nearest))
+    suspects = {file: b"" for path in paths if path.name != ".git" for file in _files(root, path)}
     found: Replacements = {}
-    for folder, files in by_repository.items():
-        found |= _under(folder, dict.fromkeys(_ignored(root / folder, files), b""))
     for folder in repositories:
-        found |= _under(folder / ".git", in_git_folder(root / folder / ".git"))
+        git_folder = root / folder / ".git"
+        found |= _under(folder / ".git", in_git_folder(git_folder))
+        suspects |= _where_they_really_are(root, settings_with_secrets(git_folder))
+    by_repository: dict[Path, list[Path]] = {}
+    for path in suspects.keys() - found.keys():
+        nearest = next((folder for folder in path.parents if folder in repositories), Path())
+        by_repository.setdefault(nearest, []).append(path.relative_to(nearest))
+    for folder, files in by_repository.items():
+        found |= {folder / file: suspects[folder / file] for file in _private(root / folder, files)}
     return _where_they_really_are(root, found)
+
+
+def settings_with_secrets(folder: Path) -> Replacements:
+    """A folder's settings files and those that they include, by absolute path."""
+    waiting, seen, found = [folder / name for name in _SETTINGS_FILES], set(), {}
+    while waiting:
+        file = waiting.pop()
+        if os.path.isfile(file) and (real := file.resolve()) not in seen:
+            seen.add(real)
+            with suppress(OSError):
+                text = real.read_bytes()
+                waiting += (file.parent / os.fsdecode(p.strip()) for p in _INCLUDE.findall(text))
+                if (clean := scrubbed(text)) != text:
+                    found[real] = clean
+    return found
 
 
 def _find_env_files_and_repositories(root: Path) -> list[Path]:
@@ -93,14 +106,29 @@ def _find_env_files_and_repositories(root: Path) -> list[Path]:
     return [Path(os.fsdecode(name)) for name in listed.split(b"\0")[:-1]]
 
 
-def _ignored(repository: Path, files: list[Path]) -> Iterable[Path]:
+def _files(root: Path, path: Path) -> Iterator[Path]:
+    """The file itself, or a folder's files. `.env` is also a common name for a Python's folder."""
+    if os.path.isfile(root / path):
+        yield path
+    elif not os.path.islink(root / path):
+        for here, folders, names in os.walk(root / path):
+            if "pyvenv.cfg" in names or "conda-meta" in folders:
+                folders.clear()
+            else:
+                files = (Path(here, name) for name in names)
+                yield from (file.relative_to(root) for file in files if os.path.isfile(file))
+
+
+def _private(repository: Path, files: list[Path]) -> set[Path]:
+    """Not only the ignored ones: whoever can push a probe can push a `.gitignore` too."""
+    private = {file for file in files if file.suffix not in _SAMPLES}
     with suppress(GitError):
         if in_repository(repository):
+            tracked = set(git_paths(repository, "ls-files", "-z", "--cached"))
             asked = b"".join(b"./" + os.fsencode(file) + b"\0" for file in files)
             ignored = git_paths(repository, "check-ignore", "-z", "--stdin", stdin=asked, no=[1])
-            return map(Path, ignored)
-    # Nothing says which are private, so all but the samples are.
-    return [file for file in files if file.suffix not in (".example", ".sample", ".template")]
+            return {file for file in private if str(file) not in tracked}.union(map(Path, ignored))
+    return private
 
 
 def _git_folders(parent: Path) -> Iterator[Path]:

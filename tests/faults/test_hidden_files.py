@@ -51,6 +51,37 @@ def test_names_and_harmless_settings_take_no_trust(repo):
     assert retested(declare(repo, it={"holds_while": probes}), "it")["outcome"] == "holds"
 
 
+@pytest.mark.parametrize("reader", ["probe", pytest.param("sandbox", marks=pytest.mark.docker)])
+@pytest.mark.parametrize(
+    ("path", "included_as"),
+    [(".env", None), (".envs/.live/db", None), (".git/keys", "keys"), ("keys", "../keys")],
+)
+def test_a_secret_is_hidden_whatever_gitignore_says(repo, reader, path, included_as):
+    repo.commit({".gitignore": "!.env\n", "show.sh": f"cat {path} && echo read it; false"})
+    repo.write({path: f'[url "https://me:{SECRET}@example.invalid"]\n'})
+    if included_as:
+        repo.git("config", "include.path", included_as)
+    probe = {"file": path, "lacks": "hunter.*"} if reader == "probe" else "sh show.sh"
+    evidence = retested(declare(repo, it={"holds_while": probe}), "it")
+    assert SECRET not in str(evidence)
+    assert ("may hold secrets" if reader == "probe" else "read it") in evidence["detail"]
+
+
+def test_a_python_environment_named_env_is_no_secret(repo):
+    repo.commit()
+    repo.write({".env/pyvenv.cfg": "version = 3.11", ".env/lib/a.py": "x = 1"})
+    probe = {"file": ".env/lib/a.py", "matches": "x"}
+    assert retested(declare(repo, it={"holds_while": probe}), "it")["outcome"] == "holds"
+
+
+@pytest.mark.parametrize("glob", ["**/*.{py,jsonl}", "**/*.jsonl", "*/*"])
+def test_no_wildcard_finds_a_committed_decision(repo, glob):
+    declare(repo, it={"holds_while": {"file": glob, "matches": "legacy_api"}})
+    repo.retest("confirm", "it", "--note", "legacy_api is still in use")
+    repo.commit({"src/a.py": "", "src/a.jsonl": ""})
+    assert retested(repo, "it")["outcome"] == "lapsed"
+
+
 def test_a_source_is_read_only_once_it_is_trusted(planted):
     declare(planted, it={"rule": "Always use", "source": ".env"})
     assert "may hold secrets; run `retest trust .env`" in planted.retest("status").words

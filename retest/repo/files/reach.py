@@ -80,19 +80,25 @@ class ConfinedTree(Tree):
 
     def _is_secret(self, real: Path) -> bool:
         path = self._from_root(real)
-        if os.path.isabs(path) or (self.index and path in self.index.tracked):
+        if os.path.isabs(path):
             return False
-        if path.casefold().startswith(".retest/"):
+        if "/.retest/" in f"/{path.casefold()}":
             return True
+        if self.index and path in self.index.tracked:
+            return False
         if (identity := secrets.identity(real)) is None:
             return False
         # To search the whole project is slow, and is needed only where a name gives cause.
         suspect = secrets.may_hide(path) or path not in self.files or self._has_env_links
-        return suspect and identity in self._secrets
+        return (suspect or real in self._git_settings) and identity in self._secrets
+
+    @cached_property
+    def _git_settings(self) -> set[Path]:
+        return set(secrets.settings_with_secrets(self.root / ".git"))
 
     @cached_property
     def _has_env_links(self) -> bool:
-        paths = self.index.ignored if self.index else self.files
+        paths = self.index.ignored | self.index.untracked if self.index else self.files
         return any(secrets.may_hide(path) and os.path.islink(self.root / path) for path in paths)
 
     @cached_property

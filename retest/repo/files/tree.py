@@ -16,6 +16,8 @@ from retest.repo.files.globs import alternatives
 from retest.repo.files.grep import Hit
 from retest.system.text import decode
 
+_NEVER_MATCHED = {".retest"}  # by a wildcard, or a probe could find its own record
+
 
 @dataclass
 class Found:
@@ -100,7 +102,8 @@ class Tree(ABC):
             if part == "**":
                 yield from self._everything_under(folder, found)
             elif any(wildcard in part for wildcard in "*?["):
-                names = (n for n in self.names_in(folder) if n == part or fnmatchcase(n, part))
+                listed = set(self.names_in(folder)) - _NEVER_MATCHED
+                names = (n for n in listed if n == part or fnmatchcase(n, part))
                 yield from (posixpath.join(folder, name) for name in names)
             elif self._may_enter(path := posixpath.join(folder, part)):
                 yield path
@@ -117,7 +120,8 @@ class Tree(ABC):
                     found.unseen = found.unseen or within.unseen
                     yield from (f"{path}/{each}" for each in within.paths)
                 elif path in self.folders:
-                    waiting += (posixpath.join(path, name) for name in self.folders[path])
+                    names = self.folders[path] - _NEVER_MATCHED
+                    waiting += (posixpath.join(path, name) for name in names)
                     self._ensure_all_seen(path)
             except Unseen as cause:
                 found.unseen = found.unseen or str(cause)
