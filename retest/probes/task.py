@@ -1,6 +1,7 @@
 """`{ task = "make lint" }`: that runner defines that task. Its files are read, and nothing runs."""
 
 import shlex
+from contextlib import suppress
 from typing import Any, Self
 
 from retest.language.shell import commands_in
@@ -9,8 +10,32 @@ from retest.model.evidence import Observation
 from retest.model.tables import Invalid, Keys
 from retest.probes.base import Probe, Reach, Shell, observed
 from retest.repo.paths import joined, shown
-from retest.repo.tasks.runners import PROGRAMS, TASK_FILES, Call, call_in
+from retest.repo.tasks.runners import (
+    JUST,
+    MAKE,
+    MISE,
+    PACKAGE,
+    PROGRAMS,
+    TASK,
+    TASK_FILES,
+    Call,
+    TaskRunner,
+    call_in,
+)
 from retest.repo.view import Repo
+
+# Format 1 sought a task with these patterns. They are in stored fingerprints.
+_SEARCHES = {
+    MAKE: r"^{}\s*:",
+    JUST: r"^@?{}( [^\n]*)?:",
+    TASK: r"^  {}:",
+    MISE: r'^\[tasks\."?{}"?\]',
+    PACKAGE: r'"{}":',
+}
+
+
+def as_a_search(runner: TaskRunner, name: str, file: str) -> dict[str, str]:
+    return {"file": file, "matches": _SEARCHES[runner].format(name)}
 
 
 class Task(Probe, frozen=True):
@@ -55,8 +80,20 @@ class Task(Probe, frozen=True):
             example = f'write it like "make lint", for one of {", ".join(PROGRAMS)}'
             raise Invalid((*at, "task"), str(cause), example) from None
 
+    def written(self) -> Any:
+        """To write a derived check down must not part it from its evidence."""
+        is_same = self.fingerprinted() == Task(self.task).fingerprinted()
+        return super().written() if is_same else self.fingerprinted_as
+
     def fingerprinted(self) -> Any:
-        return self.fingerprinted_as or self.written()
+        if self.fingerprinted_as:
+            return self.fingerprinted_as
+        with suppress(CannotTell):
+            folder, call = self._call()
+            if not call.workspace:
+                file = joined(folder, call.runner.files[0])
+                return as_a_search(call.runner, call.names[0].value, file)
+        return super().written()
 
     def _call(self) -> tuple[str, Call]:
         """The call, and the folder that it is made in."""

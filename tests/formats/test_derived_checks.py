@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from retest.config.entries import read_entry
 from retest.derive.recipes import RECIPES
 from tests.decisions.support import states, sweep
 
@@ -25,10 +26,23 @@ def test_the_id_and_the_fingerprint_are_the_same(repo, case):
     assert (id, state.directive.recipe) == (case["id"], case["recipe"])
     assert state.directive.check.fingerprinted() == case["check"]
     assert state.directive.fingerprint == case["fingerprint"]
+    accepted = read_entry(id, {"rule": case["rule"]} | state.directive.check.written(), "")
+    assert accepted.directive.fingerprint == case["fingerprint"]
 
 
 def test_every_recipe_that_derives_is_frozen():
     assert {case["recipe"] for case in CASES} == {each.name for each in RECIPES if each.derives}
+
+
+@pytest.mark.parametrize("makefile", ["Makefile", "GNUmakefile"])
+def test_to_accept_a_derived_check_keeps_its_evidence(repo, makefile):
+    rule = "- After changing a flag, run `make docs` to regenerate the pages."
+    repo.commit({"AGENTS.md": rule, makefile: b"docs:\n\ttrue\n"})
+    assert sweep(repo) == 0
+    (id,) = repo.statuses()
+    repo.retest("suggest", "--accept", id)
+    assert ("task =" in (repo.root / "retest.toml").read_text()) == (makefile == "Makefile")
+    assert repo.statuses() == {id: "holding"}
 
 
 def test_a_lapse_that_was_confirmed_under_another_spelling_stays_answered(repo):

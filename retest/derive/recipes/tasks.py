@@ -12,19 +12,11 @@ from retest.language.prose import Mention, Passage
 from retest.language.shell import commands_in
 from retest.language.stance import Stance
 from retest.probes import Exists, Matches, Task
-from retest.repo.tasks.runners import JUST, MAKE, MISE, PACKAGE, RUNNERS, TASK, TaskRunner, call_in
+from retest.probes.task import as_a_search
+from retest.repo.tasks.runners import PACKAGE, RUNNERS, TaskRunner, call_in
 from retest.repo.tools import KNOWN, OtherTaskRunner
 from retest.repo.view import Repo
 from retest.system.patterns import word
-
-# Format 1 sought a task with these patterns. They are in stored fingerprints, and are never run.
-_FINGERPRINTED_AS = {
-    MAKE: r"^{}\s*:",
-    JUST: r"^@?{}( [^\n]*)?:",
-    TASK: r"^  {}:",
-    MISE: r'^\[tasks\."?{}"?\]',
-    PACKAGE: r'"{}":',
-}
 
 
 class _Definition(NamedTuple):
@@ -120,7 +112,7 @@ def _defined(
     if found is None:
         return None
     file = min(found.files, key=lambda path: posixpath.basename(path) not in runner.files)
-    was = {"file": file, "matches": _FINGERPRINTED_AS[runner].format(name)}
+    was = as_a_search(runner, name, file)
     probe = Task.inside(found.folder, command or f"{runner.command} {name}", fingerprinted_as=was)
     return _Definition(file, name, (Exists(file), probe))
 
