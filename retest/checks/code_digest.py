@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from retest.language.shell import Script, scripts_in
@@ -18,6 +19,7 @@ _OUR_FILES = {SHARED_FILE, LOCAL_FILE} | {
     f"{FOLDER}/{name}" for name in ("decisions.jsonl", ".gitattributes", ".gitignore")
 }
 _INTERPRETER = re.compile(r"(?:.*/)?(?:\w{0,2}sh|python[\d.]*|node|ruby|perl|source|\.)")
+_FOLDER_VARIABLE = re.compile(r"^(?:\$\w+|\$\{.*\}|\$\(.*\)|`.*`)/")  # such as $PWD/
 _SCRIPT = re.compile(r"\.(?:\w{0,2}sh|py|[cm]?[jt]s|rb|pl|mk)$|(?:^|/)(?i:makefile|justfile)$")
 
 
@@ -73,12 +75,16 @@ class Code:
         outer, *inner = scripts_in(command)
         yield from self._scripts_among(_words(outer))
         # The rest are in `_whole`, and to name them twice would change digests that are stored.
-        for path in self._scripts_among([word for script in inner for word in _words(script)]):
-            if os.path.relpath(path, self._tree.root) not in self._tree.files:
-                yield path
+        words = [_FOLDER_VARIABLE.sub("", w) for each in (outer, *inner) for w in _words(each)]
+        moves = [word for before, word in pairwise(words) if before in ("cd", "pushd", "-C")]
+        for folder in {"", *moves, *accumulate(moves, os.path.join)}:
+            for path in self._scripts_among(words, folder):
+                if os.path.relpath(path, self._tree.root) not in self._tree.files:
+                    yield path
 
-    def _scripts_among(self, words: list[str]) -> Iterable[str]:
-        for before, word in zip(["", *words], words, strict=False):
+    def _scripts_among(self, words: list[str], folder: str = "") -> Iterable[str]:
+        for before, name in pairwise(["", *words]):
+            word = os.path.join(folder, name)
             real = Path(os.path.realpath(self._tree.root / word))
             inside = real.is_relative_to(self._tree.root) and os.path.isfile(real)
             if inside and (_INTERPRETER.fullmatch(before) or self._is_script(word)):

@@ -3,6 +3,7 @@
 import errno
 import io
 import logging
+import os
 import signal
 import sys
 import traceback
@@ -42,7 +43,9 @@ def told_in_words() -> Iterator[None]:
         _leave(str(error), StorageError.exit_code)
     except OSError as error:
         if error.errno == errno.EPIPE:
-            raise  # click leaves quietly when the reader of a pipe has gone
+            # The reader of a pipe has gone. Python would complain again as it flushed.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(128 + signal.SIGPIPE)
         place = f"{error.filename}: " if error.filename else ""
         _leave(f"{place}{error.strerror or error}", StorageError.exit_code)
     except KeyboardInterrupt as stop:

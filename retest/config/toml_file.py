@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -52,16 +53,24 @@ class TomlFile:
             try:
                 return tomllib.loads("\n".join(lines))
             except RecursionError:
-                self.problems.append(Problem(self.path, None, "its values are nested too deeply"))
-                break
+                number = self._most_nested(lines)
+                problem = Problem(self.path, number, "its values are nested too deeply")
             except ValueError as error:
                 number, problem = self._syntax_error(str(error), lines)
-                broken = self._headers[number - 1][:2]
-                self.problems.append(problem)
-                self.unreadable[broken] = problem
-                pairs = zip(lines, self._headers, strict=True)
-                lines = ["" if header[:2] == broken else line for line, header in pairs]
+            broken = self._headers[number - 1][:2]
+            self.problems.append(problem)
+            self.unreadable[broken] = problem
+            pairs = zip(lines, self._headers, strict=True)
+            lines = ["" if header[:2] == broken else line for line, header in pairs]
         return {}
+
+    def _most_nested(self, lines: list[str]) -> int:
+        """The line with the most brackets, in the table with the most."""
+        counts = [line.count("[") + line.count("{") for line in lines]
+        totals = Counter[Keys]()
+        for header, count in zip(self._headers, counts, strict=True):
+            totals[header] += count
+        return 1 + max(range(len(lines)), key=lambda n: (totals[self._headers[n]], counts[n]))
 
     def _syntax_error(self, message: str, lines: list[str]) -> tuple[int, Problem]:
         position = _POSITION.search(message)

@@ -99,7 +99,5 @@ class KeptReading:
 
 
 def _on_path() -> list[list[str]]:
-    return [
-        sorted(os.listdir(f)) if os.access(f, os.R_OK) and os.path.isdir(f) else []
-        for f in os.get_exec_path()
-    ]
+    folders = (f for f in os.get_exec_path() if os.access(f, os.R_OK) and os.path.isdir(f))
+    return [sorted(n for n in os.listdir(f) if os.access(f"{f}/{n}", os.X_OK)) for f in folders]

@@ -1,12 +1,13 @@
 """Keeping retest's own records out of sight, since they quote each check and would match it."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from retest.sandbox.stage import Stage
-from retest.system.git import GitError, git, git_paths
+from retest.system.git import GitError, git, git_paths, in_repository
 
 FOLDER = ".retest"
 
@@ -20,10 +21,10 @@ class Records(Struct, frozen=True):
 
 def records_in(root: Path) -> Records:
     wanted = (f":(glob)**/{FOLDER}/**", ":(glob)**/retest.toml")
-    try:
-        listed = [Path(name) for name in git_paths(root, "ls-files", "-z", "--", *wanted)]
-    except GitError:  # then git will see no change in the sandbox either
-        listed = []
+    listed: list[Path] = []
+    with suppress(GitError):  # then git will see no change in the sandbox either
+        if in_repository(root):
+            listed += map(Path, git_paths(root, "ls-files", "-z", "--", *wanted))
     folders = {Path(FOLDER), *(path.with_name(FOLDER) for path in listed)}
     found = tuple(
         sorted(path for path in folders if _is_real(root, path) and (root / path).is_dir())

@@ -1,6 +1,8 @@
 """A fault costs only its entry, and no input gives a traceback."""
 
+import os
 import random
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +12,7 @@ from retest.config.editing import entry_text
 from retest.operations.project import Project
 from retest.probes import BY_KEY
 from tests.loop.entries import declare, swept
+from tests.support import RETEST
 
 SOUND = {"holds_while": {"exists": "retest.toml"}}
 
@@ -34,6 +37,23 @@ def test_a_slow_pattern_gets_the_timeout_once_and_not_for_each_file(repo):
     evidence = swept(declare(repo, slow=slow, sound=SOUND))
     assert (evidence["slow"]["outcome"], evidence["sound"]["outcome"]) == ("inconclusive", "holds")
     assert "stopped at the check's `timeout`" in evidence["slow"]["detail"]
+
+
+@pytest.mark.parametrize("opening", ["[", "[\n", "{a = "])
+def test_a_value_nested_too_deeply_fails_alone(repo, opening):
+    bad = f'[directive.bad]\nrule = "Bad."\nholds_while = {opening * 3000}\n'
+    repo.write({"retest.toml": bad + entry_text("sound", {"rule": "Sound."} | SOUND)})
+    assert swept(repo)["sound"]["outcome"] == "holds"
+    assert "nested too deeply" in repo.retest("status").words
+
+
+def test_a_closed_pipe_does_not_read_as_needs_review(repo):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [RETEST, "-C", declare(repo, sound=SOUND).root, "sweep"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_a_crash_has_an_exit_code_of_its_own(repo, monkeypatch):

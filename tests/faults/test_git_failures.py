@@ -1,6 +1,7 @@
 """No failure of git's is an answer, and none of its settings sways a result or runs a program."""
 
 import os
+import shutil
 
 import pytest
 
@@ -34,12 +35,13 @@ def statuses(repo, env=None):
         ({"i18n.logOutputEncoding": "UTF-16", "log.showRoot": "false", "log.follow": "true"}, {}),
         ({"diff.orderFile": "nowhere", "core.bigFileThreshold": "1"}, {}),
         ({"core.attributesFile": "attributes"}, {}),
+        ({"core.excludesFile": "excludes"}, {}),
         ({}, {"GIT_LITERAL_PATHSPECS": "1"}),
         ({}, {"GIT_DIR": "/nowhere", "GIT_NOGLOB_PATHSPECS": "1"}),
     ],
 )
 def test_no_setting_changes_a_result(changed, settings, variables):
-    changed.write({"attributes": "* binary\n"})
+    changed.write({"attributes": "* binary\n", "excludes": "b.py\n"})
     for key, value in settings.items():
         changed.git("config", key, value)
     assert statuses(changed, variables) == ["holding", "needs-review", "needs-review"]
@@ -97,3 +99,10 @@ def test_a_tracked_ledger_is_refused_even_where_git_will_not_say(changed):
     changed.git("add", "--force", ".retest/evidence.db")
     reply = changed.retest("sweep", env=REFUSED)
     assert (reply.code, "whether git tracks" in reply.words) == (3, True)
+
+
+@pytest.mark.sandbox
+def test_to_have_no_repository_is_no_failure(repo):
+    shutil.rmtree(declare(repo, it={"holds_while": "test -f gone"}).root / ".git")
+    reply = repo.retest("when", "it")
+    assert (reply.code, "no git history" in reply.words) == (0, True)

@@ -47,6 +47,15 @@ def test_any_change_to_what_could_run_revokes_a_grant(repo, change):
     assert "code has changed" in retested(repo, "it")["detail"]
 
 
+@pytest.mark.parametrize("command", ["cd build && sh x.sh", "sh $PWD/build/x.sh"])
+def test_an_ignored_script_is_bound_however_it_is_named(repo, command):
+    declare(repo, it={"holds_while": command, "on_host": True})
+    repo.commit({".gitignore": "build/", "build/x.sh": "true"})
+    repo.retest("trust", "it")
+    assert retested(repo, "it")["outcome"] == "holds"
+    assert "code has changed" in retested(repo.write({"build/x.sh": ":"}), "it")["detail"]
+
+
 @pytest.fixture
 def notes(tmp_path):
     (tmp_path / "notes/inner").mkdir(parents=True)

@@ -10,7 +10,7 @@ from retest.language.languages import ENGLISH, language_of
     [
         "Merge freeze until 2026-03-05 for the v5.8 release. Don't merge non-critical PRs.",
         "App merge freeze until 2026-03-05 for the v5 release. Don't merge non-critical PRs.",
-        "Staging db read-only since 2026-01-12; use replica, no writes, ping infra oncall re: perms",
+        "Staging db read-only since 2026-01-12; use replica, no writes, ping infra oncall re perms",
         "Don't bump grpc past 1.62 - breaks arm64 wheels, protobuf codegen, nightly smoke jobs.",
         "pnpm workspace, turbo build cache, vitest unit tests, playwright e2e, biome lint + format",
         "Deploy window 14:00-16:00 EST Tue, 09:00 EST Thu. No hotfix deploys Fri.",

@@ -85,7 +85,11 @@ class WorkTree(ConfinedTree):
 
     def grep(self, names: Sequence[str]) -> list[Hit]:
         self._ensure_sources_seen()
-        hits = grep(self.root, names, "--untracked" if self.index else "--no-index")
+        hits = grep(self.root, names) if self.index else grep(self.root, names, "--no-index")
+        # In one pass with `--untracked`, git would skip tracked files that a pattern ignores.
+        if self.index and (new := {p for p in self.index.untracked if p.endswith(SOURCE_ENDINGS)}):
+            hits += (hit for hit in grep(self.root, names, "--untracked") if hit[0] in new)
+            hits.sort(key=lambda hit: hit[0])
         hidden = set(filter(self.why_out_of_reach, {path for path, _ in hits}))
         return [hit for hit in hits if hit[0] not in hidden]
 

@@ -16,8 +16,8 @@ _LONGEST_LINE = 1000
 _PLAINLY = ("--text", "-z", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
 
 
-def grep(root: Path, names: Sequence[str], where: str) -> list[Hit]:
-    """`names` are plain identifiers. `where` is a commit, `--untracked` or `--no-index`."""
+def grep(root: Path, names: Sequence[str], where: str = "--no-untracked") -> list[Hit]:
+    """`names` are plain identifiers. `where` may be a commit, `--untracked` or `--no-index`."""
     batches = (names[n : n + _NAMES_PER_PATTERN] for n in range(0, len(names), _NAMES_PER_PATTERN))
     # `\b` is four times as fast as `-w`, but is sure to work only in Perl's syntax.
     syntax, whole = (("-P",), r"\b(?:{})\b") if _has_perl_syntax() else (("-E", "-w"), "({})")
