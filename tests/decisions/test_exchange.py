@@ -13,6 +13,8 @@ from retest.store.exchange import LONGEST_LINE, Import, write_export
 from retest.store.ledger import Ledger
 from tests.decisions.support import RULES, clone, jsonl, record, states, sweep
 
+pytestmark = pytest.mark.slow
+
 GOOD = record("a", "2025-03-01T12:00:00Z", detail="café")
 TOOL = """
     [directive.no-iso]

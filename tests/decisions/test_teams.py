@@ -9,6 +9,8 @@ import pytest
 from retest.model.errors import RetestError
 from tests.decisions.support import RULES, clone, decide, id_of, logged, read, states, sweep
 
+pytestmark = pytest.mark.slow
+
 LOG = ".retest/decisions.jsonl"
 LAPSE, HOLD = {"clients/old.txt": None}, {"clients/old.txt": "old\n"}
 CLAIMING = {"AGENTS.md": "- Always run `make lint` before you push.\n", "Makefile": "test:\n"}

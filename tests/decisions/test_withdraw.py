@@ -8,6 +8,8 @@ from retest.operations.decide import edits
 from retest.store.decisions import Logs
 from tests.decisions.support import RULES, clone, decide, id_of, load, logged, read, states, sweep
 
+pytestmark = pytest.mark.slow
+
 FACT = """\
 ---
 name: venv

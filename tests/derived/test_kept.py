@@ -73,9 +73,8 @@ def project(repo):
     return repo
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
-)
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_kept_and_fresh_answers_agree_after_any_edit(project, monkeypatch, tmp_path, seed):
     chance, seen = random.Random(seed), set()
     for step in range(20):

@@ -7,6 +7,8 @@ import pytest
 from tests.docs.examples import ROOT, examples
 from tests.loop.entries import retested
 
+pytestmark = pytest.mark.slow
+
 COOKBOOK = "\n".join(examples("toml", [ROOT / "docs/cookbook.md"]))
 CI = ".github/workflows/ci.yml"
 BIOME = '{"linter": {"rules": {"suspicious": {"noExplicitAny": "%s"}}}}'

@@ -19,6 +19,7 @@ SOUND = {"holds_while": {"exists": "retest.toml"}}
 
 @pytest.mark.parametrize("glob", ["{" * 2000 + "a,b" + "}" * 2000, "{a,b}" * 30, "a/" * 5000])
 @pytest.mark.parametrize("key", ["exists", "watch", "sources", "globs"])
+@pytest.mark.slow
 def test_a_monstrous_glob_fails_alone(repo, glob, key):
     bad = {"exists": {"holds_while": {"exists": glob}}, "watch": SOUND | {"watch": [glob]}}
     settings = f'[retest]\nsources = ["{glob}"]' if key == "sources" else ""
@@ -150,9 +151,8 @@ def random_settings(chance):
     return text[:at] + chance.choice(["", "", "", '"', "[", "\n", "="]) + text[at:]
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 8))]
-)
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_no_settings_or_text_give_a_traceback(repo, seed):
     """`Repo.retest` fails on a traceback, and on the exit code of a crash."""
     chance = random.Random(seed)

@@ -8,6 +8,8 @@ import pytest
 from tests.decisions.support import clone
 from tests.loop.entries import declare, swept
 
+pytestmark = pytest.mark.slow
+
 RULES = "- Always use `make_client()`.\n- Always use `make_server()`.\n- Always read `docs/a.md`."
 REFUSED = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
 

@@ -29,6 +29,7 @@ def planted(repo):
 
 
 @pytest.mark.parametrize("path", [*WAYS_IN, "*", ".git/c*"])
+@pytest.mark.slow
 def test_even_the_outcome_takes_trust(planted, path):
     declare(planted, it={"holds_while": {"file": path, "lacks": r"hunter\d.*"}})
     evidence = retested(planted, "it")
@@ -119,9 +120,8 @@ def random_setup(chance):
     return {"retest.toml": "\n".join([chance.choice(settings), *entries]), "AGENTS.md": text}, links
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 12))]
-)
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_no_command_gives_a_secret_away(planted, home, seed):
     files, links = random_setup(random.Random(seed))
     for name, target in links.items():

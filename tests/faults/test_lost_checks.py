@@ -4,6 +4,8 @@ import pytest
 
 from tests.decisions.support import RULES, id_of
 
+pytestmark = pytest.mark.slow
+
 BODY = "Always keep the shim, because old clients call it.\n"
 HEADER = "retest:\n  holds_while: {exists: clients/old.txt}\n"
 MEMORY = f"---\nname: shim\ntype: feedback\n{HEADER}---\n\n{BODY}"

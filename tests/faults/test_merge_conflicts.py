@@ -6,6 +6,8 @@ import pytest
 
 from tests.decisions.support import RULES, decide, id_of, logged, read
 
+pytestmark = pytest.mark.slow
+
 OURS, THEIRS, SHARED = "Always use tabs.", "Always use spaces.", "Never log tokens."
 
 

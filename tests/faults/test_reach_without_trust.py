@@ -4,6 +4,8 @@ import pytest
 
 from tests.loop.entries import declare, retested
 
+pytestmark = pytest.mark.slow
+
 
 def make_runnable(repo, name):
     (repo.root / name).chmod(0o755)

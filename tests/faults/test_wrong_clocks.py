@@ -20,6 +20,8 @@ from tests.decisions.support import RULES, clone, jsonl
 from tests.model.records import RULE, seen
 from tests.support import Reply, Repo
 
+pytestmark = pytest.mark.slow
+
 FROZEN = Path(__file__).parents[1] / "formats/fixtures/1-fast-clock"
 MINUTES, DAYS, YEAR = timedelta(minutes=10), timedelta(days=2), timedelta(days=400)
 LAPSE, MEND = {"clients/old.txt": None}, {"clients/old.txt": ""}

@@ -15,6 +15,8 @@ from retest.hosts.hook.notes import Notes
 from tests.hosts.projects import FILES, OVEN
 from tests.support import RETEST, Repo
 
+pytestmark = pytest.mark.slow
+
 ENTRY = f"""\
 [directive.oven]
 source = "AGENTS.md"

@@ -139,6 +139,7 @@ def test_only_a_probe_of_shared_files_speaks_for_every_machine(repo):
     assert (evidence["shared"]["portable"], evidence["local"]["portable"]) == (True, False)
 
 
+@pytest.mark.slow
 def test_no_pattern_can_hang_a_sweep(repo):
     repo.write({"text": "a" * 5000 + "!"})
     declare(repo, it={"holds_while": {"file": "text", "matches": "^(a|aa)+$"}})
@@ -202,6 +203,7 @@ by_name = st.sampled_from([["run"], ["run", "--violate"], ["prove"], ["when"], [
     st.sets(st.sampled_from(["holds_while", "violation", "only_if", "lapses_after"])),
     st.sampled_from(["retest.toml", "retest.local.toml"]),
 )
+@pytest.mark.slow
 def test_nothing_ever_runs_for_an_irreversible_rule(commands, keys, checks_file):
     checks = {
         "holds_while": 'holds_while = "touch ran"\non_host = true',

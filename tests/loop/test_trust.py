@@ -5,6 +5,8 @@ import pytest
 from tests.loop.entries import declare, retested
 from tests.support import Repo
 
+pytestmark = pytest.mark.slow
+
 ON_HOST = {"holds_while": "sh check.sh", "on_host": True}
 
 
