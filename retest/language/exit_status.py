@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from retest.language.shell import Command, read_script
 
+DO_NO_WORK = {":", "true", "false", "exit", "return", "echo", "printf"}
+
 _Pipeline = list[Command | str]
 
 _JOINTS = ("&&", "||", ";", "&")

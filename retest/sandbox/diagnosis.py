@@ -1,11 +1,13 @@
 """Telling a command that ended for its own reasons from one that its surroundings failed."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from retest.language.exit_status import hides_failure
+from retest.language.fallbacks import does_without
 from retest.language.shell import Command, read_script, scripts_in
 from retest.model.excerpts import abridged, telling_lines
 from retest.model.output import masked
@@ -28,7 +30,9 @@ _UNREADABLE = re.compile(
 _ASKS_IF_MISSING = re.compile(r"(?i)not\W.{0,3}found|permission denied|(?:cannot|can't) open")
 _ASKS_IF_UNREADABLE = re.compile(r"(?i)yntax|substitution|unexpected|illegal")
 _MAY_HIDE_A_FAILURE = re.compile(r"[|!]|sh\s")
-_TESTS_IF_MISSING = re.compile(r"(?s)2>&1.*not found|\$\?.*\b127\b")
+_TESTS_IF_MISSING = re.compile(
+    r"(?s)2>&1.*(?:not found|No module named|not a git command|No such file)|\$\?.*\b127\b"
+)
 
 
 def examined(ran: Ran, command: str, secrets: tuple[str, ...]) -> Ran:
@@ -51,19 +55,25 @@ def stopped(ran: Ran) -> str | None:
 
 def spoilt(ran: Ran, expected: str | None = None) -> str | None:
     """Why its exit code means nothing, even if that is 0. `expected` is a `saying` or a `harm`."""
-    may_hide_one = ran.exit_code == 0 and ran.output and _MAY_HIDE_A_FAILURE.search(ran.command)
-    if not (ran.complaints or may_hide_one):
+    passed_aloud = ran.exit_code == 0 and ran.output
+    further_in = signs.never_started(ran.output[-_SEARCHED:], ran.command) if passed_aloud else {}
+    may_hide_one = passed_aloud and _MAY_HIDE_A_FAILURE.search(ran.command)
+    if not (ran.complaints or further_in or may_hide_one):
         return None
+    missing = {*further_in, *(_not_started(each, ran.command) or "" for each in ran.complaints)}
     printed = expected if expected and is_printed(expected, ran.output) else ""
     for complaint in ran.complaints:
         if name := _not_started(complaint, ran.command):
-            if not _may_be_missing(name, ran, printed):
+            if not _may_be_missing(name, ran, printed, missing):
                 how = "could not be run" if complaint.endswith(_DENIED) else "was not found"
                 return f"needs `{_fit(name, ran)}`, which {how}"
         elif _UNREADABLE.search(complaint) and not _ASKS_IF_UNREADABLE.search(printed):
             remedy = "if it is written for bash, run it with `bash -c`"
             return f'is not a script that `sh` can read ("{_fit(complaint, ran)}"); {remedy}'
-    return None if printed or ran.complaints else _hidden_mishap(ran)
+    for name, sign in further_in.items():
+        if not (printed or sign.line in ran.command or _may_be_missing(name, ran, "", missing)):
+            return _told(sign, ran)
+    return None if printed or missing else _hidden_mishap(ran)
 
 
 def mishap(ran: Ran) -> str | None:
@@ -101,16 +111,16 @@ def _not_started(complaint: str, command: str) -> str | None:
     return next((name for name in programs if complaint == name + _DENIED), None)
 
 
-def _may_be_missing(name: str, ran: Ran, printed: str) -> bool:
+def _may_be_missing(name: str, ran: Ran, printed: str, missing: Collection[str]) -> bool:
     """Whether the check asks about just that, or gets its answer another way."""
     if _ASKS_IF_MISSING.search(printed) or _TESTS_IF_MISSING.search(ran.command):
         return True
-    outline = read_script(ran.command).outline
-    for (first, joint), other in zip(pairwise(outline), outline[2:], strict=False):
-        if isinstance(first, Command) and first.program == name and joint == "||":
-            does_work = isinstance(other, Command) and other.program not in signs.DO_NO_WORK
-            return bool(printed) or (does_work and other is outline[-1] and ran.exit_code == 0)
-    return False
+    if printed and any(
+        isinstance(first, Command) and first.program == name and joint == "||"
+        for first, joint in pairwise(read_script(ran.command).outline)
+    ):
+        return True
+    return ran.exit_code == 0 and does_without(ran.command, name, missing)
 
 
 def _hidden_mishap(ran: Ran) -> str | None:

@@ -3,22 +3,41 @@
 import re
 from typing import NamedTuple
 
+from retest.language.exit_status import DO_NO_WORK
 from retest.language.shell import scripts_in
 
-DO_NO_WORK = {":", "true", "false", "exit", "return", "echo", "printf"}
+_NOT_FOUND = "needs a command that was not found"
+# How a program that starts others says that one is not there. Each captures its name.
+_NEVER_STARTED = "|".join(
+    f"^{line}"
+    for line in (
+        r"\S+: (?:line )?\d+: (?:exec: )?(\S+): (?:command )?not found$",
+        r"\S*\bsh: 0: (?:cannot|Can't) open ([^:\n]+)(?:: No such file.*)?$",
+        r"(?:\S*/)?(?:(?:ba)?sh|g?make(?:\[\d+\])?|env|xargs): (\S+): No such file or directory$",
+        r"\S+: (?:failed to (?:run command|execute)|cannot run) (\S+): No such file or directory$",
+        r"\w+: '(\S+)' is not a (?:git|docker) command",
+        r"error: no such (?:sub)?command: `(\S+)`",
+        r"\S*python[\d.]*: No module named ([\w.]+)$",
+        r"\S*python[\d.]*: Error while finding module specification for '(\S+)' \(ModuleNotFound",
+        r"\S*python[\d.]*: can't open file '(.+)': \[Errno 2\]",
+        r"Error: Cannot find module '(/.+)'\n +at ",  # one that a script requires has a stack next
+        r"\S*ruby: No such file or directory -- (.+) \(LoadError\)",
+        r"Can't open perl script \"(.+)\": No such file",
+    )
+)
 
-_ROOT = r"(?:the |an? )?['\"]?(?:root\b(?! (?:dir|folder|of|path|module|package))|super-?user)"
+_ROOT = r"(?:the |an? )?['\"]?(?:root\b(?! (?:dir|folder|of|path|module|package))|super-?user|sudo)"
 _AS_ROOT = rf"\b(?:run|ran|running|executed?|start(?:ed)?|used?)\b.{{0,40}}\b(?:as|with) {_ROOT}"
-_REFUSAL = r"(?:\bcan(?:not|'t)|\b(?:must|should|may|do|will) ?n[o']t|\bwon't|\bnever|\brefus\w+)"
+_REFUSAL = r"(?:\bcan(?: ?not|'t)|\b(?:must|should|may|do|will) ?n[o']t|\bwon't|\bnever|\brefus\w+)"
 _NETWORK = r"\b(?:network(?:ing)?|internet)(?: (?:access|connectivity|connections?|requests?))?"
 
 # What each means. With `True`, the words may also be a file's that the command only shows.
 _SIGNS = (
     (
-        "needs a command that was not found",
+        _NOT_FOUND,
         r"^\S*(?:sh|make|env|pyenv)\S*: .{0,200}not found$|^g?make\S*: \*\*\* .* Error 127$"
         r"|^(?:/usr/bin/)?(?:env|xargs|timeout): .{0,200}: No such file or directory$"
-        r"|^\S+: (?:line )?\d+: \S+: (?:command )?not found$|^error: Failed to spawn: ",
+        rf"|^error: Failed to spawn: |{_NEVER_STARTED}",
         True,
     ),
     (
@@ -58,11 +77,12 @@ _REFUSALS = (
         "refuses to run as root",
         rf"{_REFUSAL}.{{0,20}}{_AS_ROOT}"
         rf"|(?:{_AS_ROOT}|\broot\W? execution).{{0,60}}"
-        r"(?:not (?:supported|allowed|permitted)|unsupported|forbidden|disallowed)"
+        r"(?:(?:not|no longer) (?:supported|allowed|permitted)|unsupported|forbidden|disallowed)"
         r"|\b(?:run|start)\b.{0,30} as an? (?:non-root|unprivileged) user|\bmust not be root\b",
     ),
 )
-_NOT_IN_EARNEST = re.compile(r"^\W*(?i:warn)|\bassert\b|^\s*(?:[Ee]xpected|ok \d|[✔✓])")
+_NAMES_A_TEST = r"(?:not )?ok \d|# Subtest: |[✔✓]|[✕✖\u00d7] .*\d ?ms\)?$|● .* \u203a "
+_NOT_IN_EARNEST = re.compile(rf"^\W*(?i:warn)|\bassert\b|^\s*(?:[Ee]xpected|{_NAMES_A_TEST})")
 _SHOW_FILES = {"cat", "grep", "egrep", "fgrep", "rg", "head", "tail", "sed", "awk", "diff", "jq"}
 _ONLY_HANDLE_TEXT = {
     *_SHOW_FILES,
@@ -89,6 +109,15 @@ def first_in(output: str, command: str) -> Sign | None:
         if line and not _only_shows_files(command):
             return Sign(meaning, line)
     return None
+
+
+def never_started(output: str, command: str) -> dict[str, Sign]:
+    """By name, each program, subcommand or script that is plainly said not to be there."""
+    found = {
+        "".join(each.groups("")).strip("'\u2018\u2019"): Sign(_NOT_FOUND, _line_of(each))
+        for each in re.finditer(_NEVER_STARTED, output, re.MULTILINE)
+    }
+    return {} if found and _only_shows_files(command) else found
 
 
 def _line_of(found: re.Match[str]) -> str:

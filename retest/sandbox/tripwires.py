@@ -13,7 +13,9 @@ from retest.sandbox.protocol import OWN_SHELL
 TRIPPED = re.compile(rf"{OWN_SHELL}: (.*): never ran\n")
 
 # Without one of these, the shell's own complaint reaches the output.
-_MAY_GO_UNHEARD = re.compile(r"2>|&>|sh\s+[-<]|-exec|\b(?:xargs|env|timeout|nice|nohup|sudo)\s")
+_MAY_GO_UNHEARD = re.compile(
+    r"2>|&>|sh\s+[-<]|-exec|\b(?:xargs|env|time(?:out)?|nice|nohup|stdbuf|sudo)\s"
+)
 _MAY_END_UNREAD = re.compile(r"\b(?:exit|exec)\b")  # a shell parses each line as it comes to it
 _BUILT_IN = {
     *[

@@ -44,6 +44,27 @@ MISSING = [
     "./calls-frob | tail -1",
     "! ./calls-frob",
     ". ./venv/bin/activate && false",
+    "./hides-frob",
+    "make lint",
+    "git frob",
+    "! git frob",
+    "python3 -m frob -n 4",
+    "python3 -m frob.cli",
+    "python3 -m frob | tail -5",
+    "python3 scripts/gone.py",
+    "sh missing.sh",
+    "! sh missing.sh",
+    "bash missing.sh | tail -3",
+    "stdbuf -oL frob | tail -1",
+    "! stdbuf -o L frob 2>/dev/null",
+    "! time frob",
+    "if frob; then exit 1; else echo fine; fi",
+    "if frob; then exit 1; fi; if false; then :; else cat notes; fi",
+    "if frob -V; then :; else cat notes; fi; frob | cat",
+    "frob || cat notes; frob | cat",
+    "! { frob || test -f absent; }",
+    "for p in frob false; do $p && exit 1; done; exit 0",
+    "for p in frob frob2; do $p && break; done; true",
 ]
 
 
@@ -51,6 +72,8 @@ MISSING = [
 def _files(repo):
     log = "/bin/sh: 1: frob: not found\n/bin/sh: 1: Syntax error: bad\nThe network is disabled\n"
     write(repo.root, {"notes": "x\n", "log": log, "calls-frob": "#!/bin/sh\nfrob\n"})
+    hidden = "frob src | tail -1\n"
+    write(repo.root, {"hides-frob": f"#!/bin/sh\n{hidden}", "Makefile": f"lint:\n\t{hidden}"})
 
 
 @pytest.mark.parametrize("script", MISSING)
@@ -88,6 +111,13 @@ def test_in_any_step_of_a_violation(observe, key, script):
     assert observe(**arms | {key: script}).startswith("inconclusive")
 
 
+@pytest.mark.parametrize(
+    "script", ["./hides-frob", "make lint", "git frob", "python3 -m frob -n 4"]
+)
+def test_a_violation_whose_program_is_missing_further_in(observe, script):
+    assert observe(obey="true", violate=script).startswith("inconclusive")
+
+
 def test_a_pattern_that_is_printed_anyway_does_not_excuse_it(observe):
     script = "frob 2>/dev/null; echo boom; false"
     assert observe({"fails": script, "saying": "boom"}).startswith("inconclusive")
@@ -104,6 +134,23 @@ def test_a_pattern_that_is_printed_anyway_does_not_excuse_it(observe):
         ("command -v frob >/dev/null 2>&1 && frob || exit 1", "lapsed"),
         ("if type frob >/dev/null 2>&1; then frob; fi", "holds"),
         ("frob -V 2>/dev/null || cat notes", "holds"),
+        ("if frob -V >/dev/null 2>&1; then frob; else python3 -V; fi", "holds"),
+        ("if frob -V; then frob; elif frob2 -V; then frob2; else cat notes; fi", "holds"),
+        ("if ! frob -V 2>/dev/null; then cat notes; else frob; fi", "holds"),
+        ("for p in frob python3; do $p -V 2>/dev/null && exit 0; done; exit 1", "holds"),
+        ('for p in frob python3; do if "$p" -V; then break; fi; done', "holds"),
+        ("(frob -V || python3 -V) 2>&1 | grep -q Python", "holds"),
+        ("frob -V && frob || frob2 || cat notes", "holds"),
+        ("bash -c 'frob || cat notes'", "holds"),
+        ("python3 -m frob || git frob || sh missing.sh || cat notes", "holds"),
+        ("python3 -m frob 2>&1 | grep 'No module named'", "holds"),
+        ("python3 -c 'import frob'", "lapsed"),
+        ("python3 -c 'print(\"publish: cache not found\".lower())'", "holds"),
+        ("bash -c 'cat < absent'", "lapsed"),
+        ({"fails": "python3 -c 'import frob'"}, "holds"),
+        ({"fails": "python3 -m frob", "saying": "No module named"}, "holds"),
+        ({"fails": "git frob", "saying": "not a git command"}, "holds"),
+        ({"fails": "sh missing.sh", "saying": "open|No such file"}, "holds"),
         ("frob 2>&1 | grep -q 'not found'", "holds"),
         ("frob 2>/dev/null; test $? -eq 127", "holds"),
         ("frob() { false; }; frob 2>/dev/null", "lapsed"),

@@ -33,6 +33,10 @@ def failing(repo):
         ("Don't run this as root!", "root"),
         ("This script must not be run with superuser privileges", "root"),
         ("Please run as a non-root user", "root"),
+        ("can not run elasticsearch as root", "root"),
+        ("Running Homebrew as root is extremely dangerous and no longer supported.", "root"),
+        ("Cannot be run with sudo", "root"),
+        ("FAILED test_a.py::test_sync - OSError: network is disabled", "network"),
     ],
 )
 def test_it_is_inconclusive_with_the_cause(observe, failing, message, cause):
@@ -54,6 +58,9 @@ def test_it_is_inconclusive_with_the_cause(observe, failing, message, cause):
         "warning: do not run this as root\n1 failed",
         "E   assert 'network is disabled' in ''",
         "FAILED test_network_disabled",
+        "not ok 3 - shows banner when network is disabled",
+        "# Subtest: refuses to run as root\nnot ok 1 - refuses to run as root",
+        "  ✕ shows banner when network is disabled (3 ms)",
         "cannot find the root of the project",
         "cannot use src as root directory",
     ],

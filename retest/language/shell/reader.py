@@ -24,7 +24,8 @@ _EXPANSIONS = {"simple_expansion", "expansion"}
 _WITH_WORDS = {"for_statement", "case_statement"}
 _COMPOUNDS = {
     *("program", "subshell", "compound_statement", "function_definition"),
-    *("if_statement", "while_statement", "c_style_for_statement", *_WITH_WORDS, *_SEQUENCES),
+    *("if_statement", "elif_clause", "else_clause"),
+    *("while_statement", "c_style_for_statement", *_WITH_WORDS, *_SEQUENCES),
 }
 _LEAVES = {"word", "number", "raw_string", "string_content", "comment", "heredoc_body"}
 

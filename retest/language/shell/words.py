@@ -20,6 +20,7 @@ _WRAPPERS = {
     "exec": ("-a",),
     "nice": ("-n",),
     "nohup": (),
+    "stdbuf": ("-i", "-o", "-e"),
     "sudo": ("-u", "--user", "-g", "--group"),
     "time": ("-f", "-o"),
     "timeout": ("-s", "--signal", "-k", "--kill-after"),
