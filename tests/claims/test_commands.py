@@ -152,3 +152,54 @@ def test_every_command_of_a_script_is_read(root, script):
 def test_a_line_of_a_shell_fence_that_is_no_command_claims_nothing(root, line):
     found = findings(root, f"```bash\n{line}\nmake fmt\n```")
     assert [finding.claim for finding in found if finding.claim != "make"] == ["make fmt"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "out=$(cd api && make migrate) && make fmt",
+        "out=`cd api && make migrate` && make fmt",
+        'if [ -n "$CI" ]; then cd api; make migrate; else make fmt; fi',
+        'if [ -n "$CI" ]; then cd api; fi; make fmt; make migrate',
+        "case $1 in a) cd api; make migrate;; *) make fmt;; esac",
+        "for n in $ALL; do cd api; make migrate; done; make fmt",
+        "db() { cd api; make migrate; }; make fmt",
+        'test -n "$CI" && cd api && make migrate; make fmt',
+        "cd api || make fmt",
+        "cd api & make fmt",
+        "cd api && make migrate & make fmt",
+        "(cd api && make migrate) && make fmt",
+        "(cd api) > log; make fmt",
+        "(cd their-app); make fmt",
+        "{ cd api; make migrate; } | cat; make fmt",
+        "cd api && make migrate 2>&1 | cat && make migrate",
+        "pushd api; make migrate; popd; make fmt",
+        "pushd api; pushd ../web; popd; make migrate; popd; make fmt",
+        "cd api; make migrate; cd -; make fmt",
+    ],
+)
+def test_a_cd_holds_only_as_far_as_the_shell_keeps_it(root, script):
+    found = findings(root, f"```sh\n{script}\n```")
+    assert {finding.result for finding in found if finding.kind == "target"} == {"true"}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "(cd api && make fmt)",
+        "out=$(cd api; make fmt)",
+        "if true; then cd api; make fmt; fi",
+        "true && cd api && make fmt",
+        "cd api || exit 1; make fmt",
+        "{ cd api; }; make fmt",
+        "cd api; (cd ..); make fmt",
+        "pushd api; make fmt; popd",
+    ],
+)
+def test_where_a_cd_surely_holds_a_name_from_elsewhere_is_false(root, script):
+    assert failing(root, f"```sh\n{script}\n```") == ["make fmt"]
+
+
+@pytest.mark.parametrize("moves", ["true && cd their-app; ", "true && pushd web; " * 200])
+def test_a_folder_that_cannot_be_told_makes_no_claim_false(root, moves):
+    assert results(root, f"```sh\n{moves}\nmake nope\n```")["make nope"] == "unknown"

@@ -1,7 +1,7 @@
 """The claims in a command: its folder, its script or target, its files and its program."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from retest.derive.claims import path_names
@@ -12,7 +12,8 @@ from retest.derive.claims.scope import Scope
 from retest.derive.claims.tasks import task_claim, task_names
 from retest.language.cues import cue
 from retest.language.prose import Mention, Passage
-from retest.language.shell import Command, Word, commands_in
+from retest.language.shell import Command, Word, read_example
+from retest.language.shell.folders import Folders
 from retest.model.evidence import Outcome
 from retest.probes import Installed, observe_all
 from retest.repo.paths import joined
@@ -22,28 +23,37 @@ _PROGRAM = re.compile(r"[a-z][a-z\d_-]+")
 
 
 @dataclass(frozen=True)
-class _Move:
-    """A change of folder."""
+class _Place:
+    """Where a command may run."""
 
-    folder: str | None  # None if it is not one of the project's
-    line: tuple[int, int]  # the start of its script, and its line in the file
+    folder: str | None = None  # None if the text names none
+    is_lost: bool = False  # the text names one that is not the project's
+    line: tuple[int, int] | None = None  # that led there: its script's start, and its number
+
+
+_LOST = _Place(is_lost=True)
 
 
 def command_claims(scope: Scope) -> Iterator[Claim]:
-    move: _Move | None = None
+    def reach(here: _Place, written: str, command: Command) -> _Place:
+        return _reached(here, written, _line_of(command, script), scope)
+
+    folders = Folders(_Place(), _LOST, reach)
     for script in _scripts(scope.passage):
-        for command in commands_in(script.text):
+        example = read_example(script.text)
+        # `path_claims` reads a name alone.
+        is_name = not scope.passage.is_code and script.text in (c.program for c in example.commands)
+        if not is_name:
+            folders.follow(example)
+        for command in example.commands:
             first = _mention(command.words[0], script)
             if scope.passage.is_code and cue("command_words.no_command").match(first.whole_line):
                 continue
-            line = script.start, first.line
             yield from _program_claims(first, scope)
-            if script.text == command.program and not scope.passage.is_code:
-                continue  # a name alone, which `path_claims` reads
-            yield from _call_claims(command, script, line, move, scope)
-            yield from _path_claims(command, script, move, scope)
-            if command.program in ("cd", "pushd") and len(command.words) > 1:
-                move = _Move(_folder(command.words[1].value, move, scope), line)
+            if not is_name:
+                places = folders.at(command.words[0].start)
+                yield from _call_claims(command, script, places, scope)
+                yield from _path_claims(command, script, places, scope)
 
 
 def _scripts(passage: Passage) -> list[Mention]:
@@ -68,42 +78,49 @@ def _mention(word: Word, script: Mention) -> Mention:
     return script.part(word.start, word.end)
 
 
-def _folder(written: str, last: _Move | None, scope: Scope) -> str | None:
-    places = [joined(start, written) for start in (*_moved_to(last), *scope.folders)]
-    places += scope.paths.ending_in(joined("", written))[:1]
-    return next(filter(scope.paths.is_folder, places), None)
+def _line_of(command: Command, script: Mention) -> tuple[int, int]:
+    return script.start, _mention(command.words[0], script).line
 
 
-def _moved_to(move: _Move | None) -> list[str]:
-    return [move.folder] if move and move.folder is not None else []
+def _reached(here: _Place, written: str, line: tuple[int, int], scope: Scope) -> _Place:
+    paths = [joined(start, written) for start in (*_folders_of([here]), *scope.folders)]
+    paths += scope.paths.ending_in(joined("", written))[:1]
+    folder = next(filter(scope.paths.is_folder, paths), None)
+    return _LOST if folder is None else _Place(folder, line=line)
+
+
+def _folders_of(places: Sequence[_Place]) -> list[str]:
+    return [place.folder for place in places if place.folder is not None]
 
 
 def _call_claims(
-    command: Command, script: Mention, line: tuple[int, int], move: _Move | None, scope: Scope
+    command: Command, script: Mention, places: Sequence[_Place], scope: Scope
 ) -> Iterator[Claim]:
     if (call := call_in(command)) is None:
         return
+    line = _line_of(command, script)
     if call.folder:
-        move = _Move(_folder(call.folder, move, scope), line)
-    folders = _moved_to(move)
+        places = [_reached(place, call.folder, line, scope) for place in places]
+    folders = _folders_of(places)
+    sure = len(folders) == len(places) == 1
     # The lines of a fence are often a menu, each meant to be run from the top.
-    if not move or move.line != line:
+    if any(place.line != line for place in places):
         folders += scope.folders
     for name in task_names(call):
         words = script.part(command.words[0].start, name.end)
         words = _mention(name, script) if "\n" in words.text else words
-        if move and move.folder is None:
+        if _LOST in places:
             yield Claim(words, call.runner.kind, doubt="it runs in a folder that is not here")
-        elif claim := task_claim(words, call, name.value, folders, scope.repo, sure=bool(move)):
+        elif claim := task_claim(words, call, name.value, folders, scope.repo, sure=sure):
             yield claim
 
 
 def _path_claims(
-    command: Command, script: Mention, move: _Move | None, scope: Scope
+    command: Command, script: Mention, places: Sequence[_Place], scope: Scope
 ) -> Iterator[Claim]:
     if cue("command_words.writes").fullmatch(command.program):
         return
-    elsewhere = Doubt.ELSEWHERE if move and move.folder is None else None
+    elsewhere = Doubt.ELSEWHERE if _LOST in places else None
     for previous, word in zip([None, *command.words], command.words, strict=False):
         if previous is None:
             is_read = word.text.startswith("./") or path_names.is_file_name(word.text)
@@ -115,7 +132,7 @@ def _path_claims(
             yield from claims_of_path(
                 _mention(word, script),
                 scope,
-                start=_moved_to(move),
+                start=_folders_of(places),
                 doubt=elsewhere or (None if is_read else Doubt.EXAMPLE),
                 meant=word.text.startswith("./") and word.text.endswith(".sh"),
             )

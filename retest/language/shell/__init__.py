@@ -15,6 +15,7 @@ __all__ = [
     "Word",
     "commands_in",
     "programs_run",
+    "read_example",
     "read_script",
     "scripts_in",
 ]
@@ -23,11 +24,16 @@ _MAX_SHELLS = 5  # one inside another
 
 
 def commands_in(script: str) -> list[Command]:
-    """Every simple command, in order, of a script as people write one in documentation.
+    """Every simple command of an example, in order."""
+    return read_example(script).commands
+
+
+def read_example(script: str) -> Script:
+    """A script as people write one in documentation.
 
     A prompt is left out, and a placeholder such as `<target>` or `build|test` is a word.
     """
-    return ScriptReader(script, without_prose(for_the_grammar(script))).read().commands
+    return ScriptReader(script, without_prose(for_the_grammar(script))).read()
 
 
 @lru_cache(maxsize=32)  # several questions are asked of a command on its way to a sandbox

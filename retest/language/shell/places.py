@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from retest.language.shell.folders import MOVERS, Folders
 from retest.language.shell.script import Command, Script, Word
 
 _MOST_MEANINGS = 50  # of one word
@@ -32,15 +32,16 @@ class Places:
             if found := _ASSIGNMENT.fullmatch(word.value):
                 self._values[found[1]].append(found[2])
         self._programs = {c.words[0].start for c in script.commands if "/" not in c.program}
-        self._starts, self._folders = [-1], [""]  # the folder that it is in, from each place on
-        self._follow_moves()
+        self._folders = Folders("", "$PWD", lambda here, written, _: self._reached(here, written))
+        self._folders.follow(script)
+        self._own_folders = dict(self._read_elsewhere())
 
     def meanings(self, name: str, word: Word) -> Iterator[str]:
         """A name in a word, as written, and then as each path that it may stand for."""
         yield name
-        folder = "" if word.start in self._programs else self._folder_at(word.start)
+        folders = [""] if word.start in self._programs else self._folders_of(word)
         for each in islice(self._expanded(name), _MOST_MEANINGS):
-            yield _joined(folder, each) if each else each
+            yield from (_joined(folder, each) if each else each for folder in folders)
         if name == word.value and _HOME.search(name):
             yield from (f"~/{quoted or bare}" for quoted, bare in _JOINED.findall(name))
 
@@ -51,11 +52,11 @@ class Places:
             is_search = command.program in ("grep", "rg")
             operands = list(islice(arguments, is_search, None))
             if not operands:
-                yield self._folder_at(command.words[0].start)
+                yield from self._folders_of(command.words[0])
             for word in operands:
                 for each in islice(self._expanded(word.value), _MOST_MEANINGS):
                     if each.strip("/"):
-                        yield _joined(self._folder_at(word.start), each)
+                        yield from (_joined(folder, each) for folder in self._folders_of(word))
 
     def _lists(self, command: Command) -> bool:
         flags = [word.value for word in command.words if word.value.startswith("-")]
@@ -65,40 +66,24 @@ class Places:
         is_recursive = command.program == "grep" and any(map(_RECURSIVE.fullmatch, flags))
         return is_recursive or command.program in _SEARCH_FOLDERS
 
-    def _follow_moves(self) -> None:
-        before_brackets: list[str] = []
-        for part in self._script.outline:
-            here = self._folders[-1]
-            if part == "(":
-                before_brackets.append(here)
-            elif part == ")" and before_brackets:
-                self._move(self._starts[-1], before_brackets.pop())
-            elif isinstance(part, Command):
-                self._follow(part, here)
-
-    def _follow(self, command: Command, here: str) -> None:
-        words, end = (*command.prefix, *command.words), command.words[-1].end
-        if command.program in ("cd", "pushd"):
-            operands = [w.value for w in command.words[1:] if w.value not in ("--", "-P", "-L")]
-            here = self._reached(here, operands[0] if operands else "~")
-        elif words[0].value in _TAKE_A_FOLDER:
-            for flag, folder in pairwise(words):
-                if flag.value == "-C":
-                    self._move(folder.end, self._reached(here, folder.value))
-        targets = (each.target.end for each in command.redirections)
-        self._move(max([end, *targets]), here)
+    def _read_elsewhere(self) -> Iterator[tuple[int, list[str]]]:
+        """By its start, each word that is not read from where the shell is at that point."""
+        for command in self._script.commands:
+            words = (*command.prefix, *command.words)
+            here = folders = self._folders.at(words[0].start)
+            if command.program in MOVERS:  # its files are opened before it moves
+                yield from ((each.target.start, here) for each in command.redirections)
+            elif words[0].value in _TAKE_A_FOLDER:
+                for flag, word in pairwise(words):
+                    yield word.start, folders
+                    if flag.value == "-C":
+                        folders = [self._reached(each, word.value) for each in here]
 
     def _reached(self, here: str, written: str) -> str:
-        if written in ("-", "$OLDPWD"):
-            return next((each for each in reversed(self._folders) if each != here), "")
         return _joined(here, next(self._expanded(written)))
 
-    def _move(self, start: int, folder: str) -> None:
-        self._starts.append(max(start, self._starts[-1]))
-        self._folders.append(folder)
-
-    def _folder_at(self, position: int) -> str:
-        return self._folders[bisect(self._starts, position) - 1]
+    def _folders_of(self, word: Word) -> list[str]:
+        return self._own_folders.get(word.start) or self._folders.at(word.start)
 
     def _expanded(self, text: str, depth: int = 3) -> Iterator[str]:
         """With each value that the script gives its variables. Any other is left as `$NAME`."""

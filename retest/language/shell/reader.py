@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from retest.language.shell.grammar import parse, statements
-from retest.language.shell.script import Command, Redirection, Script, Word
+from retest.language.shell.script import Command, Redirection, Script, Stretch, Word
+from retest.language.shell.stretches import stretches_of
 from retest.language.shell.words import ASSIGNMENT, program_index, unquoted
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ class ScriptReader:
         script = self._script
         while self._unread:
             start, end, nesting = self._unread.pop()
+            if nesting:
+                script.stretches.append(Stretch(start, end, is_subshell=True))
             whole = parse(part := self._source[start:end])
             script.parses &= not whole.has_error
             for offset, root in statements(part) if whole.has_error else [(0, whole)]:
@@ -58,6 +61,7 @@ class ScriptReader:
                 self._read_tree(root, nesting)
         script.commands.sort(key=lambda command: command.words[0].start)
         script.redirections.sort(key=lambda redirection: redirection.target.start)
+        script.stretches.sort(key=lambda stretch: stretch.start)
         script.words = [self._words[start] for start in sorted(self._words)]
         script.outline = [self._outline[start] for start in sorted(self._outline)]
         script.variables_read = [self._variables[start] for start in sorted(self._variables)]
@@ -75,6 +79,7 @@ class ScriptReader:
             if kind == "command_substitution" and node.children[0].type == "`":
                 self._read_expansions(node, nesting)  # the grammar joins `a` `b` into one
                 continue
+            self._script.stretches += stretches_of(node, self._offset)
             if kind in _COMMANDS:
                 self._read_command(node, redirects, nesting)
                 redirects = ()

@@ -60,6 +60,15 @@ class Command:
         return None
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """A subshell, whose changes end with it, or else a branch, which may not run at all."""
+
+    start: int
+    end: int
+    is_subshell: bool
+
+
 @dataclass
 class Script:
     """Each list is in the order of the text."""
@@ -75,3 +84,4 @@ class Script:
     # The commands outside substitutions, and what stands between them: `&&`, `|`, `!`, `(`, `if`
     # and so on, `=` for an assignment, `>` for a lone redirection, and nothing for a line's end.
     outline: list[Command | str] = field(default_factory=list)
+    stretches: list[Stretch] = field(default_factory=list)
