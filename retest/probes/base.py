@@ -28,6 +28,7 @@ class Reach(Enum):
 class Probe(Table, frozen=True):
     """Fields are named after their keys in `retest.toml`, and are part of a fingerprint."""
 
+    family: ClassVar[str]  # of a rule whose check starts with it; a family pools its lapse rates
     reach: ClassVar[Reach]
     reads_content: ClassVar[bool] = False  # of the files at `path`, and not only their names
     files_read: ClassVar[tuple[str, ...]] = ()  # their names, if it finds its own files

@@ -38,6 +38,8 @@ class CommandProbe(Probe, frozen=True):
 
 
 class Succeeds(CommandProbe, frozen=True):
+    family = "command"
+
     succeeds: str
 
     @property
@@ -61,6 +63,8 @@ class Succeeds(CommandProbe, frozen=True):
 
 
 class Fails(CommandProbe, frozen=True):
+    family = "fails"
+
     fails: str
     saying: str | None = None
 

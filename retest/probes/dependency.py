@@ -19,6 +19,7 @@ _BEST_FIRST = (Outcome.HOLDS, Outcome.INCONCLUSIVE, Outcome.LAPSED)
 
 
 class Dependency(Probe, frozen=True):
+    family = "dependency"
     reach = Reach.REPOSITORY
     files_read = FILES_READ
 

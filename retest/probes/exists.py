@@ -32,6 +32,8 @@ class _Presence(Probe, frozen=True):
 
 
 class Exists(_Presence, frozen=True):
+    family = "exists"
+
     exists: str
 
     @property
@@ -40,6 +42,8 @@ class Exists(_Presence, frozen=True):
 
 
 class Missing(_Presence, frozen=True):
+    family = "missing"
+
     missing: str
 
     @property

@@ -9,6 +9,7 @@ from retest.repo.view import Repo
 class InProject(Probe, frozen=True):
     """A deleted folder's leftovers don't count, nor does the lack of what no clone would have."""
 
+    family = "inproject"
     reach = Reach.REPOSITORY
 
     place: str

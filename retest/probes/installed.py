@@ -21,6 +21,8 @@ class _OnPath(Probe, frozen=True):
 
 
 class Installed(_OnPath, frozen=True):
+    family = "installed"
+
     installed: str
 
     @property
@@ -29,6 +31,8 @@ class Installed(_OnPath, frozen=True):
 
 
 class NotInstalled(_OnPath, frozen=True):
+    family = "notinstalled"
+
     not_installed: str
 
     @property

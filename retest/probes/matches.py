@@ -27,6 +27,8 @@ class _Search(Probe, frozen=True):
 
 
 class Matches(_Search, frozen=True):
+    family = "matches"
+
     matches: str
     sought: str | None = None
 
@@ -46,6 +48,8 @@ class Matches(_Search, frozen=True):
 
 
 class Lacks(_Search, frozen=True):
+    family = "lacks"
+
     lacks: str
     sought: str | None = None
 

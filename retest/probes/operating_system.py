@@ -11,6 +11,7 @@ SYSTEMS = ("linux", "macos", "darwin", "windows", "freebsd")
 
 
 class Os(Probe, frozen=True):
+    family = "os"
     reach = Reach.MACHINE
 
     os: str

@@ -38,6 +38,8 @@ class _Setting(Probe, frozen=True):
 
 
 class SettingIs(_Setting, frozen=True):
+    family = "settingis"
+
     value: Any = field(name="is")
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
@@ -45,6 +47,8 @@ class SettingIs(_Setting, frozen=True):
 
 
 class SettingContains(_Setting, frozen=True):
+    family = "settingcontains"
+
     contains: Any
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:

@@ -39,6 +39,7 @@ def as_a_search(runner: TaskRunner, name: str, file: str) -> dict[str, str]:
 
 
 class Task(Probe, frozen=True):
+    family = "task"
     reach = Reach.REPOSITORY
     files_read = TASK_FILES
     unwritten = ("fingerprinted_as",)

@@ -9,6 +9,7 @@ from retest.system.stamps import today
 
 
 class Until(Probe, frozen=True):
+    family = "until"
     reach = Reach.CLOCK
 
     until: date

@@ -18,6 +18,8 @@ _UNLIKE_VERSIONS = ("0.0.1", "3.7.2", "9999.0.0")
 
 
 class Version(CommandProbe, frozen=True):
+    family = "version"
+
     version: str
     range: str = field(name="is")
 

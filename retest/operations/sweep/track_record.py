@@ -11,7 +11,7 @@ from retest.model.evidence import Evidence, Method, Outcome
 from retest.model.status import State
 from retest.model.units import DAY
 from retest.operations.project import Project
-from retest.probes import Probe, Succeeds
+from retest.probes import Probe
 from retest.scheduling.history import History, Rules
 from retest.system.stamps import machine_name, now
 
@@ -64,11 +64,7 @@ def family_of(directive: Directive) -> str:
     if named := directive.family or directive.recipe:
         return named
     probes = directive.check.holds_while
-    return _probe_type(probes[0]) if probes else "violation"
-
-
-def _probe_type(probe: Probe) -> str:
-    return "command" if isinstance(probe, Succeeds) else type(probe).__name__.lower()
+    return probes[0].family if probes else "violation"
 
 
 def _comparable(records: Sequence[Evidence], directive: Directive, machine: str) -> list[Evidence]:
