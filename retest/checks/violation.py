@@ -95,13 +95,15 @@ def _ensure_own_failure(arm: _Arm) -> None:
 
 
 def _ensure_no_hidden_failure(name: str, violation: Violation, attempt: Attempt) -> None:
-    """An arm that ends in a filter passes whatever happens, so try it once without."""
+    """A pipeline that ends in a filter passes whatever happens, so try it once without."""
     command = getattr(violation, name)
     filters = None if violation.verify else hiding_filters(command)
     if not filters or filters not in command:
         return
     before, _, after = command.rpartition(filters)
-    steps = {f"{name}: setup": violation.setup, f"{name}: unfiltered": before + after}
+    goes_on_anyway = after.lstrip(" ").startswith((";", "\n"))
+    unfiltered = before + "|| exit" * goes_on_anyway + after
+    steps = {f"{name}: setup": violation.setup, f"{name}: unfiltered": unfiltered}
     last = attempt.run({label: step for label, step in steps.items() if step})[-1]
     if last.exit_code != 0:
         raise CannotTell(f"{quoted(filters)} hides that `{name}` {failure(last)}; leave it out")

@@ -37,26 +37,43 @@ def succeeds(script: str) -> bool | None:
 
 
 def hiding_filters(script: str) -> str | None:
-    """Such as `| tail -5`: the end of a script, whose exit status stands in for its work's."""
+    """Such as `| tail -5`: the end of a pipeline, whose exit status stands in for its work's."""
     text, outline = _unwrapped(script)
-    pipelines = [pipeline for pipeline, _ in _pipelines(outline)]
-    if not pipelines or "pipefail" in script:
+    if "pipefail" in script:
         return None
-    work = [part for part in pipelines[-1] if part not in ("|", "!")]
-    filters: list[Command] = []
-    while len(work) > 1 and isinstance(last := work[-1], Command) and _is_filter(last):
-        filters.insert(0, last)
-        work.pop()
-    if not filters or all(isinstance(p, Command) and p.program in _FEEDERS for p in work):
-        return None
-    ends = [*filters[-1].words, *(each.target for each in filters[-1].redirections)]
-    return text[text.rfind("|", 0, filters[0].words[0].start) : max(word.end for word in ends)]
+    later: list[Command] = []
+    for pipeline, joint in reversed(list(_pipelines(outline))):
+        filters = _filters_ending(pipeline)
+        if filters and _should_decide(filters, joint, later):
+            ends = [*filters[-1].words, *(each.target for each in filters[-1].redirections)]
+            return text[text.rfind("|", 0, filters[0].words[0].start) : max(w.end for w in ends)]
+        later += (part for part in pipeline if isinstance(part, Command))
+    return None
 
 
 def hides_failure(script: str) -> bool:
     """Whether its last command exits 0 when the work in it fails."""
     is_negated = [pipeline[0] == "!" for pipeline, _ in _pipelines(_outline(script))][-1:]
     return any(is_negated) or hiding_filters(script) is not None
+
+
+def _filters_ending(pipeline: _Pipeline) -> list[Command]:
+    work = [part for part in pipeline if part not in ("|", "!")]
+    filters: list[Command] = []
+    while len(work) > 1 and isinstance(last := work[-1], Command) and _is_filter(last):
+        filters.insert(0, last)
+        work.pop()
+    return [] if all(isinstance(p, Command) and p.program in _FEEDERS for p in work) else filters
+
+
+def _should_decide(filters: list[Command], joint: str, later: list[Command]) -> bool:
+    """Whether the pipeline is meant to pass or fail, and not only to serve the later commands."""
+    if all(command.program in DO_NO_WORK for command in later):
+        return True
+    is_saved = any(each.operator in (">", ">>") for each in filters[-1].redirections)
+    copies = {word.value for each in filters if each.program == "tee" for word in each.words[1:]}
+    is_read = any(word.value in copies for command in later for word in command.words)
+    return joint in ("&&", "||") and not (is_saved or is_read)
 
 
 def _is_filter(command: Command) -> bool:

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from retest.language.exit_status import hiding_filters
 from retest.sandbox.diagnosis import examined, spoilt
 from retest.sandbox.protocol import OWN_SHELL, Ran
 from tests.faults.commands import observer  # noqa: F401
@@ -191,6 +192,22 @@ def test_a_filter_does_not_make_a_failing_violation_pass(observe):
     assert "hides" in observe(obey="true", violate="ls absent 2>&1 | tail -5")
     assert observe(obey="true", violate="ls notes 2>&1 | tail -5").startswith("lapsed")
     assert "hides" in observe(obey="ls absent | cat", violate="false")
+    for rest in ("&& test -f notes", "; echo done", "|| exit 1"):
+        assert "hides" in observe(obey="true", violate=f"ls absent 2>&1 | tail -5 {rest}")
+        assert observe(obey="true", violate=f"ls notes 2>&1 | tail -5 {rest}").startswith("lapsed")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "ls | sort > list && make",
+        "make 2>&1 | tee log && ! grep -q error log",
+        "ls | head -3; make",
+        "make | tail -5 & make",
+    ],
+)
+def test_an_earlier_pipeline_that_only_serves_the_work_hides_nothing(script):
+    assert hiding_filters(script) is None
 
 
 @pytest.mark.parametrize(
@@ -199,6 +216,9 @@ def test_a_filter_does_not_make_a_failing_violation_pass(observe):
         (("make | tail -5", "make -j4"), "| tail -5"),
         (("make", "cd a && make -j4 2>&1 | sed 1d | tee log"), "| sed 1d | tee log"),
         (("make", "bash -c 'make -j4 | grep -v noise'"), "| grep -v noise"),
+        (("make", "make -j4 2>&1 | tail -5 && test -f notes"), "| tail -5"),
+        (("make", "make -j4 | tee log && test -f notes"), "| tee log"),
+        (("make", "make -j4 2>&1 | tail -5; echo done"), "| tail -5"),
     ],
 )
 def test_a_draft_whose_pipeline_hides_an_exit_status_is_refused(repo, arms, filters):
