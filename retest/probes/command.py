@@ -5,6 +5,7 @@ from retest.model.directive import Directive
 from retest.model.evidence import Observation, Outcome
 from retest.model.tables import Keys
 from retest.probes.base import Probe, Reach, Shell
+from retest.probes.command_paths import why_unseen
 from retest.probes.patterns import ensure_pattern, why_indiscriminate
 from retest.repo.view import Repo
 from retest.sandbox.diagnosis import failure, last_words, mishap, quoted, spoilt, stopped
@@ -34,6 +35,8 @@ class CommandProbe(Probe, frozen=True):
         ran = shell(self.command)
         cause = stopped(ran) or spoilt(ran, self.expected)
         outcome, detail = (Outcome.INCONCLUSIVE, cause) if cause else self.judge(ran, shell)
+        if not cause and (unseen := why_unseen(ran, repo.tree)):
+            outcome, detail = Outcome.INCONCLUSIVE, f"exits {ran.exit_code}, but {unseen}"
         return Observation(outcome, f"{quoted(self.command)} {detail}")
 
 

@@ -4,7 +4,9 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from retest.language.exit_status import DO_NO_WORK
 from retest.language.shell import Command, Script, Word, scripts_in
 from retest.language.shell.places import Places
 from retest.language.shell.variables import inherited_variables
@@ -16,6 +18,12 @@ _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "sed", "awk"}
 # With one of these flags, the first operand may be a file's name and not the pattern.
 _DISPLACES_PATTERN = re.compile(r"-(?:[a-zA-Z]*[fg]|-file|-regexp|-include$|-glob$|e.)")
 _TAKES_A_NAME = {"-name", "-iname", "--exclude"}
+# In inline code, a string that is sought in some text.
+_STRING = r"""\\?['"][^'"\s]{1,200}['"]"""
+_SOUGHT = re.compile(
+    rf"{_STRING}\s+(?:not\s+)?in\b"
+    rf"|(?:\.(?:(?:starts|ends)[wW]ith|includes|count)|\bre\.(?:search|match|findall))\(r?{_STRING}"
+)
 _ASKS_A_DAEMON = re.compile(
     r"systemctl|journalctl|docker(?: compose)? (?:build|exec|images?|info|inspect|ps|pull|run|up)\b"
 )
@@ -66,6 +74,33 @@ def needs_of(command: str) -> Needs:
     )
 
 
+def paths_named(command: str) -> Iterator[str]:
+    """Each argument as a path from where the command starts, and each folder that it searches."""
+    for script in scripts_in(command):
+        places = Places(script)
+        yield from places.listed()
+        no_paths = {each.words[0].start for each in script.commands if not _runs_a_file(each)}
+        for each in script.commands:
+            if each.program in DO_NO_WORK:
+                no_paths.update(word.start for word in each.words)
+            elif [word.value for word in each.words[:2]] == ["git", "grep"]:
+                yield from _searched_by_git(each, places)
+        for word, name, _ in _names(script):
+            if name and word.start not in no_paths:
+                yield from filter(None, islice(places.meanings(name, word), 1, None))
+
+
+def _runs_a_file(command: Command) -> bool:
+    return "/" in command.program
+
+
+def _searched_by_git(command: Command, places: Places) -> Iterator[str]:
+    """Given nothing but a pattern, it searches the folder that it is in."""
+    operands = [word for word in command.words[2:] if not word.value.startswith("-")]
+    if len(operands) == 1:
+        yield from islice(places.meanings(".", operands[0]), 1, None)
+
+
 def _names(script: Script) -> Iterator[tuple[Word, str, bool]]:
     passed_over: set[int] = set()
     only_named: set[int] = set()
@@ -87,7 +122,7 @@ def _names_in(word: Word, script: Script) -> list[str]:
         for inner in script.words[first:last]:
             text[inner.start - word.start : inner.end - word.start] = " " * len(inner.text)
         word = replace(word, text="".join(text))
-    fragments = _fragments(word)
+    fragments = _fragments(replace(word, text=_SOUGHT.sub(" ", word.text)))
     if fragments == [word.value]:
         return fragments
     return [*fragments, word.value, word.value.partition("=")[2]]

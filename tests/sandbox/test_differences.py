@@ -125,6 +125,8 @@ def test_ordinary_commands_have_no_difference(differences):
         "grep -rq planted ~",
         """python3 -c 'from pathlib import Path; (Path.home() / ".nvmrc2").stat()'""",
         "python3 - <<E\nimport os\nopen(os.path.join(os.environ['HOME'], '.nvmrc2'))\nE",
+        """python3 -c "assert '/var' in open('$HOME/.nvmrc2').read()" """,
+        """python3 -c "[open(p) for p in ('/var', 'a')]" """,
         """node -e 'fs.statSync(`${os.homedir()}/.nvmrc2`)'""",
     ],
 )
@@ -171,6 +173,9 @@ def test_other_ways_to_read_a_variable_that_was_not_passed(differences, command)
         "node - <<'E'\n// see https://var/etc\n'a'.replace(/\\/\\*.*/g, '').split('/')\nE",
         "python3 - <<'E'\nre.sub(r'/\\*.*?\\*/|/.*|/[a-z]*/', '', s); 6 // 2, 6 /3\nE",
         "perl -pe 's|//.*||; s/.*//' src/a.py",
+        """python3 -c "assert '/var' not in open('notes').read()" """,
+        r"""python3 -c "assert \"/var\" in s or s.startswith('/var') or re.search(r'/var', s)" """,
+        """node -e 'process.exit(+text.includes("/var"))'""",
     ],
 )
 def test_what_only_looks_like_those_is_no_difference(differences, command):
