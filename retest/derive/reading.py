@@ -13,6 +13,7 @@ from retest.derive.claims.credentials import Resolver
 from retest.derive.derived_check import DerivedCheck, may_get_a_check
 from retest.derive.recipes import RECIPES, Recipe, names_sought
 from retest.derive.recipes.condition import Condition
+from retest.language.disowning import is_disowned
 from retest.language.inline import readable
 from retest.language.prose import Mention, Passage
 from retest.model.directive import Directive, Span, plain
@@ -85,8 +86,9 @@ class Reading:
                 for sentence in _sentences_in(passage):
                     for recipe, kind in stating:
                         for each in self._found(recipe, sentence):
-                            words = _as_written(each.claim, sentence, passage)
-                            yield Claim(words, kind, each.probes, each.seen)
+                            if not is_disowned(_as_said(each.claim, sentence, passage)):
+                                words = _as_written(each.claim, sentence, passage)
+                                yield Claim(words, kind, each.probes, each.seen)
 
     def _found(self, recipe: Recipe, sentence: Passage) -> list[Condition]:
         if (recipe, sentence) not in self._conditions:
@@ -124,6 +126,13 @@ def _sentences_in(block: Passage) -> Iterator[Passage]:
                 context = "\n".join(lines[max(n - 4, 0) : n + 5])
                 text = f"`{command}` {comment}"
                 yield replace(block, text=text, language=None, context=context, line=block.line + n)
+
+
+def _as_said(claim: str, sentence: Passage, block: Passage) -> Mention:
+    """A claim among the words that bear on it: in a fence, those are the comments on its line."""
+    if block.is_code:
+        return Mention(block, block.start_of(sentence.line), "")
+    return Mention(sentence, max(sentence.text.find(claim), 0), claim)
 
 
 def _as_written(claim: str, sentence: Passage, block: Passage) -> Mention:

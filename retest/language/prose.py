@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Self
 
 from retest.language.cues import cue
@@ -16,6 +16,7 @@ from retest.model.document import Block, Shape
 REACH = 400  # characters of a sentence that are read on each side of a mention
 LONGEST_SENTENCE = 800
 _CONTEXT = 500  # characters either side of a sentence
+_LINES_IN_A_COMMENT = 5  # that are read of one
 _SHELLS = ("bash", "sh", "shell", "zsh", "fish", "console", "shell-session", "powershell", "pwsh")
 
 
@@ -98,6 +99,9 @@ class Passage:
         for start, text in zip(self._line_starts, self.text.split("\n"), strict=True):
             yield Mention(self, start, text)
 
+    def start_of(self, line: int) -> int:
+        return self._line_starts[line - self.line]
+
     def line_at(self, position: int) -> int:
         return self.line + bisect_right(self._line_starts, position) - 1
 
@@ -117,6 +121,22 @@ class Passage:
     def introduction(self) -> str:
         """The last sentence of its lead, folded and blotted."""
         return last_sentence(self.lead)
+
+    @cached_property
+    def comments_by_line(self) -> list[list[str]]:
+        """Of code. A comment heads the lines up to the next, or to a blank one.
+
+        One that heads nothing speaks of the lines above it.
+        """
+        lines = (line.strip() for line in self.text.split("\n"))
+        runs = [list(run) for _, run in groupby(lines, lambda line: (not line, line[:1] == "#"))]
+        padded = [[""], *runs, [""], [""]]
+        found = []
+        for above, run, below, further in zip(padded, runs, padded[2:], padded[3:], strict=False):
+            around = above[-_LINES_IN_A_COMMENT:][::-1]
+            around += [] if further[0] else below[:1]
+            found += [[line for line in around if line.startswith("#")]] * len(run)
+        return found
 
     @cached_property
     def _ends(self) -> list[int]:
@@ -163,6 +183,17 @@ class Mention:
     @property
     def is_quoted(self) -> bool:
         return self.passage.text[self.start - 1 : self.start] == "`"
+
+    @property
+    def is_in_first_sentence(self) -> bool:
+        passage = self.passage
+        is_first = not passage.context or passage.context.startswith(passage.text)
+        return is_first and passage.sentence_around(self.start)[0] == 0
+
+    @property
+    def comments(self) -> list[str]:
+        """In a code block, the lines of comment that speak of its line, nearest first."""
+        return self.passage.comments_by_line[self.line - self.passage.line]
 
     def part(self, start: int, end: int) -> "Mention":
         return Mention(self.passage, self.start + start, self.text[start:end])

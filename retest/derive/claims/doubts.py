@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from retest.language.cues import cue
+from retest.language.disowning import is_disowned
 from retest.language.inline import BLOT
 from retest.language.prose import Mention
 from retest.language.stance import Stance
@@ -45,6 +46,8 @@ _BEFORE_THE_NAME = {
 
 def doubt_of(mention: Mention) -> Doubt | None:
     """Why the text may not mean that the thing is in this project now."""
+    if is_disowned(mention):
+        return Doubt.AVOIDED
     lead = mention.passage.introduction
     before = f"{lead} {mention.before}" if lead.rstrip("*_ ").endswith(":") else mention.before
     sentence = before + BLOT + mention.after
