@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from retest.language.cues import cue
+from retest.language.disowning import is_disowned
 from retest.language.inline import folded
 from retest.language.prose import Mention, Passage
 
@@ -22,13 +23,14 @@ class Stance:
     @property
     def is_asserted(self) -> bool:
         """Said of this project today: not banned, denied, supposed or past."""
-        return not (self.is_banned or self._is_dismissed or self.is_supposed or self.is_past)
+        denied = self.is_banned or self._is_dismissed or self.is_disowned
+        return not (denied or self.is_supposed or self.is_past)
 
     @property
     def is_ordered(self) -> bool:
         """Close: "Use X"."""
         ordered = self._ban is None and cue("stance.order").search(self._before)
-        return bool(ordered or self._turns_a_ban)
+        return bool(ordered or self._turns_a_ban) and not self.is_disowned
 
     @property
     def is_banned(self) -> bool:
@@ -41,6 +43,11 @@ class Stance:
         if cue("stance.called_forbidden").match(self._mention.after):
             return True
         return bool(self._ban and cue("stance.use_of").fullmatch(self._before, self._ban.end()))
+
+    @property
+    def is_disowned(self) -> bool:
+        """Close: "Nobody should run X", "Wrong: X", "We stopped using X"."""
+        return is_disowned(self._mention)
 
     @property
     def is_supposed(self) -> bool:

@@ -32,6 +32,19 @@ def test_a_disowned_manager_is_no_claim(root, text):
     assert failing(root, text) == []
 
 
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ("Never, ever, use yarn.", "no-check"),
+        ("We stopped using yarn.", "no-check"),
+        ("Always use yarn.", "untested"),
+    ],
+)
+def test_a_disowned_manager_gets_no_check_that_it_is_in_use(repo, rule, status):
+    repo.write({"package.json": "{}", "pnpm-lock.yaml": "", "AGENTS.md": f"# Rules\n\n- {rule}"})
+    assert list(repo.statuses().values()) == [status]
+
+
 @COMMANDS
 @pytest.mark.parametrize(
     "text",
