@@ -42,7 +42,7 @@ WORLDS = {
     "no-frob": ({}, {"bin/frob": ""}),
 }
 SANDBOXED_WORLDS = {
-    "use-venv": ({}, {"tree_sitter.py": ""}),
+    "use-venv": ({}, {"psycopg.py": ""}),
     "no-iso": edit("bin/stamp", "echo 2.3", "echo 2.4"),
     "ignore-tz-test": edit(
         "Makefile", "test-timezone:\n\t@echo off by one hour; false", "test-timezone:\n\ttrue"

@@ -105,7 +105,7 @@ def test_a_file_outside_the_project_is_read_only_when_trusted(repo, home, way):
         (repo.root / "AGENTS.md").symlink_to(outside)
     elif way == "import":
         repo.write({"CLAUDE.md": "@~/rules.md\n"})
-    sources = ("~/*.md",) if way == "sources" else ()
+    sources = ("~/rules.md",) if way == "sources" else ()
 
     refused = read(repo, sources=sources)
     assert (refused.untrusted, refused.directives) == ((str(outside),), ())
