@@ -15,7 +15,7 @@ from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
 from retest.model.status import State, Status
 from retest.operations import add as adding
-from retest.operations.add import Verdict
+from retest.operations.add.vetting import Verdict
 from retest.reports.objects import results_object
 from retest.reports.wording import meaning
 

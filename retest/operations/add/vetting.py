@@ -1,0 +1,109 @@
+"""Running and proving a draft. Nothing is written."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from retest.checks.foregone import why_foregone
+from retest.checks.permissions import Permissions
+from retest.checks.runner import Runner, provable_method, usual_method
+from retest.config.editing import entry_text
+from retest.model.directive import Directive
+from retest.model.evidence import Method, Observation, Outcome
+from retest.operations.add.draft import Draft
+from retest.operations.add.objections import ensure_harmless, left_to_a_person
+from retest.operations.project import Project
+from retest.store.trust import NoTrust
+from retest.system.stamps import now
+
+
+class DraftTest(Struct, frozen=True):
+    method: Method
+    seen: Observation
+    seconds: float
+    proof: bool = False  # it ran after `lapses_after`
+
+
+class Verdict(Struct, frozen=True):
+    draft: Draft
+    trials: tuple[DraftTest, ...] = ()
+    refusal: str | None = None  # why it can't be saved
+    failed: DraftTest | None = None  # the trial whose detail the refusal quotes
+
+    @property
+    def outcomes(self) -> set[Outcome]:
+        return {trial.seen.outcome for trial in self.trials if not trial.proof}
+
+    @property
+    def is_inconclusive(self) -> bool:
+        return bool(self.failed and self.failed.seen.outcome is Outcome.INCONCLUSIVE)
+
+    @property
+    def entry(self) -> str:
+        return entry_text(self.draft.id, self.draft.keys)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.draft.id,
+            "file": self.draft.file,
+            "entry": self.entry,
+            "refusal": self.refusal,
+            "trials": [
+                {"method": trial.method.value, "proof": trial.proof, **to_builtins(trial.seen)}
+                for trial in self.trials
+            ],
+        }
+
+
+def vet(project: Project, draft: Draft) -> Verdict:
+    """Run and prove a draft, with no trust."""
+    ensure_harmless(project, draft)
+    directive = draft.directive
+    if foregone := why_foregone(directive):
+        return Verdict(draft, refusal=foregone)
+    trials = []
+    untrusted = Permissions(project.tree, project.config, NoTrust(project.root))
+    with Runner(project.repo, untrusted, for_drafts=True) as runner:
+        for trial in _trials(runner, directive):
+            trials.append(trial)
+            if fault := _fault(trial):
+                return Verdict(draft, tuple(trials), fault, failed=trial)
+    return Verdict(draft, tuple(trials), left_to_a_person(project, draft))
+
+
+def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:
+    check = directive.check
+    if check.holds_while:
+        whole = _trial(runner, directive, Method.PREDICATE)
+        yield whole
+        # A lapse ends the list early and outranks a doubt, so it could hide a bad probe.
+        if whole.seen.outcome is Outcome.LAPSED and len(check.holds_while) > 1:
+            for probe in check.holds_while:
+                alone = replace(directive, check=replace(check, holds_while=(probe,)))
+                if _fault(trial := _trial(runner, alone, Method.PREDICATE)):
+                    yield trial
+    if check.violation:
+        yield _trial(runner, directive, Method.VIOLATION)
+    if check and check.lapses_after:
+        method = provable_method(directive) or usual_method(directive)
+        yield _trial(runner, directive, method, proof=True)
+
+
+def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = False) -> DraftTest:
+    start = now()
+    seen = (runner.prove if proof else runner.test)(directive, method)
+    seen = seen or Observation(Outcome.INCONCLUSIVE, "its `only_if` is false here")
+    return DraftTest(method, seen, (now() - start).total_seconds(), proof)
+
+
+def _fault(trial: DraftTest) -> str | None:
+    seen = trial.seen
+    if seen.outcome is Outcome.INCONCLUSIVE:
+        return f"its {'proof' if trial.proof else trial.method} is inconclusive: {seen.detail}"
+    if trial.proof and seen.outcome is Outcome.HOLDS:
+        return (
+            f"it still holds after `lapses_after`, so it was not shown able to fail: {seen.detail}"
+        )
+    return None

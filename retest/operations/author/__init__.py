@@ -1,0 +1,1 @@
+"""Having the user's own agent write checks."""
