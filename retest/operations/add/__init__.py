@@ -4,19 +4,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from retest.checks.foregone import why_foregone as why_foregone
-from retest.checks.permissions import Permissions as Permissions
 from retest.checks.permissions import file_request
-from retest.checks.runner import Runner as Runner
-from retest.checks.runner import provable_method as provable_method
-from retest.checks.runner import usual_method as usual_method
-from retest.config.editing import entry_text as entry_text
 from retest.config.editing import save_entry
-from retest.model.directive import Directive as Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence, Outcome
-from retest.model.evidence import Method as Method
-from retest.model.evidence import Observation as Observation
 from retest.model.status import State
 from retest.operations.add.draft import Draft
 from retest.operations.add.objections import ensure_harmless, left_to_a_person
@@ -27,8 +18,6 @@ from retest.operations.project.recording import Recorder
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.testing import exit_code
 from retest.store.folder import edit_lock
-from retest.store.trust import NoTrust as NoTrust
-from retest.system.stamps import now as now
 
 
 class AddResult(JobResult, frozen=True, kw_only=True):
