@@ -10,6 +10,7 @@ from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.evidence import Observation, Outcome
 from retest.model.tables import Keys, Table
+from retest.probes.change import Change, NoProof
 from retest.repo.view import Repo
 from retest.sandbox.protocol import Ran
 
@@ -36,6 +37,13 @@ class Probe(Table, frozen=True):
     def observe(self, repo: Repo, shell: Shell) -> Observation:
         """Raises CannotTell where there is nothing to look at, or it can't be seen."""
         raise NotImplementedError
+
+    def undoing(self, repo: Repo) -> Change:
+        """The change that takes away all that it rests on. It is asked only while it holds.
+
+        To prove the probe is to see it lapse after that. Raises NoProof if there is no such change.
+        """
+        raise NoProof("retest knows no change that would make it lapse")
 
     @property
     def command(self) -> str | None:

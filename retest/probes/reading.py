@@ -5,6 +5,7 @@ import msgspec
 from retest.model.errors import CannotTell
 from retest.model.tables import Invalid, Keys, choose_from, described, ensure_filled, read_table
 from retest.probes import BY_KEY, Probe, Succeeds
+from retest.probes.selection import GlobProbe
 from retest.repo.files.globs import alternatives
 
 
@@ -29,8 +30,12 @@ def _read_probe(value: object, at: Keys) -> Probe:
     probe = read_table(_kind_of(value, at), value, at)
     for key in value.keys() - {"is", "contains"}:
         ensure_filled(value[key], (*at, key))
+    exceptions = probe.exceptions if isinstance(probe, GlobProbe) else ()
+    for glob in exceptions:
+        ensure_filled(glob, (*at, "except"))
     try:
-        alternatives(probe.path or "")
+        for glob in (probe.path or "", *exceptions):
+            alternatives(glob)
     except CannotTell as cause:
         raise Invalid(at, str(cause), "write a shorter one") from None
     probe.validate(at)
