@@ -18,7 +18,7 @@ from retest.model.units import DAY, counted
 from retest.operations import status as looking
 from retest.operations.overdue import Overdue
 from retest.reports.objects import losses_object, status_object
-from retest.reports.wording import DISPLAY_ORDER, ago, decision_in_words, minute, tally
+from retest.reports.wording import DISPLAY_ORDER, ago, authorship, decision_in_words, minute, tally
 from retest.system.stamps import now
 
 _EXPLAINED = (Status.NEEDS_REVIEW, Status.INCONCLUSIVE, Status.KEPT)
@@ -27,7 +27,7 @@ _MOST_PREFERENCES = 10  # there are often hundreds, which would scroll all else 
 _NEXT_STEP = {
     Status.NEEDS_REVIEW: "`retest review` walks through those that need review.",
     Status.UNTESTED: "`retest sweep` tests those never tested.",
-    Status.NO_CHECK: "`retest suggest` and `retest add` help to write checks.",
+    Status.NO_CHECK: "`retest author` has your agent write checks; `retest add` takes your own.",
 }
 
 
@@ -135,7 +135,7 @@ def _print_state(state: State, id_width: int, as_of: datetime | None) -> None:
 
 def _facts(state: State, as_of: datetime | None) -> str:
     when = minute if as_of else ago
-    facts = []
+    facts = ["claim"] if state.directive.is_claim else []
     if (state.status in _EXPLAINED or state.retired) and state.directive.source:
         facts.append(str(state.directive.source))
     if state.lapses:
@@ -146,6 +146,7 @@ def _facts(state: State, as_of: datetime | None) -> str:
         facts.append("machines disagree")
     if state.status is Status.HOLDING and state.current:
         facts.append("check seen to fail" if state.seen_to_fail else "check never seen to fail")
+    facts += filter(None, [authorship(state)])
     if state.decision:
         facts.append(f"{decision_in_words(state.decision)} {when(state.decision.time)}")
     return "; ".join(facts)

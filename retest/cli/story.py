@@ -8,7 +8,14 @@ from retest.model.evidence import Evidence, Run
 from retest.model.status import State, Status
 from retest.model.units import counted
 from retest.reports.key_evidence import ending, last_lines, telling_records, telling_runs
-from retest.reports.wording import decision_in_words, kind_in_words, meaning, minute, provenance
+from retest.reports.wording import (
+    authorship,
+    decision_in_words,
+    kind_in_words,
+    meaning,
+    minute,
+    provenance,
+)
 
 OUTPUT_LINES = 8
 HISTORY_LINES = 10
@@ -20,12 +27,14 @@ def print_rule(state: State) -> None:
     say(bold(directive.id), "  ", verdict)
     entry = directive.declared_in if state.current else None
     rows = [
-        ("Rule", directive.rule),
-        ("Reason", directive.reason or "none is stated"),
+        (directive.noun.capitalize(), directive.rule),
+        *([] if directive.is_claim else [("Reason", directive.reason or "none is stated")]),
         ("Source", str(directive.source or entry or "in no file now")),
         ("Kind", kind_in_words(state)),
         ("Standing", state.standing.value),
     ]
+    if supplied := authorship(state):
+        rows.append(("Written", supplied))
     if directive.trouble:
         rows.append(("Trouble", directive.trouble))
     table([(dim(label), text) for label, text in rows], indent=2)

@@ -10,7 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
 
-from retest.config.entries import read_entry
+from retest.config.entries import read_entry, section_for
 from retest.model.config import SHARED_FILE
 from retest.model.errors import RetestError
 from retest.system.text import decode, encoding_of, write_atomically
@@ -20,20 +20,25 @@ def entry_text(id: str, keys: Mapping[str, Any]) -> str:
     """One entry, as it would stand in the file."""
     entries = tomlkit.table(is_super_table=True)
     entries[id] = _filled(tomlkit.table(), keys)
-    return tomlkit.dumps({"directive": entries})
+    return tomlkit.dumps({section_for(keys): entries})
 
 
 def save_entry(root: Path, id: str, keys: Mapping[str, Any], file: str = SHARED_FILE) -> None:
-    """Add an entry, or set these keys of the one with this id. A bad result is refused."""
+    """Add an entry, or set these keys of the one with this id. A bad result is refused.
+
+    A key whose value is None is removed.
+    """
     with _editing(root, file) as document:
-        entries = document.setdefault("directive", tomlkit.table(is_super_table=True))
+        claims = document.get("claim")
+        section = "claim" if isinstance(claims, dict) and id in claims else section_for(keys)
+        entries = document.setdefault(section, tomlkit.table(is_super_table=True))
         if not isinstance(entries, dict) or not isinstance(entries.get(id, {}), dict):
-            raise RetestError(f"{file}: [directive.{id}] must be a table")
+            raise RetestError(f"{file}: [{section}.{id}] must be a table")
         if id in entries:
             _filled(entries[id], keys)
         else:
             entries[id] = _filled(tomlkit.table(), keys)
-        read_entry(id, entries[id].unwrap(), file)
+        read_entry(id, entries[id].unwrap(), file, section)
 
 
 def save_settings(root: Path, values: Mapping[str, Any]) -> None:
@@ -63,7 +68,10 @@ def _editing(root: Path, name: str) -> Iterator[tomlkit.TOMLDocument]:
 
 def _filled(table: Table, keys: Mapping[str, Any]) -> Table:
     for key, value in keys.items():
-        table[key] = _item(value)
+        if value is not None:
+            table[key] = _item(value)
+        elif key in table:
+            del table[key]
     return table
 
 

@@ -1,11 +1,14 @@
-"""Reading one `[directive.ID]` table."""
+"""Reading one `[directive.ID]` or `[claim.ID]` table."""
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
-import msgspec
+from msgspec import field
+from msgspec.structs import asdict, replace
 
+from retest.model.authorship import unedited
 from retest.model.check import Check, Violation, slowness
 from retest.model.config import Entry
 from retest.model.directive import Directive, Kind, plain
@@ -19,10 +22,7 @@ _ID = re.compile(r"\w[\w.-]{0,99}")
 
 
 class _Written(Table, frozen=True, kw_only=True):
-    rule: str
     source: str | None = None
-    reason: str | None = None
-    kind: Kind | None = None
     family: str | None = None
     watch: tuple[str, ...] = ()
     weight: float = 1
@@ -33,18 +33,33 @@ class _Written(Table, frozen=True, kw_only=True):
     timeout: str = Check().timeout
     sandbox: str | None = None
     on_host: bool = False
+    by_agent: dict[str, str] = field(default_factory=dict)
 
 
-def read_entry(id: str, table: object, declared_in: str) -> Entry:
+class _Rule(_Written, frozen=True, kw_only=True):
+    rule: str
+    reason: str | None = None
+    kind: Kind | None = None
+
+
+class _Claim(_Written, frozen=True, kw_only=True):
+    text: str
+
+
+def section_for(keys: object) -> str:
+    """The section of `retest.toml` that an entry with these keys belongs in."""
+    return "claim" if isinstance(keys, Mapping) and "text" in keys else "directive"
+
+
+def read_entry(id: str, table: object, declared_in: str, section: str = "directive") -> Entry:
     """Raises Invalid at the first fault."""
-    at = ("directive", id)
+    at = (section, id)
     if not _ID.fullmatch(id):
         raise Invalid(at, f'"{id[:100]}" can\'t be an id', "use letters, digits, - and _")
-    written = read_table(_Written, table, at)
-    ensure_filled(plain(written.rule), (*at, "rule"))
+    written = _read_keys(table, at)
     if not 0 < written.weight < math.inf:
         raise Invalid((*at, "weight"), f"`weight` is {written.weight:g}", "it must be above 0")
-    check = _read_check(written, at)
+    check, is_claim = _read_check(written, at), section == "claim"
     if check and written.kind in (Kind.IRREVERSIBLE, Kind.PREFERENCE):
         key = "holds_while" if check.holds_while else "violation"
         cause = f"`{key}` is set, but nothing ever runs for a rule of kind {written.kind}"
@@ -55,30 +70,49 @@ def read_entry(id: str, table: object, declared_in: str) -> Entry:
         rule=written.rule,
         reason=written.reason,
         kind=written.kind or (Kind.VIOLATION if by_violation else Kind.CHECKABLE),
-        guess=None if written.kind or check else "its entry gives no kind and no check",
+        guess=None if written.kind or check or is_claim else "its entry gives no kind and no check",
         check=check,
         family=written.family,
         watch=written.watch,
         weight=written.weight,
         declared_in=declared_in,
+        is_claim=is_claim,
     )
+    if by_agent := unedited(directive, written.by_agent):
+        directive = replace(directive, by_agent=by_agent)
     return Entry(directive, written.source)
 
 
-def faulty_entry(id: str, table: object, declared_in: str, fault: str) -> Entry:
+def faulty_entry(
+    id: str, table: object, declared_in: str, fault: str, section: str = "directive"
+) -> Entry:
     """What is left of a bad entry: it stays listed, with its history, and nothing runs for it."""
     given = table if isinstance(table, dict) else {}
     text = {key: value for key, value in given.items() if isinstance(value, str) and value.strip()}
     untestable = text.get("kind") in (Kind.IRREVERSIBLE, Kind.PREFERENCE)
     directive = Directive(
         id=id,
-        rule=text.get("rule", id),
+        rule=text.get("rule") or text.get("text", id),
         reason=text.get("reason"),
         kind=Kind(text["kind"]) if untestable else Kind.CHECKABLE,
         declared_in=declared_in,
         trouble=f"its entry has a fault: {fault}",
+        is_claim=section == "claim",
     )
     return Entry(directive, text.get("source"))
+
+
+def _read_keys(table: object, at: Keys) -> _Rule:
+    if at[0] != "claim":
+        written = read_table(_Rule, table, at)
+        ensure_filled(plain(written.rule), (*at, "rule"))
+        return written
+    for key in sorted({"rule", "reason", "kind"} & as_table(table, at).keys()):
+        remedy = "its words go in `text`" if key == "rule" else "only a [directive] has"
+        raise Invalid((*at, key), f"a claim has no `{key}`", remedy)
+    keys = asdict(read_table(_Claim, table, at))
+    ensure_filled(plain(keys["text"]), (*at, "text"))
+    return _Rule(rule=keys.pop("text"), **keys)
 
 
 def _read_check(written: _Written, at: Keys) -> Check:
@@ -102,7 +136,7 @@ def _read_violation(table: object, at: Keys) -> Violation | None:
     if table is None:
         return None
     violation = read_table(Violation, as_table(table, at), at)
-    for key, value in msgspec.structs.asdict(violation).items():
+    for key, value in asdict(violation).items():
         ensure_filled(value, (*at, key))
     ensure_pattern(violation.harm, (*at, "harm"))
     ensure(lambda limit: slowness(limit, 1), violation.slower_than, (*at, "slower_than"))

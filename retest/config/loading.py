@@ -41,7 +41,7 @@ from retest.repo.files import WorkTree
 from retest.sandbox.profiles import bundled_profiles
 from retest.system.text import decode
 
-_SECTIONS = ("retest", "directive", "sandbox", "audit")
+_SECTIONS = ("retest", "directive", "claim", "sandbox", "audit")
 
 T = TypeVar("T", bound=Table)
 
@@ -123,20 +123,28 @@ class _MergedFiles:
         return profiles
 
     def entries(self, sandboxes: list[str]) -> tuple[Entry, ...]:
+        rules, claims = (self._entries_in(section, sandboxes) for section in ("directive", "claim"))
+        for id in sorted(claims.keys() & rules.keys()):
+            del claims[id]
+            with self.reporting():
+                raise Invalid(("claim", id), f"a rule has the id {id} too", "rename the claim")
+        return (*rules.values(), *claims.values())
+
+    def _entries_in(self, section: str, sandboxes: list[str]) -> dict[str, Entry]:
         entries = {}
-        for id, table in self.sections["directive"].items():
-            file = self._file_of(("directive", id))
+        for id, table in self.sections[section].items():
+            file = self._file_of((section, id))
             try:
-                entries[id] = read_entry(id, table, file.path)
-                ensure_known(entries[id].directive.check.sandbox, sandboxes, ("directive", id))
+                entries[id] = read_entry(id, table, file.path, section)
+                ensure_known(entries[id].directive.check.sandbox, sandboxes, (section, id))
             except Invalid as fault:
                 self.problems.append(self._file_of(fault.keys).problem(fault))
-                entries[id] = faulty_entry(id, table, file.path, str(self.problems[-1]))
-        for id, file in self._unreadable("directive").items():
-            at = ("directive", id)
-            scraps = _overridden(self.sections["directive"].get(id), file.scraps(at))
-            entries[id] = faulty_entry(id, scraps, file.path, str(file.unreadable[at]))
-        return tuple(entries.values())
+                entries[id] = faulty_entry(id, table, file.path, str(self.problems[-1]), section)
+        for id, file in self._unreadable(section).items():
+            at = (section, id)
+            scraps = _overridden(self.sections[section].get(id), file.scraps(at))
+            entries[id] = faulty_entry(id, scraps, file.path, str(file.unreadable[at]), section)
+        return entries
 
     def _unreadable(self, section: str) -> dict[str, TomlFile]:
         tables = ((keys, file) for file in self.files for keys in file.unreadable)

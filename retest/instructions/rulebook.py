@@ -25,7 +25,7 @@ _WORDS_TO_RECOGNISE = 3
 
 
 class Rulebook:
-    """Every rule of a project. An entry takes the place of the found rule that it quotes."""
+    """Every rule and written claim. A rule's entry takes the place of the found rule it quotes."""
 
     def __init__(
         self,
@@ -57,13 +57,13 @@ class Rulebook:
     def _placed(self, entry: Entry) -> Directive:
         directive = entry.directive
         try:
-            span = self._cited(entry.source, directive.rule) if entry.source else None
+            span = self._cited(entry.source, directive) if entry.source else None
         except CannotTell as trouble:
             return replace(directive, trouble=directive.trouble or str(trouble))
         span = span or self._recognised(directive.rule)
         if span is None:
             return directive
-        near = self._found_at(span)
+        near = [] if directive.is_claim else self._found_at(span)
         quoted = [d for d in near if _quotes(directive.rule, d.rule)] if len(near) > 1 else near
         return self._in_place_of(directive, span, quoted or near)
 
@@ -92,8 +92,8 @@ class Rulebook:
             placed = replace(placed, kind=found[0].kind, guess=found[0].guess)
         return replace(placed, reason=declared.reason or (found[0].reason if found else None))
 
-    def _cited(self, source: str, rule: str) -> Span:
-        file = self._search(self._open(source))
+    def _cited(self, source: str, directive: Directive) -> Span:
+        file, rule = self._search(self._open(source)), directive.rule
         match file.find(rule):
             case [span]:
                 return span
@@ -101,7 +101,8 @@ class Rulebook:
                 return ours
             case [first, second]:
                 lines = f"lines {first.line} and {second.line}"
-                raise CannotTell(f"its `rule` fits both {lines} of {source}; quote more of it")
+                key = "text" if directive.is_claim else "rule"
+                raise CannotTell(f"its `{key}` fits both {lines} of {source}; quote more of it")
         closest = file.closest(rule)
         offer = f'; the closest, at line {closest[0]}, is "{closest[1]}"' if closest else ""
         raise CannotTell(f"its text is no longer in {source}{offer}")

@@ -71,7 +71,7 @@ class Problem(Struct, frozen=True):
 
 
 class Entry(Struct, frozen=True):
-    """`[directive.ID]`, before its rule is looked up in the file that it names."""
+    """`[directive.ID]` or `[claim.ID]`, before its text is looked up in the file that it names."""
 
     directive: Directive
     source: str | None = None

@@ -42,6 +42,7 @@ class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
     keys: dict[str, Any] = {}  # as they would stand in `retest.toml`
     guess: str | None = None
     recipe: str | None = None
+    is_claim: bool = False
 
 
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):

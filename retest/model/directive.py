@@ -49,6 +49,19 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     weight: float = 1
     declared_in: str | None = None  # the file that holds its entry, if it has one
     trouble: str | None = None  # why its entry can't be tested as it stands
+    is_claim: bool = False  # it describes and orders nothing; `rule` is then its text
+    by_agent: tuple[
+        str, ...
+    ] = ()  # those of check, reason and kind that stand as an agent gave them
+
+    @property
+    def noun(self) -> str:
+        return "claim" if self.is_claim else "rule"
+
+    @property
+    def section(self) -> str:
+        """Of `retest.toml`, for its entry."""
+        return "claim" if self.is_claim else "directive"
 
     @property
     def testable(self) -> bool:

@@ -118,6 +118,7 @@ def census(location: Location, listener: Listener = NOBODY) -> CensusResult:
 
 
 def take_census(project: Project, states: Sequence[State], most_dated: int = MOST_DATED) -> Census:
+    states = [state for state in states if not state.directive.is_claim]
     directives = [state.directive for state in states]
     kinds = Counter(directive.kind for directive in directives)
     lapses = _lapses(project, [state for state in states if state.lapses], most_dated)

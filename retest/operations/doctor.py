@@ -56,11 +56,11 @@ def _config(project: Project) -> Part:
     try:
         if project.problems:
             return Part("config", False, "\n".join(map(str, project.problems)))
-        checked = sum(directive.testable for directive in project.directives)
+        rules = [directive for directive in project.directives if not directive.is_claim]
     except RetestError as error:
         return Part("config", False, str(error))
-    rules = counted(len(project.directives), "rule")
-    return Part("config", True, f"{rules}, {checked:,} with a check")
+    checked = sum(rule.testable for rule in rules)
+    return Part("config", True, f"{counted(len(rules), 'rule')}, {checked:,} with a check")
 
 
 def _ledger(project: Project) -> Part:

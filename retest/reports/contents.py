@@ -12,7 +12,7 @@ from retest.operations.census import MOST_DATED, Census, take_census
 from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
 from retest.operations.project import Project
-from retest.reports.wording import DISPLAY_ORDER
+from retest.reports.wording import DISPLAY_ORDER, how_many
 from retest.system.git import head
 from retest.system.stamps import now
 
@@ -37,11 +37,12 @@ class Report(Struct, frozen=True, kw_only=True):
         if not self.states:
             return "No rules to report"
         if waiting := len(self.having(Status.NEEDS_REVIEW)):
-            rules = counted(len(self.states), "rule")
+            rules = how_many(self.states)
             return f"{waiting:,} of {rules} {'needs' if waiting == 1 else 'need'} review"
-        if unknown := len(self.having(Status.INCONCLUSIVE)):
-            return f"{counted(unknown, 'rule')} could not be tested"
-        return "No rule needs review" if self.census.tested else "No rule has been tested yet"
+        if unknown := self.having(Status.INCONCLUSIVE):
+            return f"{how_many(unknown)} could not be tested"
+        is_tested = any(state.results for state in self.states)
+        return "No rule needs review" if is_tested else "No rule has been tested yet"
 
     @property
     def personal_notice(self) -> str | None:

@@ -11,6 +11,7 @@ from retest.model.status import State, Status
 from retest.model.tables import Invalid
 from retest.operations.project import Project
 from retest.reports.contents import Report
+from retest.reports.wording import authorship
 from retest.system.text import decode
 
 
@@ -35,8 +36,11 @@ class Flag(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        lines = [f"Rule: {' '.join(self.state.directive.rule.split())}"]
+        directive = self.state.directive
+        lines = [f"{directive.noun.capitalize()}: {' '.join(directive.rule.split())}"]
         lines.append(f"Seen: {self.state.detail}")
+        if supplied := authorship(self.state):
+            lines.append(f"Note: {supplied}")
         lines += (f"{each.purpose}: {each.command}" for each in remedies(self.state))
         return "\n".join(lines)
 
@@ -92,5 +96,5 @@ class _Locator:
             return directive.source
         if path not in self._files:
             self._files[path] = TomlFile(path, decode((self._root / path).read_bytes()))
-        line = self._files[path].problem(Invalid(("directive", directive.id), "")).line or 1
+        line = self._files[path].problem(Invalid((directive.section, directive.id), "")).line or 1
         return Span(path, line, line)

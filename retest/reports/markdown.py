@@ -10,7 +10,7 @@ from retest.reports.contents import Report
 from retest.reports.flags import remedies
 from retest.reports.key_evidence import DISPUTE, ending, last_lines, telling_records, telling_runs
 from retest.reports.prose import pieces
-from retest.reports.wording import DISPLAY_ORDER, meaning, provenance, tally
+from retest.reports.wording import DISPLAY_ORDER, authorship, meaning, provenance, tally
 
 OUTPUT_LINES = 12
 _IN_FULL = (Status.NEEDS_REVIEW, Status.INCONCLUSIVE)
@@ -96,7 +96,8 @@ def _group(report: Report, status: Status) -> Iterator[str]:
     for state in states:
         rule = state.directive
         facts = [_code(str(rule.source or rule.declared_in))]
-        facts += ["personal"] * (rule.id in report.personal)
+        facts += ["claim"] * rule.is_claim + ["personal"] * (rule.id in report.personal)
+        facts += filter(None, [authorship(state)])
         if rule.id in ages:
             facts.append(ages[rule.id])
         elif state.last_tested:
@@ -116,7 +117,8 @@ def _story(state: State, facts: str) -> Iterator[str]:
     yield f"### {_code(rule.id)}"
     yield f"> {inline(rule.rule)}"
     yield facts
-    yield f"**Reason:** {inline(rule.reason or 'none is stated')}"
+    if not rule.is_claim:
+        yield f"**Reason:** {inline(rule.reason or 'none is stated')}"
     records = telling_records(state)
     if state.detail and state.detail not in (record.detail for record in records):
         yield f"**Trouble:** {inline(state.detail)}"

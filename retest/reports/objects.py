@@ -28,6 +28,7 @@ def directive_object(state: State) -> Json:
         "guess": directive.guess,
         "check": directive.check.written() if directive.check else None,
         "recipe": directive.recipe,
+        "by_agent": list(directive.by_agent),
         "seen_to_fail": state.seen_to_fail,
         "detail": state.detail,
         "machines_disagree": bool(state.disputed),
@@ -56,7 +57,10 @@ def decision_object(decision: Decision) -> Json:
 
 
 def status_object(unread: Unread, states: Iterable[State]) -> Json:
-    return {"directives": list(map(directive_object, states)), **input_object(unread)}
+    listed: Json = {"directives": [], "claims": []}
+    for state in states:
+        listed[f"{state.directive.section}s"].append(directive_object(state))
+    return listed | input_object(unread)
 
 
 def results_object(unread: Unread, results: Sequence[Tested], states: Iterable[State]) -> Json:

@@ -73,6 +73,7 @@ def _environment() -> jinja2.Environment:
         "telling_records": key_evidence.telling_records,
         "ending": key_evidence.ending,
         "last_lines": key_evidence.last_lines,
+        "authorship": wording.authorship,
         "meaning": wording.meaning,
         "provenance": wording.provenance,
         "kind_in_words": wording.kind_in_words,

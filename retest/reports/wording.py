@@ -1,7 +1,7 @@
 """How states and evidence are put into words, the same in the terminal and in reports."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from retest.model.decision import Decision
@@ -45,6 +45,10 @@ _SHOWS = {
         "says nothing of its reason."
     ),
 }
+_SHOWS_OF_A_CLAIM = {
+    Outcome.HOLDS: "It was so when it was tested, as far as the check captures what it says.",
+    Outcome.LAPSED: "What it says did not test true. The text may want mending, or the check may.",
+}
 _WITHOUT_EVIDENCE = {
     Status.UNVERIFIABLE: "Testing this rule would do the damage, so nothing is ever run for it.",
     Status.PREFERENCE: "A preference has no condition to test.",
@@ -62,22 +66,41 @@ def meaning(state: State) -> str:
     if state.retired and state.current:
         return "It was withdrawn, but agents can still read it: its text is in its file."
     assert evidence is not None
+    if state.directive.is_claim:
+        return _SHOWS_OF_A_CLAIM[evidence.outcome]
     return _SHOWS[evidence.method, evidence.outcome]
 
 
 def kind_in_words(state: State) -> str:
     directive = state.directive
+    if directive.is_claim:
+        return "a claim, which describes and orders nothing"
     kind = (
         "irreversible; never run" if directive.kind is Kind.IRREVERSIBLE else directive.kind.value
     )
     return f"{kind} (a guess: {directive.guess})" if directive.guess else kind
 
 
-def tally(states: Iterable[State]) -> str:
-    """Such as `3 rules: 1 needs review, 2 holding`."""
-    counts = Counter(state.status for state in states)
-    parts = [_so_many(counts[status], status) for status in DISPLAY_ORDER if counts[status]]
-    return f"{counted(counts.total(), 'rule')}: {', '.join(parts)}" if parts else "No rules"
+def authorship(state: State) -> str | None:
+    """Such as `check and reason by an agent`."""
+    parts = state.directive.by_agent
+    return f"{' and '.join(parts)} by an agent" if parts else None
+
+
+def how_many(states: Iterable[State]) -> str:
+    """Such as `3 rules and 1 claim`."""
+    counts = Counter(state.directive.noun for state in states)
+    return " and ".join(counted(counts[noun], noun) for noun in ("rule", "claim") if counts[noun])
+
+
+def tally(states: Sequence[State]) -> str:
+    """Such as `3 rules: 1 needs review, 2 holding. 1 claim: 1 holding`."""
+    tallies = []
+    for noun in ("rule", "claim"):
+        counts = Counter(state.status for state in states if state.directive.noun == noun)
+        if parts := [_so_many(counts[each], each) for each in DISPLAY_ORDER if counts[each]]:
+            tallies.append(f"{counted(counts.total(), noun)}: {', '.join(parts)}")
+    return ". ".join(tallies) or "No rules"
 
 
 def _so_many(count: int, status: Status) -> str:

@@ -11,8 +11,8 @@ from retest.model.directive import Kind
 from retest.model.evidence import Outcome
 from retest.model.output import masked
 from retest.model.status import Lapse, State
-from retest.model.units import counted
 from retest.operations.project import Project
+from retest.reports.wording import how_many
 from retest.store import ledger
 from retest.store.folder import FOLDER
 
@@ -43,7 +43,8 @@ def in_words(states: Iterable[State]) -> str:
     if not doubted:
         return ""
     doubted.sort(key=lambda each: (-each[0].directive.weight, _since(each[1])))
-    lines = [f"retest has evidence of a lapse for {counted(len(doubted), 'rule')} of this project:"]
+    these = how_many(state for state, _ in doubted)
+    lines = [f"retest has evidence of a lapse for {these} of this project:"]
     room = BUDGET - len(f"{lines[0]}\n{_left_out(len(doubted))}\n{_CLOSING}")
     for number, (state, lapses) in enumerate(doubted):
         line = _line(state, lapses)
@@ -65,7 +66,9 @@ def _told(state: State) -> list[Lapse]:
 def _line(state: State, lapses: list[Lapse]) -> str:
     directive = state.directive
     of_condition = [lapse for lapse in lapses if not lapse.evidence.claim]
-    fact = "its condition" if of_condition else "something that it states"
+    fact = (
+        "its condition" if of_condition and not directive.is_claim else "something that it states"
+    )
     day = _since(of_condition or lapses).astimezone(UTC).date()
     place = f" ({_cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
     rule = _cut(directive.rule, _LONGEST_RULE).replace('"', "'")

@@ -70,7 +70,7 @@ class Project:
 
     @cached_property
     def directives(self) -> list[Directive]:
-        """Every rule, with the retired ones whose text is in no file any more."""
+        """Every rule and written claim, with the retired ones whose text is in no file any more."""
         return with_retired(self._reading.directives, self.config.entries, self.decisions)
 
     @cached_property

@@ -21,7 +21,7 @@ def claims_by_rule(project: Project, directives: Sequence[Directive]) -> dict[st
         on_line[finding.path, finding.line].append(finding)
     quoting = defaultdict(list)
     for other in project.directives:
-        if other.declared_in and (span := other.source):
+        if other.declared_in and not other.is_claim and (span := other.source):
             for line in range(span.line, span.end_line + 1):
                 quoting[span.path, line].append(other.rule)
     return {
@@ -39,7 +39,9 @@ def claims_by_rule(project: Project, directives: Sequence[Directive]) -> dict[st
 def _is_anothers(finding: Finding, directive: Directive, rules_there: list[str]) -> bool:
     """Where entries share a paragraph, a claim belongs to the one that quotes it, if any does."""
     claim = plain(finding.claim)
-    return claim not in plain(directive.rule) and any(claim in plain(r) for r in rules_there)
+    if claim in plain(directive.rule):
+        return False
+    return directive.is_claim or any(claim in plain(rule) for rule in rules_there)
 
 
 def record_claims(

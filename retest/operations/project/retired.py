@@ -17,12 +17,14 @@ from retest.store.decisions import SHARED
 
 
 def snapshot(directive: Directive, *, shared: bool) -> Snapshot:
-    if shared and directive.declared_in == LOCAL_FILE:
-        return Snapshot(keys={"kind": directive.kind.value})  # the rest is nobody else's business
-    keys: dict[str, Any] = {"kind": directive.kind.value, "reason": directive.reason}
-    keys |= {"family": directive.family, **directive.check.written()}
+    keys: dict[str, Any] = {"kind": directive.kind.value}
+    if shared and directive.declared_in == LOCAL_FILE:  # the rest is nobody else's business
+        return Snapshot(keys=keys, is_claim=directive.is_claim)
+    keys |= {"reason": directive.reason, "family": directive.family, **directive.check.written()}
     given = {key: value for key, value in keys.items() if value}
-    return Snapshot(keys=given, guess=directive.guess, recipe=directive.recipe)
+    return Snapshot(
+        keys=given, guess=directive.guess, recipe=directive.recipe, is_claim=directive.is_claim
+    )
 
 
 def with_retired(
@@ -70,9 +72,8 @@ def _recalled(decision: Decision, declared: Directive | None) -> Directive:
         then = read_entry("retired", keys, SHARED).directive
     except Invalid as fault:
         then = faulty_entry("retired", keys, SHARED, fault.cause).directive
-    then = replace(
-        then, id=decision.directive, declared_in=None, guess=was.guess, recipe=was.recipe
-    )
+    then = replace(then, id=decision.directive, declared_in=None, is_claim=was.is_claim)
+    then = replace(then, guess=was.guess, recipe=was.recipe)
     if declared is None:
         return then
     if declared.guess and not declared.trouble:
