@@ -10,6 +10,7 @@ import click
 from retest.cli.options import here, json_option
 from retest.cli.results import print_problem
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say
+from retest.model.check import Check, Violation
 from retest.model.directive import Kind
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
@@ -19,18 +20,31 @@ from retest.operations.add.vetting import Verdict
 from retest.reports.objects import results_object
 from retest.reports.wording import meaning
 
+_ORDER = (
+    "source",
+    "rule",
+    "text",
+    "reason",
+    "kind",
+    *Check.__struct_fields__,
+    "watch",
+    "family",
+    "weight",
+)
 _LABEL_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 
 
 @click.command()
 @click.argument("id")
 @click.option("--rule", metavar="TEXT", help="The rule, or a unique part of it in --source.")
+@click.option(
+    "--text", metavar="TEXT", help="In place of --rule: a description, to add as a claim."
+)
 @click.option("--reason", metavar="TEXT", help="Why the rule exists.")
 @click.option("--source", type=click.Path(exists=True, dir_okay=False), help="The file it is in.")
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="Else, the check's.")
 @click.option(
     "--holds-while",
-    "probes",
     metavar="PROBE",
     multiple=True,
     help="A command that exits 0 while the reason holds, or a probe in braces.",
@@ -38,24 +52,26 @@ _LABEL_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 @click.option("--obey", metavar="CMD", help="A violation's control, which obeys the rule.")
 @click.option("--violate", metavar="CMD", help="The same, breaking the rule.")
 @click.option("--harm", metavar="RE", help="What the violation prints when it does harm.")
+@click.option("--fetch", metavar="CMD", help="Gets what a violation needs, with the network.")
+@click.option("--setup", metavar="CMD", help="Runs before each arm of a violation.")
+@click.option("--verify", metavar="CMD", help="Runs after each arm, and fails on harm.")
+@click.option("--slower-than", metavar="LIMIT", help="The harm is slowness: 30s, or 3x.")
+@click.option("--trials", type=int, metavar="N", help="Times to try a violation that passes.")
+@click.option("--only-if", metavar="PROBE", multiple=True, help="Where the rule applies.")
 @click.option("--lapses-after", metavar="CMD", help="A change that must make the check lapse.")
+@click.option("--timeout", metavar="TIME", help="For each command, such as 30s.")
+@click.option("--sandbox", metavar="NAME", help="The sandbox to run in.")
+@click.option("--on-host", is_flag=True, default=None, help="Run the predicate in no sandbox.")
+@click.option("--watch", metavar="GLOB", multiple=True, help="A change here brings a test forward.")
+@click.option("--family", metavar="NAME", help="Rules that tend to lapse alike.")
+@click.option("--weight", type=float, metavar="N", help="How much a late lapse would cost.")
+@click.option("--by-agent", is_flag=True, help="An agent wrote it, and may revise it later.")
 @click.option("--dry-run", is_flag=True, help="Try the check and print its entry; store nothing.")
 @json_option
-def add(
-    id: str,
-    source: str | None,
-    probes: tuple[str, ...],
-    obey: str | None,
-    violate: str | None,
-    harm: str | None,
-    lapses_after: str | None,
-    dry_run: bool,
-    as_json: bool,
-    **text: str | None,
-) -> None:
-    """Try a rule's check, and add both to retest.toml.
+def add(id: str, by_agent: bool, dry_run: bool, as_json: bool, **typed: Any) -> None:
+    """Try the check of a rule or a claim, and add both to retest.toml.
 
-    ID is a new name, with --rule; or the id of a rule that `retest status` already lists.
+    ID is a new name, with --rule or --text; or the id of a rule that `retest status` already lists.
 
     Nothing is added if the check is inconclusive (exit 3), or if it can't fail, replaces a
     written check or would close an open lapse (exit 2). Otherwise it exits as `run` does.
@@ -67,18 +83,13 @@ def add(
         --holds-while '{ fails = "python3 -m flask", saying = "No module" }'
       retest add serial --rule "Never run the tests in parallel." --dry-run \\
         --obey "pytest -q" --violate "pytest -q -n 4" --harm "already in use"
+      retest add locales --text "There are 7 locales" --source AGENTS.md \\
+        --holds-while '{ names = "src/locales/*.json", count = 7 }'
       retest add no-force-push --rule "Never force-push." --kind irreversible
     """
     location = here()
-    written = [_probe(probe) for probe in probes]
-    keys = _given(
-        source=_source(location.root, source) if source else None,
-        **text,
-        holds_while=written[0] if len(written) == 1 else written or None,
-        violation=_given(obey=obey, violate=violate, harm=harm) or None,
-        lapses_after=lapses_after,
-    )
-    done = adding.add(location, id, keys, dry_run, None if as_json else _print_trials)
+    keys = _keys(location.root, typed)
+    done = adding.add(location, id, keys, dry_run, None if as_json else _print_trials, by_agent)
     if as_json:
         listed = results_object(done.unread, done.evidence, [done.state] if done.state else [])
         print_json(listed | {"draft": done.verdict.as_json()})
@@ -126,11 +137,20 @@ def _print_trials(verdict: Verdict) -> None:
             paragraph(seen.detail, indent=_LABEL_WIDTH)
 
 
-def _given(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
+def _keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
+    """In the order of the manual, whatever the order of the flags."""
+    given = {key: value for key, value in typed.items() if value not in (None, ())}
+    if violation := {key: given[key] for key in Violation.__struct_fields__ if key in given}:
+        given["violation"] = violation
+    for key in given.keys() & {"holds_while", "only_if"}:
+        probes = [_probe(each, key) for each in given[key]]
+        given[key] = probes[0] if len(probes) == 1 else probes
+    if "source" in given:
+        given["source"] = _source(root, given["source"])
+    return {key: given[key] for key in _ORDER if key in given}
 
 
-def _probe(typed: str) -> Any:
+def _probe(typed: str, key: str) -> Any:
     # A shell's `{ cmd; }` group is a command too.
     if not re.match(r"\s*\{\s*\w+\s*=.*\}\s*$", typed, re.DOTALL) or re.search(
         r";\s*\}\s*$", typed
@@ -140,7 +160,8 @@ def _probe(typed: str) -> Any:
         return tomllib.loads(f"probe = {typed}")["probe"]
     except tomllib.TOMLDecodeError as error:
         example = """'{ exists = "uv.lock" }'"""
-        raise RetestError(f"--holds-while is not a TOML table ({error}); try {example}") from None
+        flag = key.replace("_", "-")
+        raise RetestError(f"--{flag} is not a TOML table ({error}); try {example}") from None
 
 
 def _source(root: Path, typed: str) -> str:

@@ -11,15 +11,14 @@ from retest.model.decision import Decision
 from retest.model.directive import digest
 from retest.model.errors import RetestError, StorageError
 from retest.model.units import format_size
-from retest.store.folder import FOLDER, stored_path
+from retest.store.folder import FOLDER, append_line, share, stored_path
 from retest.store.lines import BadLine, LineReader, ensure_possible, fields_of
 from retest.system.places import user_data
-from retest.system.text import decode, encoding_of
+from retest.system.text import decode
 
 FILE = "decisions.jsonl"
 SHARED = f"{FOLDER}/{FILE}"
 LARGEST_LOG = 64 * 2**20
-_UNION = f"{FILE} merge=union"
 _READER = LineReader(Decision)
 
 
@@ -41,7 +40,7 @@ class Log:
     def append(self, decision: Decision) -> None:
         """Once this returns, the decision outlives a crash."""
         try:
-            _append_line(self.path, json.dumps(fields_of(decision), ensure_ascii=False))
+            append_line(self.path, json.dumps(fields_of(decision), ensure_ascii=False))
         except UnicodeEncodeError:
             cause = "its file's name is not valid Unicode"
             raise RetestError(f"{decision.directive} can't be recorded: {cause}") from None
@@ -100,23 +99,7 @@ class Logs:
 
     def append(self, decision: Decision, log: Log) -> None:
         if log is self.shared:
-            attributes = stored_path(self._root, ".gitattributes")
-            if not attributes.exists() or _UNION not in decode(attributes.read_bytes()):
-                _append_line(attributes, _UNION)
+            share(self._root, FILE)
         else:
             log.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         log.append(decision)
-
-
-def _append_line(path: Path, line: str) -> None:
-    """In the file's own encoding, and on a line of its own even after a torn write."""
-    saved = path.read_bytes() if path.exists() else b""
-    encoding = encoding_of(saved)
-    line.encode()  # raises for a lone surrogate, which could never be read back
-    if encoding == "cp1252":
-        line = "".join(char if char.isascii() else json.dumps(char)[1:-1] for char in line)
-    start = "" if not saved or saved.endswith("\n".encode(encoding)) else "\n"
-    with path.open("ab") as file:
-        file.write(f"{start}{line}\n".encode(encoding))
-        file.flush()
-        os.fsync(file.fileno())

@@ -1,10 +1,13 @@
 """The `.retest` folder. It can arrive by `git pull`, so nothing in it is taken on faith."""
 
+import json
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from retest.model.errors import StorageError
+from retest.system.text import decode, encoding_of
 
 FOLDER = ".retest"
 _IGNORE = """\
@@ -33,6 +36,29 @@ def prepare_folder(root: Path) -> None:
             ignore.write_text(_IGNORE)
     except OSError as error:
         raise StorageError(f"{FOLDER}/ can't be written: {error.strerror}") from None
+
+
+def share(root: Path, name: str) -> None:
+    """Let git take a file whose lines are only ever added, and merge it without conflict."""
+    prepare_folder(root)
+    for file, line in ((".gitignore", f"!{name}"), (".gitattributes", f"{name} merge=union")):
+        path = stored_path(root, file)
+        if not path.exists() or line not in decode(path.read_bytes()):
+            append_line(path, line)
+
+
+def append_line(path: Path, line: str) -> None:
+    """In the file's own encoding, and on a line of its own even after a torn write."""
+    saved = path.read_bytes() if path.exists() else b""
+    encoding = encoding_of(saved)
+    line.encode()  # raises for a lone surrogate, which could never be read back
+    if encoding == "cp1252":
+        line = "".join(char if char.isascii() else json.dumps(char)[1:-1] for char in line)
+    start = "" if not saved or saved.endswith("\n".encode(encoding)) else "\n"
+    with path.open("ab") as file:
+        file.write(f"{start}{line}\n".encode(encoding))
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def sweep_lock(root: Path) -> AbstractContextManager[None]:

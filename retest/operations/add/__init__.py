@@ -14,9 +14,11 @@ from retest.operations.add.objections import ensure_harmless, left_to_a_person
 from retest.operations.add.vetting import Verdict, vet
 from retest.operations.job import JobResult, Location, Unread
 from retest.operations.project import Project
+from retest.operations.project.lines import Lines
 from retest.operations.project.recording import Recorder
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.testing import exit_code
+from retest.store.authored import Remark
 from retest.store.folder import edit_lock
 
 
@@ -32,11 +34,12 @@ def add(
     keys: dict[str, Any],
     dry_run: bool = False,
     on_verdict: Callable[[Verdict], None] | None = None,
+    by_agent: bool = False,
 ) -> AddResult:
     """Vet an entry and, unless it is refused, save it. `on_verdict` is called in between."""
-    by_person = not location.for_agent
+    by_person, by_agent = not location.for_agent, by_agent or location.for_agent
     with location.load() as project:
-        verdict = vet(project, Draft.of(project, id, keys, by_person))
+        verdict = vet(project, Draft.of(project, id, keys, by_person, by_agent))
         if on_verdict:
             on_verdict(verdict)
         if dry_run or verdict.refusal:
@@ -68,7 +71,10 @@ def save(project: Project, verdict: Verdict) -> None:
             ensure_harmless(latest, draft)
             if objection := left_to_a_person(latest, draft):
                 raise RetestError(f"{draft.id} was not added: {objection}")
-        save_entry(project.root, draft.id, draft.keys, draft.file)
+        save_entry(project.root, draft.id, draft.keys | dict.fromkeys(draft.dropped), draft.file)
+        if draft.directive.by_agent and draft.directive.source:
+            lines = Lines(project)
+            lines.remark(lines.at(draft.directive.source), Remark.CHECKED)
 
 
 def _record(project: Project, verdict: Verdict) -> list[Evidence]:

@@ -23,7 +23,7 @@ _WRONG_GUESS = "if that guess is wrong, a person can give its kind, with `retest
 def ensure_harmless(project: Project, draft: Draft) -> None:
     """Raises, before anything runs, unless an irreversible rule would stay irreversible."""
     directive = draft.directive
-    if directive.kind is Kind.IRREVERSIBLE:
+    if directive.kind is Kind.IRREVERSIBLE or _only_looks(directive):
         return
     for other in project.directives:
         if other.kind is not Kind.IRREVERSIBLE or (other.guess and draft.overrules_guess):
@@ -38,32 +38,44 @@ def ensure_harmless(project: Project, draft: Draft) -> None:
         raise RetestError(f"{cause}; {_WRONG_GUESS}")
 
 
+def _only_looks(directive: Directive) -> bool:
+    """A claim that runs nothing takes no rule's place, and does no more than the audit does."""
+    check = directive.check
+    runs = check.violation or check.lapses_after or any(probe.command for probe in check.probes)
+    return directive.is_claim and not runs
+
+
 def left_to_a_person(project: Project, draft: Draft) -> str | None:
     """Why saving this draft would amount to a decision, if it would."""
     for state in _displaced(project, draft):
         if cause := _objection(project, draft, state):
             remedy = f"that is for a person to change, by editing {draft.file}"
+            if state.directive.id != draft.id and "check" in state.directive.by_agent:
+                remedy = "an agent can revise it under that id"
             return f"{state.directive.id} {cause}; {remedy}"
     return None
 
 
 def _objection(project: Project, draft: Draft, state: State) -> str | None:
     old, new = state.directive, draft.directive
-    if old.declared_in and old.check and not old.recipe:
+    is_revised = draft.revises and old.id == new.id
+    if old.declared_in and old.check and not (old.recipe or is_revised):
         return f"already has a check in {old.declared_in}"
-    if old.declared_in and (draft.is_new or old.declared_in != draft.file):
+    if old.declared_in and ((draft.is_new and not is_revised) or old.declared_in != draft.file):
         return f"is already in {old.declared_in}"
-    if draft.is_new and old.id == new.id and old.source and not _overlap(old, new):
-        return "is the id of another rule"
+    is_elsewhere = not _overlap(old, new) if old.source else is_revised and not old.trouble
+    if draft.is_new and old.id == new.id and (is_elsewhere or old.is_claim != new.is_claim):
+        return f"is the id of another {old.noun}"
     if state.standing is not Standing.UNCONFIRMED:
         return f"was {state.standing} as it stands"
     # A false claim stays with its id, whatever the check.
     if any(old.id != new.id or not lapse.evidence.claim for lapse in state.lapses):
         return "has an open lapse, which this entry would close"
-    if old.check and not new.check and not draft.overrules_guess:
-        return "has a derived check, which this entry would remove"
-    if _derived_check_fails(project, old):
-        return "has a derived check that says lapsed, which this entry would hide"
+    check = "derived check" if old.recipe else "check"
+    if old.check and not (new.check or draft.overrules_guess or new.kind is Kind.IRREVERSIBLE):
+        return f"has a {check}, which this entry would remove"
+    if _check_fails(project, old):
+        return f"has a {check} that says lapsed, which this entry would hide"
     return None
 
 
@@ -75,6 +87,9 @@ def _displaced(project: Project, draft: Draft) -> Iterator[State]:
         old = state.directive
         if old.id == new.id:
             yield state
+        elif old.is_claim or new.is_claim:
+            if old.is_claim == new.is_claim and _words(old) == _words(new) and _overlap(old, new):
+                yield state
         elif old.declared_in or state.retired:
             # Two entries may share a paragraph, each with words of its own.
             elsewhere = old.source and new.source and not _overlap(old, new)
@@ -84,12 +99,12 @@ def _displaced(project: Project, draft: Draft) -> Iterator[State]:
             yield state
     if all(state.directive.id != new.id for state in states):
         # An id that was once in use brings its history with it.
-        past = Directive(id=new.id, rule=new.rule, kind=new.kind)
+        past = Directive(id=new.id, rule=new.rule, kind=new.kind, is_claim=new.is_claim)
         decisions = [each for each in project.decisions if each.directive == new.id]
         yield assess(past, project.ledger.history(new.id), decisions)
 
 
-def _derived_check_fails(project: Project, directive: Directive) -> bool:
+def _check_fails(project: Project, directive: Directive) -> bool:
     """Looked at now, since no sweep may have run yet."""
     probes = [probe for probe in directive.check.holds_while if probe.reach is Reach.REPOSITORY]
     return bool(probes) and observe_all(probes, project.repo).outcome is Outcome.LAPSED
