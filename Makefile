@@ -4,7 +4,7 @@ EXTRAS = $(shell $(PYTHON) -c 'import tomllib; \
 	extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; \
 	print(*extras.keys() - {"dev"}, sep=",")')
 
-.PHONY: demo quick test oldest newest lint bench docs lock
+.PHONY: demo quick test hosts oldest newest lint bench docs lock
 
 demo: .venv/ready
 	$(BIN)/retest demo
@@ -14,6 +14,8 @@ quick: .venv/ready-dev
 
 test: .venv/ready-dev .venv/wheels
 	$(BIN)/pytest -n auto --cold
+
+hosts: .venv/hosts
 
 oldest:
 	$(PYTHON) -m venv --clear .venv/oldest
@@ -58,4 +60,9 @@ lock: .venv/ready
 .venv/wheels: tests/loop/wheels.txt | .venv/ready
 	rm -rf $@ $@.part
 	grep -v '^#' $< | xargs -L 1 $(BIN)/pip download --quiet --only-binary :all: --dest $@.part
+	mv $@.part $@
+
+.venv/hosts: tests/hosts/rig/requirements.txt | .venv/ready
+	rm -rf $@ $@.part
+	$(BIN)/pip install --quiet --no-deps --target $@.part --requirement $<
 	mv $@.part $@

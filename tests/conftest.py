@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import warm_start
+from tests.hosts.rig import Rig
 from tests.support import Repo
 
 settings.register_profile(
@@ -17,7 +18,7 @@ _OUTER_VARIABLES = ("RETEST_", "XDG_", "GITHUB_", "CLAUDE_", "CODEX_")
 
 
 _NOT_QUICK = ("sandbox", "browser", "slow")
-_MARKERS_OF_FIXTURES = {"way": "sandbox", "browser": "browser"}
+_MARKERS_OF_FIXTURES = {"way": "sandbox", "browser": "browser", "rig": "slow"}
 
 
 def pytest_addoption(parser):
@@ -85,3 +86,8 @@ def home(tmp_path_factory, monkeypatch, pytestconfig):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "project")
+
+
+@pytest.fixture
+def rig(tmp_path):
+    return Rig(tmp_path / "rig")

@@ -1,0 +1,23 @@
+"""The rig keeps the real hosts away from this machine's network, variables and programs."""
+
+import pytest
+
+from tests.hosts.rig import KEY
+
+
+@pytest.mark.parametrize("command", [["claude", "-p"], ["codex", "exec"]], ids=" ".join)
+def test_a_host_talks_to_the_scripted_model(rig, repo, command):
+    run = rig.run(command, cwd=repo.root, stdin="Is the oven warm?", script=["Not yet."])
+
+    assert (run.code, run.out.strip()) == (0, "Not yet."), run.err
+    assert "Is the oven warm?" in run.requests[0].text
+    assert KEY in str(run.requests[0].headers)
+
+
+def test_a_command_has_only_loopback_and_the_rigs_variables(rig, repo, monkeypatch):
+    monkeypatch.setenv("PLANTED", "1")
+    looks = "echo ${PLANTED-unset} $HOME; command -v claude; sed -n 's/:.*//p' /proc/net/dev"
+
+    run = rig.run(["sh", "-c", looks], cwd=repo.root)
+
+    assert run.out.split() == ["unset", str(rig.home), str(rig.bin / "claude"), "lo"]
