@@ -19,7 +19,7 @@ def _causes(directive: Directive) -> Iterator[str | None]:
     yield from (probe.why_foregone(directive) for probe in check.holds_while)
     if check.violation:
         yield from _of_violation(check.violation)
-    elif check.lapses_after and not any(probe.command for probe in check.holds_while):
+    elif check.lapses_after and not any(probe.command for probe in check.leaves):
         yield "its check runs no command, so `lapses_after` can't sway it; leave that out"
 
 

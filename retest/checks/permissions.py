@@ -161,8 +161,8 @@ class Permissions:
         paths: set[str] = set()
         for probe in directive.check.probes:
             with suppress(CannotTell):
-                if probe.path and probe.reads_content:
-                    paths.update(self._tree.glob(probe.path))
+                if probe.reads_content:
+                    paths.update(probe.paths_in(self._tree))
         return sorted(
             {self._tree.shown(p) for p in paths if self._tree.why_out_of_reach(p) == Secret.why}
         )
@@ -207,7 +207,7 @@ def _subject(directive: Directive) -> str:
 
 def _visit(probe: Probe, tree: WorkTree) -> None:
     if pattern := probe.path:
-        matches = tree.glob(pattern)
+        matches = probe.paths_in(tree)
         for path in (pattern, *matches) if probe.reads_content else ():
             tree.locate(path)
 
@@ -217,7 +217,9 @@ def _commands(directive: Directive) -> dict[str, str]:
     commands: dict[str, str | None] = {}
     for key, probes in (("only_if", check.only_if), ("holds_while", check.holds_while)):
         for number, probe in enumerate(probes, 1):
-            commands[f"{key} {number}" if len(probes) > 1 else key] = probe.command
+            label = f"{key} {number}" if len(probes) > 1 else key
+            for branch, leaf in enumerate(probe.leaves, 1):
+                commands[label if leaf is probe else f"{label}, any {branch}"] = leaf.command
     for key in ("fetch", "setup", "obey", "violate", "verify"):
         commands[key] = getattr(check.violation, key, None)
     commands["lapses_after"] = check.lapses_after

@@ -37,7 +37,7 @@ def usual_method(directive: Directive) -> Method:
 
 def provable_method(directive: Directive) -> Method | None:
     """The method that `lapses_after` can sway: only commands see a change made in a sandbox."""
-    if any(probe.command for probe in directive.check.holds_while):
+    if any(probe.command for probe in directive.check.leaves):
         return Method.PREDICATE
     return Method.VIOLATION if directive.check.violation else None
 
@@ -99,7 +99,7 @@ class Runner:
     def _probes_the_mirror(self, directive: Directive) -> bool:
         """An image, unlike the mirror, may take minutes to get, for a rule that is never picked."""
         check = directive.check
-        probes = directive.testable and any(probe.command for probe in check.holds_while)
+        probes = directive.testable and any(probe.command for probe in check.leaves)
         return probes and not check.on_host and self._permissions.sandbox_name(directive) == "host"
 
     def _observe(

@@ -45,7 +45,13 @@ class Check(Table, frozen=True):
 
     @property
     def probes(self) -> tuple["Probe", ...]:
-        return self.only_if + self.holds_while
+        """Each probe that may look or run, out of any `any`. Those of `only_if` too."""
+        return tuple(leaf for probe in self.only_if for leaf in probe.leaves) + self.leaves
+
+    @property
+    def leaves(self) -> tuple["Probe", ...]:
+        """Those of `holds_while` alone."""
+        return tuple(leaf for probe in self.holds_while for leaf in probe.leaves)
 
     @property
     def seconds(self) -> float:

@@ -1,6 +1,7 @@
 """Turning the tables that users write into typed values, with errors that say what to type."""
 
 from collections.abc import Callable, Iterable
+from datetime import date
 from difflib import get_close_matches
 from enum import Enum
 from functools import cache
@@ -115,5 +116,6 @@ def _wanted(kind: Any) -> str:
         bool: "true or false",
         int: "a whole number",
         float: "a number",
+        date: "a date, such as 2026-06-30",
         tuple: 'a list of strings, such as ["a", "b"]',
     }.get(get_origin(kind) or kind, "a table of strings")

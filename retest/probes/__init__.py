@@ -1,5 +1,6 @@
 """What a check can ask of the world. To add a type of probe, write its module and list it here."""
 
+from retest.probes.any_of import AnyOf
 from retest.probes.base import Probe, Reach, Shell, observe_all
 from retest.probes.command import Fails, Succeeds
 from retest.probes.dependency import Dependency
@@ -7,6 +8,7 @@ from retest.probes.exists import Exists, Missing
 from retest.probes.in_project import InProject
 from retest.probes.installed import Installed, NotInstalled
 from retest.probes.matches import Lacks, Matches
+from retest.probes.names import Names
 from retest.probes.operating_system import Os
 from retest.probes.setting import SettingContains, SettingIs
 from retest.probes.task import Task
@@ -28,10 +30,14 @@ BY_KEY: dict[str, type[Probe]] = {
     "not_installed": NotInstalled,
     "os": Os,
     "task": Task,
+    "names": Names,
+    "until": Until,
+    "any": AnyOf,
 }
 
 __all__ = [
     "BY_KEY",
+    "AnyOf",
     "Dependency",
     "Exists",
     "Fails",
@@ -40,6 +46,7 @@ __all__ = [
     "Lacks",
     "Matches",
     "Missing",
+    "Names",
     "NotInstalled",
     "Os",
     "Probe",

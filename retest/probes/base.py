@@ -11,6 +11,7 @@ from retest.model.errors import CannotTell
 from retest.model.evidence import Observation, Outcome
 from retest.model.tables import Keys, Table
 from retest.probes.change import Change, NoProof
+from retest.repo.files import Tree
 from retest.repo.view import Repo
 from retest.sandbox.protocol import Ran
 
@@ -24,6 +25,7 @@ class Reach(Enum):
     MACHINE = auto()  # no commit can sway it
     CLOCK = auto()  # every machine would agree, and no commit can sway it
     COMMAND = auto()  # it runs in a sandbox, so `lapses_after` can prove it
+    MIXED = auto()  # ask each of its `leaves`
 
 
 class Probe(Table, frozen=True):
@@ -46,6 +48,11 @@ class Probe(Table, frozen=True):
         raise NoProof("retest knows no change that would make it lapse")
 
     @property
+    def leaves(self) -> tuple["Probe", ...]:
+        """The probes that do its looking. Ask these, and not it, what they run and read."""
+        return (self,)
+
+    @property
     def command(self) -> str | None:
         """What it runs."""
         return None
@@ -56,9 +63,18 @@ class Probe(Table, frozen=True):
         return None
 
     @property
+    def pattern(self) -> str | None:
+        """What it seeks in the text of those files, comments and all."""
+        return None
+
+    @property
     def program(self) -> str | None:
         """The program whose coming or going would sway it."""
         return None
+
+    def paths_in(self, tree: Tree) -> list[str]:
+        """What can be seen at `path`."""
+        return tree.glob(self.path) if self.path else []
 
     def validate(self, at: Keys) -> None:
         """Raises Invalid for a value that has the right type and still can't be used."""
@@ -110,6 +126,6 @@ def observed(holds: bool, detail: str) -> Observation:
     return Observation(Outcome.HOLDS if holds else Outcome.LAPSED, detail)
 
 
-def some_of(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
-    return ", ".join(paths[:3]) + more
+def some_of(paths: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+    return ", ".join(paths[:most]) + more

@@ -5,6 +5,7 @@ from retest.model.directive import Directive
 from retest.model.evidence import Observation, Outcome
 from retest.model.tables import Keys
 from retest.probes.base import Probe, Reach, Shell
+from retest.probes.change import Change, NoProof
 from retest.probes.command_paths import why_unseen
 from retest.probes.patterns import ensure_pattern, why_indiscriminate
 from retest.repo.view import Repo
@@ -38,6 +39,9 @@ class CommandProbe(Probe, frozen=True):
         if not cause and (unseen := why_unseen(ran, repo.tree)):
             outcome, detail = Outcome.INCONCLUSIVE, f"exits {ran.exit_code}, but {unseen}"
         return Observation(outcome, f"{quoted(self.command)} {detail}")
+
+    def undoing(self, repo: Repo) -> Change:
+        raise NoProof(f"only `lapses_after` can sway {quoted(self.command)}")
 
 
 class Succeeds(CommandProbe, frozen=True):

@@ -9,6 +9,7 @@ from retest.model.evidence import Observation, Outcome
 from retest.model.tables import Keys, ensure
 from retest.model.versions import in_range, lowest, overlap, validate_range, within
 from retest.probes.base import Probe, Reach, Shell, observed, some_of
+from retest.probes.change import Change, NoProof, renamed
 from retest.repo.dependencies import FILES_READ, Dependencies, Requirement, Resolved
 from retest.repo.dependencies.ranges import FROM_AN_ADDRESS
 from retest.repo.paths import upwards
@@ -43,6 +44,14 @@ class Dependency(Probe, frozen=True):
         if seen.outcome is Outcome.LAPSED and (doubt := project.why_unseen(self.dependency)):
             raise CannotTell(doubt)
         return seen
+
+    def undoing(self, repo: Repo) -> Change:
+        manifests = {each.manifest for each in repo.dependencies.named(self.dependency)}
+        files = renamed(repo.tree, sorted(manifests), self.dependency)
+        change = Change(f"taking {self.dependency} out of {some_of(list(files))}", files)
+        if left := change.applied_to(repo).dependencies.named(self.dependency):
+            raise NoProof(f"retest can't take {self.dependency} out of {left[0].manifest}")
+        return change
 
     def validate(self, at: Keys) -> None:
         ensure(validate_range, self.range, (*at, "is"))

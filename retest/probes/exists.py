@@ -5,28 +5,26 @@ import re
 from retest.model.directive import Directive
 from retest.model.errors import Unseen
 from retest.model.evidence import Observation
-from retest.probes.base import Probe, Reach, Shell, observed, some_of
+from retest.probes.base import Shell, observed, some_of
+from retest.probes.change import Change
+from retest.probes.selection import GlobProbe
 from retest.repo.view import Repo
 
 _ALWAYS_THERE = re.compile(r"[./*]+|(?:\./)?\.(?:git|retest)/?")
 
 
-class _Presence(Probe, frozen=True):
-    reach = Reach.REPOSITORY
-
-    @property
-    def path(self) -> str:
-        raise NotImplementedError
+class _Presence(GlobProbe, frozen=True):
+    sees_own_files = True
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        found = repo.tree.find(self.path)
+        found = self.select(repo.tree)
         if not (paths := found.paths) and found.unseen:
             raise Unseen(found.unseen)
         seen = f"found {some_of(paths)}" if paths else f"nothing is at {self.path}"
         return observed(bool(paths) == isinstance(self, Exists), seen)
 
     def why_foregone(self, rule: Directive) -> str | None:
-        if not _ALWAYS_THERE.fullmatch(self.path):
+        if self.exceptions or not _ALWAYS_THERE.fullmatch(self.path):
             return None
         return f"something is always at {self.path}, so the check can't tell one world from another"
 
@@ -40,6 +38,10 @@ class Exists(_Presence, frozen=True):
     def path(self) -> str:
         return self.exists
 
+    def undoing(self, repo: Repo) -> Change:
+        paths = self.select(repo.tree).paths
+        return Change(f"removing {some_of(paths)}", dict.fromkeys(paths))
+
 
 class Missing(_Presence, frozen=True):
     family = "missing"
@@ -49,3 +51,7 @@ class Missing(_Presence, frozen=True):
     @property
     def path(self) -> str:
         return self.missing
+
+    def undoing(self, repo: Repo) -> Change:
+        path = self.new_path(repo.tree.root)
+        return Change(f"adding {path}", {path: b""})

@@ -1,10 +1,10 @@
 """`{ installed = "NAME" }` and `{ not_installed = "NAME" }`: a program is on PATH, or is not."""
 
-import shutil
-
 from retest.model.evidence import Observation
 from retest.probes.base import Probe, Reach, Shell, observed
+from retest.probes.change import Change
 from retest.repo.view import Repo
+from retest.system.surroundings import Surroundings
 
 
 class _OnPath(Probe, frozen=True):
@@ -15,7 +15,7 @@ class _OnPath(Probe, frozen=True):
         raise NotImplementedError
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        path = shutil.which(self.program)
+        path = repo.surroundings.which(self.program)
         where = f"is on PATH, at {path}" if path else "is not on PATH"
         return observed(bool(path) == isinstance(self, Installed), f"`{self.program}` {where}")
 
@@ -29,6 +29,10 @@ class Installed(_OnPath, frozen=True):
     def program(self) -> str:
         return self.installed
 
+    def undoing(self, repo: Repo) -> Change:
+        without = Surroundings(programs={self.program: None})
+        return Change(f"taking `{self.program}` off PATH", surroundings=without)
+
 
 class NotInstalled(_OnPath, frozen=True):
     family = "notinstalled"
@@ -38,3 +42,7 @@ class NotInstalled(_OnPath, frozen=True):
     @property
     def program(self) -> str:
         return self.not_installed
+
+    def undoing(self, repo: Repo) -> Change:
+        having = Surroundings(programs={self.program: f"/usr/bin/{self.program}"})
+        return Change(f"putting `{self.program}` on PATH", surroundings=having)

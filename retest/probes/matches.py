@@ -6,15 +6,18 @@ from retest.model.directive import Directive
 from retest.model.errors import CannotTell, Unseen
 from retest.model.evidence import Observation
 from retest.model.tables import Keys
-from retest.probes.base import Probe, Reach, Shell, observed, some_of
+from retest.probes.base import Shell, observed, some_of
+from retest.probes.change import Change, NoProof, without_matches
+from retest.probes.examples import texts_like
 from retest.probes.patterns import ensure_pattern, why_indiscriminate
+from retest.probes.selection import GlobProbe
 from retest.repo.files import Tree
 from retest.repo.view import Repo
 from retest.system.patterns import search
 
 
-class _Search(Probe, frozen=True):
-    reach = Reach.REPOSITORY
+class _Search(GlobProbe, frozen=True):
+    sees_own_files = True
     reads_content = True
     # A recipe says in words what its pattern seeks. A user knows their own pattern.
     unwritten = ("sought",)
@@ -32,8 +35,16 @@ class Matches(_Search, frozen=True):
     matches: str
     sought: str | None = None
 
+    @property
+    def pattern(self) -> str:
+        return self.matches
+
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        return observed(*_find(self.matches, self.sought, self.file, repo.tree))
+        return observed(*_find(self.matches, self.sought, self, repo.tree))
+
+    def undoing(self, repo: Repo) -> Change:
+        files = without_matches(repo.tree, self.select(repo.tree).paths, self.matches)
+        return Change(f"cutting /{self.matches}/ from {some_of(list(files))}", files)
 
     def validate(self, at: Keys) -> None:
         ensure_pattern(self.matches, (*at, "matches"))
@@ -53,9 +64,23 @@ class Lacks(_Search, frozen=True):
     lacks: str
     sought: str | None = None
 
+    @property
+    def pattern(self) -> str:
+        return self.lacks
+
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        found, seen = _find(self.lacks, self.sought, self.file, repo.tree)
+        found, seen = _find(self.lacks, self.sought, self, repo.tree)
         return observed(not found, seen)
+
+    def undoing(self, repo: Repo) -> Change:
+        texts = ((path, repo.tree.read(path)) for path in self.select(repo.tree).paths)
+        path, text = next((path, text) for path, text in texts if text is not None)
+        for words in texts_like(self.lacks):
+            for edited in (f"{text}\n{words}\n", f"{words}\n{text}"):
+                if search(self.lacks, edited):
+                    added = f'adding "{words[:60]}" to {path}'
+                    return Change(added, {path: edited.encode(errors="replace")})
+        raise NoProof(f"retest can't make up a text that /{self.lacks}/ matches")
 
     def validate(self, at: Keys) -> None:
         ensure_pattern(self.lacks, (*at, "lacks"))
@@ -64,8 +89,8 @@ class Lacks(_Search, frozen=True):
         return why_indiscriminate(self.lacks)
 
 
-def _find(pattern: str, sought: str | None, files: str, tree: Tree) -> tuple[bool, str]:
-    listed, read = tree.find(files), []
+def _find(pattern: str, sought: str | None, probe: _Search, tree: Tree) -> tuple[bool, str]:
+    listed, read = probe.select(tree), []
     unread: CannotTell | None = Unseen(listed.unseen) if listed.unseen else None
     for path in listed.paths:
         try:
@@ -83,6 +108,6 @@ def _find(pattern: str, sought: str | None, files: str, tree: Tree) -> tuple[boo
             return True, f"{path}:{line} has: {words}"
         read.append(path)
     if unread or not read:
-        raise unread or CannotTell(f"there is no file {files}")
+        raise unread or CannotTell(f"there is no file {probe.file}")
     lacking = f"has {sought}" if sought else f"matches /{pattern}/"
     return False, f"nothing in {some_of(read)} {lacking}"

@@ -2,11 +2,15 @@
 
 import os
 import posixpath
+from pathlib import Path
+from typing import ClassVar
 
 from msgspec import field
 
 from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.probes.base import Probe, Reach
+from retest.probes.change import NoProof
+from retest.probes.examples import paths_like
 from retest.repo.files import Listing, Tree
 from retest.repo.files.tree import Found
 from retest.repo.paths import upwards
@@ -18,6 +22,7 @@ class GlobProbe(Probe, frozen=True, kw_only=True):
     """Its `path` is a glob, and so it takes `except`."""
 
     reach = Reach.REPOSITORY
+    sees_own_files: ClassVar[bool] = False  # under `**`; the first probes did, and so still do
 
     excepted: str | tuple[str, ...] = field(name="except", default=())
 
@@ -32,19 +37,34 @@ class GlobProbe(Probe, frozen=True, kw_only=True):
     def select(self, tree: Tree) -> Found:
         """The files and folders at `path`. To except a folder is to except all that is in it."""
         found = tree.find(self.path)
-        paths = found.paths
+        return Found(self._kept(tree.root, found.paths), found.unseen)
+
+    def paths_in(self, tree: Tree) -> list[str]:
+        return self.select(tree).paths
+
+    def new_path(self, root: Path, number: int = 1) -> str:
+        """A path that it would select; or, if it excepts all that were tried, one of those."""
+        like = [
+            p
+            for p in paths_like(self.path, number)
+            if _listing(root, [p]).glob(_relative(self.path))
+        ]
+        if not like:
+            raise NoProof(f"retest can't make up a path that {self.path} matches")
+        return (self._kept(root, like) or like)[0]
+
+    def _kept(self, root: Path, paths: list[str]) -> list[str]:
         if "**" in self.path and not self.sees_own_files:
             paths = [path for path in paths if posixpath.basename(path) not in OWN_FILES]
         if self.exceptions:
-            listed = Listing(tree.root, map(_relative, paths))
+            listed = _listing(root, paths)
             out = {path for glob in self.exceptions for path in listed.glob(_relative(glob))}
             paths = [path for path in paths if out.isdisjoint(upwards(_relative(path)))]
-        return Found(paths, found.unseen)
+        return paths
 
-    @property
-    def sees_own_files(self) -> bool:
-        """Whether `**` matches retest.toml, as it must for the probes that always did."""
-        return False
+
+def _listing(root: Path, paths: list[str]) -> Listing:
+    return Listing(root, map(_relative, paths))
 
 
 def _relative(path: str) -> str:

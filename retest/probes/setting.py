@@ -1,6 +1,7 @@
 """`{ file = "PATH", key = "a.b", is = VALUE }`, or `contains`: a value in TOML, YAML or JSON."""
 
 import json
+import posixpath
 import re
 import reprlib
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from msgspec import field
 from retest.model.directive import Directive
 from retest.model.evidence import Observation
 from retest.probes.base import Probe, Reach, Shell, observed
+from retest.probes.change import Change
 from retest.repo.settings_files import ABSENT, read_settings, setting
 from retest.repo.view import Repo
 
@@ -25,6 +27,10 @@ class _Setting(Probe, frozen=True):
     @property
     def path(self) -> str:
         return self.file
+
+    def undoing(self, repo: Repo) -> Change:
+        empty = b"" if self.file.lower().endswith(".toml") else b"{}"  # which is YAML too
+        return Change(f"emptying {self.file}", {posixpath.normpath(self.file): empty})
 
     def _compare(
         self, repo: Repo, test: Callable[[Any, Any], bool], wanted: Any, failing: str

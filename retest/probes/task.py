@@ -8,8 +8,10 @@ from retest.language.shell import commands_in
 from retest.model.errors import CannotTell
 from retest.model.evidence import Observation
 from retest.model.tables import Invalid, Keys
-from retest.probes.base import Probe, Reach, Shell, observed
+from retest.probes.base import Probe, Reach, Shell, observed, some_of
+from retest.probes.change import Change, NoProof, renamed
 from retest.repo.paths import joined, shown
+from retest.repo.tasks.catalogues import Catalogue
 from retest.repo.tasks.runners import (
     JUST,
     MAKE,
@@ -53,13 +55,9 @@ class Task(Probe, frozen=True):
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
         folder, call = self._call()
-        folders = [folder]
-        if call.workspace and not (
-            folders := repo.tasks.workspace.selected(call.workspace, folders)
-        ):
+        if (tried := self._catalogues(repo)) is None:
             return observed(False, f"no package here is named {call.workspace}")
         name, runner = call.names[0].value, call.runner
-        tried = [found for each in folders for found in repo.tasks.in_reach(runner, each)]
         if defining := next((found for found in tried if found.defines(name)), None):
             return observed(True, f"{defining.files[0]} defines {name}")
         if tried:
@@ -73,6 +71,15 @@ class Task(Probe, frozen=True):
         if doubt:
             raise CannotTell(f"{missing}, but {doubt}")
         return observed(False, missing)
+
+    def undoing(self, repo: Repo) -> Change:
+        name = self._call()[1].names[0].value
+        defining = (found for found in self._catalogues(repo) or () if found.defines(name))
+        files = renamed(repo.tree, [path for found in defining for path in found.files], name)
+        change = Change(f"taking {name} out of {some_of(list(files))}", files)
+        if any(found.defines(name) for found in self._catalogues(change.applied_to(repo)) or ()):
+            raise NoProof(f"{name} is not defined by that very name, so retest can't take it out")
+        return change
 
     def validate(self, at: Keys) -> None:
         try:
@@ -95,6 +102,16 @@ class Task(Probe, frozen=True):
                 file = joined(folder, call.runner.files[0])
                 return as_a_search(call.runner, call.names[0].value, file)
         return super().written()
+
+    def _catalogues(self, repo: Repo) -> list[Catalogue] | None:
+        """Those that the call would look in. None if it names a package that is not here."""
+        folder, call = self._call()
+        folders = [folder]
+        if call.workspace and not (
+            folders := repo.tasks.workspace.selected(call.workspace, folders)
+        ):
+            return None
+        return [found for each in folders for found in repo.tasks.in_reach(call.runner, each)]
 
     def _call(self) -> tuple[str, Call]:
         """The call, and the folder that it is made in."""

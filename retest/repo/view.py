@@ -13,6 +13,7 @@ from retest.repo.paths import Paths
 from retest.repo.symbols import Symbols
 from retest.repo.tasks import Tasks
 from retest.repo.tooling import Tooling
+from retest.system.surroundings import Surroundings
 
 PAST_COMMITS = 20  # each costs about as much to read as the project itself
 
@@ -22,8 +23,14 @@ Found = TypeVar("Found")
 class Repo:
     """A project as it is on disk, or was at a commit. Each part is read once, if asked for."""
 
-    def __init__(self, tree: Tree, instruction_files: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        instruction_files: Iterable[str] = (),
+        surroundings: Surroundings | None = None,
+    ) -> None:
         self.tree = tree
+        self.surroundings = surroundings or Surroundings()
         self.history = GitHistory(tree, instruction_files)
         self.paths = Paths(tree, self.history)
         self.tasks = Tasks(self.paths)

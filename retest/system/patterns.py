@@ -52,11 +52,22 @@ def search_time(seconds: float) -> Iterator[None]:
 
 def search(pattern: str, text: str) -> "regex.Match[str] | None":
     """The first match, where `^` and `$` match at each line."""
+    with _time_for(pattern) as seconds:
+        return compile_pattern(pattern).search(text, timeout=seconds)
+
+
+def search_all(pattern: str, text: str) -> "list[regex.Match[str]]":
+    with _time_for(pattern) as seconds:
+        return list(compile_pattern(pattern).finditer(text, timeout=seconds))
+
+
+@contextmanager
+def _time_for(pattern: str) -> Iterator[float]:
     left, start = _seconds_left.get(), time.monotonic()
     try:
         if left <= 0:
             raise TimeoutError
-        return compile_pattern(pattern).search(text, timeout=min(left, SEARCH_SECONDS))
+        yield min(left, SEARCH_SECONDS)
     except (TimeoutError, MemoryError):
         if left > SEARCH_SECONDS:
             cause = f"was stopped after {SEARCH_SECONDS}s; simplify it"

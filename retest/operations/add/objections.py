@@ -106,7 +106,8 @@ def _displaced(project: Project, draft: Draft) -> Iterator[State]:
 
 def _check_fails(project: Project, directive: Directive) -> bool:
     """Looked at now, since no sweep may have run yet."""
-    probes = [probe for probe in directive.check.holds_while if probe.reach is Reach.REPOSITORY]
+    shared = {Reach.REPOSITORY, Reach.CLOCK}
+    probes = [p for p in directive.check.holds_while if {leaf.reach for leaf in p.leaves} <= shared]
     return bool(probes) and observe_all(probes, project.repo).outcome is Outcome.LAPSED
 
 

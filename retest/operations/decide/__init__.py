@@ -201,11 +201,11 @@ def _log_for(project: Project, directive: Directive, paths: Iterable[str] = ()) 
 
 def _holds_in_every_clone(project: Project, directive: Directive) -> bool:
     """Known only where the repository alone decides, and then by looking."""
-    probes = directive.check.holds_while
-    if {probe.reach for probe in probes} != {Reach.REPOSITORY}:
+    check = directive.check
+    if {probe.reach for probe in check.leaves} - {Reach.CLOCK} != {Reach.REPOSITORY}:
         return False
-    is_shared = not project.tree.local(probe.path for probe in probes if probe.path)
-    return is_shared and observe_all(probes, project.repo).outcome is Outcome.HOLDS
+    is_shared = not project.tree.local(probe.path for probe in check.leaves if probe.path)
+    return is_shared and observe_all(check.holds_while, project.repo).outcome is Outcome.HOLDS
 
 
 def _holds_on_this_machine(state: State) -> bool:

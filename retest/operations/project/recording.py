@@ -34,7 +34,7 @@ class Recorder:
         by_name: bool = False,
     ) -> Evidence:
         if portable is None:
-            portable = method is Method.PREDICATE and self.reads_only_repository(directive)
+            portable = method is Method.PREDICATE and self._is_same_in_every_clone(directive)
         time = now()
         evidence = Evidence(
             id=new_id(),
@@ -61,13 +61,13 @@ class Recorder:
         self._project.ledger.append(evidence)
         return evidence
 
-    def reads_only_repository(self, directive: Directive) -> bool:
+    def _is_same_in_every_clone(self, directive: Directive) -> bool:
         return all(
-            probe.reach is Reach.REPOSITORY and probe.path not in self._local_paths
-            for probe in directive.check.holds_while
+            probe.reach in (Reach.REPOSITORY, Reach.CLOCK) and probe.path not in self._local_paths
+            for probe in directive.check.leaves
         )
 
     @cached_property
     def _local_paths(self) -> set[str]:
-        probes = (probe for each in self._project.directives for probe in each.check.holds_while)
+        probes = (probe for each in self._project.directives for probe in each.check.leaves)
         return self._project.tree.local(probe.path for probe in probes if probe.path)

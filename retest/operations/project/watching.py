@@ -49,15 +49,15 @@ class Watcher:
             parts = [self._pattern(pattern, True) for pattern in directive.watch]
         else:
             parts = [self._named((*LOCK_FILES, *PINS)), *self._named_by(check, words)]
-        if check.violation or any(p.reach is not Reach.REPOSITORY for p in check.holds_while):
-            words += (probe.program for probe in check.holds_while if probe.program)
+        if check.violation or any(p.reach is not Reach.REPOSITORY for p in check.leaves):
+            words += (probe.program for probe in check.leaves if probe.program)
             parts += [self._toolchain, *map(self._program, words)]
             sandbox = self._config.sandboxes.get(check.sandbox or self._config.settings.sandbox)
             parts.append(repr(sandbox) if sandbox else "")
         return _hashed(parts)
 
     def _named_by(self, check: Check, words: Iterable[str]) -> Iterator[str]:
-        for probe in check.holds_while:
+        for probe in check.leaves:
             if probe.files_read:
                 yield self._named(probe.files_read)
             elif pattern := probe.path:
@@ -115,7 +115,7 @@ class Watcher:
 
 
 def _commands(check: Check) -> Iterator[str]:
-    yield from (probe.command for probe in check.holds_while if probe.command)
+    yield from (probe.command for probe in check.leaves if probe.command)
     if experiment := check.violation:
         steps = (experiment.setup, experiment.obey, experiment.violate, experiment.verify)
         yield from filter(None, steps)

@@ -110,7 +110,7 @@ def _cost(directive: Directive, records: Sequence[Evidence]) -> float:
     timed = [record for record in records if record.conclusive] or records
     if timed:
         return max(fmean([r.duration for r in timed[-DURATIONS_AVERAGED:]]), SHORTEST_TEST)
-    probes = directive.check.holds_while
+    probes = directive.check.leaves
     return sum(map(_guess, probes)) if probes else _GUESSES["violation"]
 
 

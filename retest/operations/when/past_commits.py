@@ -34,7 +34,7 @@ class ResultsByCommit(Struct, frozen=True):
 def results_of_check(
     project: Project, directive: Directive, method: Method
 ) -> Iterator[ResultsByCommit]:
-    probes = directive.check.holds_while
+    probes = directive.check.leaves
     runs_commands = method is Method.VIOLATION or any(probe.command for probe in probes)
     with ExitStack() as stack:
         travel = stack.enter_context(time_machine(project.root)) if runs_commands else None
@@ -86,8 +86,12 @@ def results_of_claim(project: Project, false: Finding) -> ResultsByCommit:
 def split_by_history(project: Project, directive: Directive) -> tuple[Directive, Directive]:
     """The rule twice: with the probes that git history can sway, and with those that it can't."""
     probes = directive.check.holds_while
-    local = project.tree.local(probe.path for probe in probes if probe.path)
-    fixed = tuple(p for p in probes if p.reach is Reach.MACHINE or p.path in local)
+    local = project.tree.local(leaf.path for leaf in directive.check.leaves if leaf.path)
+
+    def is_fixed(leaf: Probe) -> bool:
+        return leaf.reach in (Reach.MACHINE, Reach.CLOCK) or leaf.path in local
+
+    fixed = tuple(probe for probe in probes if all(map(is_fixed, probe.leaves)))
     moving = tuple(probe for probe in probes if probe not in fixed)
     movable = replace(directive.check, holds_while=moving, only_if=())
     rest = replace(movable, holds_while=fixed, violation=None)

@@ -1,5 +1,6 @@
 """A project's files as they would be after a change that is made only in memory."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -29,7 +30,7 @@ class Overlay(Tree):
         return self._written.exists(path) or (not self._is_gone(path) and self._base.exists(path))
 
     def read_bytes(self, path: str) -> bytes | None:
-        if (normal := path.removeprefix("./")) in self._content:
+        if (normal := posixpath.normpath(path)) in self._content:
             return self._content[normal]
         return None if self._is_removed(normal) else self._base.read_bytes(path)
 
@@ -58,6 +59,9 @@ class Overlay(Tree):
                 lines = (self.read(path) or "").split("\n")
                 hits += ((path, line) for line in filter(has_a_name, lines))
         return sorted(hits, key=lambda hit: hit[0])
+
+    def local(self, paths: Iterable[str]) -> set[str]:
+        return self._base.local(paths)
 
     def is_edited(self) -> bool:
         return True

@@ -61,6 +61,10 @@ class Tree(ABC):
         """Whether any tracked file differs from the commit's."""
         return False
 
+    def local(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that another clone would not share."""
+        return set()
+
     @cached_property
     def folders(self) -> dict[str, set[str]]:
         """The names in each folder that holds any of `files`."""
