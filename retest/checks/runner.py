@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakSet
 
 from msgspec.structs import replace
 
@@ -29,6 +30,21 @@ _SECRET_NAME = re.compile("TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH", re.IGNORECASE
 _SHORTEST_SECRET = 6  # masking anything shorter would garble ordinary output
 
 log = logging.getLogger(__name__)
+
+_runners: WeakSet["Runner"] = WeakSet()
+_stopping = threading.Event()
+
+
+def stop_testing() -> None:
+    """Ends every test in this process, with no result. A signal reaches only the main thread."""
+    _stopping.set()
+    for runner in list(_runners):
+        runner.close()
+
+
+def _refuse_if_stopping() -> None:
+    if _stopping.is_set():
+        raise RetestError("retest was stopped")
 
 
 def usual_method(directive: Directive) -> Method:
@@ -62,6 +78,7 @@ class Runner:
         self._sandboxes: dict[tuple[str, bool], Sandbox | Unavailable] = {}
         self._opening = threading.Lock()
         self._closed = False
+        _runners.add(self)
 
     def __enter__(self) -> Self:
         return self
@@ -72,8 +89,8 @@ class Runner:
     def close(self) -> None:
         self._host.close()
         with self._opening:
-            self._closed = True
-        for sandbox in self._sandboxes.values():
+            was_closed, self._closed = self._closed, True
+        for sandbox in () if was_closed else self._sandboxes.values():
             if not isinstance(sandbox, Unavailable):
                 sandbox.close()
 
@@ -110,7 +127,10 @@ class Runner:
         if directive.trouble:
             return Observation(Outcome.INCONCLUSIVE, directive.trouble)
         try:
-            return self._run_check(directive, method, first)
+            _refuse_if_stopping()
+            seen = self._run_check(directive, method, first)
+            _refuse_if_stopping()
+            return seen
         except RetestError:
             raise
         except Exception as error:  # a fault costs only its entry

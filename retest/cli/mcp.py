@@ -1,6 +1,8 @@
 """`retest mcp`."""
 
+import signal
 from pathlib import Path
+from types import FrameType
 
 import click
 
@@ -27,4 +29,19 @@ def mcp() -> None:
             raise
         remedy = "install retest with it, as with `pipx install --force '.[mcp]'` in its checkout"
         raise RetestError(f"this command needs the `mcp` extra; {remedy}") from None
+    stop_tests_on_sigterm()
     server(Path(project_root("."))).run()
+
+
+def stop_tests_on_sigterm() -> None:
+    """Tools run in threads, which the server would wait for before it removed their sandboxes."""
+    from retest.checks.runner import stop_testing
+
+    unwind = signal.getsignal(signal.SIGTERM)
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        stop_testing()
+        if callable(unwind):
+            unwind(number, frame)
+
+    signal.signal(signal.SIGTERM, stop)
