@@ -2,7 +2,9 @@
 
 from retest.probes.any_of import AnyOf
 from retest.probes.base import Probe, Reach, Shell, observe_all
+from retest.probes.code import Code
 from retest.probes.command import Fails, Succeeds
+from retest.probes.defines import Defines
 from retest.probes.dependency import Dependency
 from retest.probes.exists import Exists, Missing
 from retest.probes.in_project import InProject
@@ -30,6 +32,8 @@ BY_KEY: dict[str, type[Probe]] = {
     "not_installed": NotInstalled,
     "os": Os,
     "task": Task,
+    "defines": Defines,
+    "code": Code,
     "names": Names,
     "until": Until,
     "any": AnyOf,
@@ -38,6 +42,8 @@ BY_KEY: dict[str, type[Probe]] = {
 __all__ = [
     "BY_KEY",
     "AnyOf",
+    "Code",
+    "Defines",
     "Dependency",
     "Exists",
     "Fails",

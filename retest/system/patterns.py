@@ -62,20 +62,28 @@ def search_all(pattern: str, text: str) -> "list[regex.Match[str]]":
 
 
 @contextmanager
-def _time_for(pattern: str) -> Iterator[float]:
+def searching() -> Iterator[float]:
+    """The seconds that are left for searches. The time spent meanwhile is taken off them."""
     left, start = _seconds_left.get(), time.monotonic()
     try:
-        if left <= 0:
-            raise TimeoutError
-        yield min(left, SEARCH_SECONDS)
-    except (TimeoutError, MemoryError):
-        if left > SEARCH_SECONDS:
-            cause = f"was stopped after {SEARCH_SECONDS}s; simplify it"
-        else:
-            cause = "was stopped at the check's `timeout`; simplify it, or raise that"
-        raise CannotTell(f"the pattern /{pattern}/ {cause}") from None
+        yield left
     finally:
         _seconds_left.set(left - (time.monotonic() - start))
+
+
+@contextmanager
+def _time_for(pattern: str) -> Iterator[float]:
+    with searching() as left:
+        try:
+            if left <= 0:
+                raise TimeoutError
+            yield min(left, SEARCH_SECONDS)
+        except (TimeoutError, MemoryError):
+            if left > SEARCH_SECONDS:
+                cause = f"was stopped after {SEARCH_SECONDS}s; simplify it"
+            else:
+                cause = "was stopped at the check's `timeout`; simplify it, or raise that"
+            raise CannotTell(f"the pattern /{pattern}/ {cause}") from None
 
 
 def word(text: str) -> str:

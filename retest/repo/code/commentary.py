@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from retest.repo.code.languages import Language, language_of
-
-MOST_CHARACTERS = 1_000_000  # a longer file is generated, and takes seconds to parse
+from retest.repo.code.syntax import parse, span
+from retest.repo.code.worker import MOST_CHARACTERS, Stopped, apart
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'"""
 # A string that is a statement of its own does nothing but explain.
@@ -17,21 +17,35 @@ _DOCSTRING = {
 
 def comments(path: str, text: str) -> list[tuple[int, int]]:
     """The start and end of each comment and docstring, in order. Empty where we can't tell."""
-    language = language_of(path)
+    language = language_of(path, text)
     if language is None or len(text) > MOST_CHARACTERS:
         return []
-    if language.grammar is None:
-        return _by_markers(language, text)
-    from ast_grep_py import SgRoot
+    try:
+        return (
+            apart(_by_grammar, language, text) if language.grammar else _by_markers(language, text)
+        )
+    except Stopped:
+        return []
 
+
+def without_comments(path: str, text: str) -> str:
+    """The text with each comment blanked, so that every line keeps its number."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in comments(path, text):
+        pieces += text[done:start], " ", "\n" * text.count("\n", start, end)
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _by_grammar(language: Language, text: str) -> list[tuple[int, int]]:
     rules: list[Any] = [{"kind": kind} for kind in language.comments]
     if language.grammar == "python":
         rules.append(_DOCSTRING)
     spans: list[tuple[int, int]] = []
-    for node in SgRoot(text, language.grammar).root().find_all(any=rules):
-        span = node.range()
-        if not spans or span.start.index >= spans[-1][1]:  # else it is nested in the last
-            spans.append((span.start.index, span.end.index))
+    for start, end in map(span, parse(text, language).find_all(any=rules)):
+        if not spans or start >= spans[-1][1]:  # else it is nested in the last
+            spans.append((start, end))
     return spans
 
 
@@ -43,5 +57,5 @@ def _by_markers(language: Language, text: str) -> list[tuple[int, int]]:
     ]
     if language.line:
         forms.append(_STRING)  # passed over, with any marker in it
-    found = re.finditer("|".join(forms), text, re.MULTILINE)
+    found = re.finditer("|".join(forms), text, re.MULTILINE) if forms else ()
     return [each.span(each.lastindex) for each in found if each.lastindex]

@@ -9,10 +9,14 @@ from pathlib import Path
 
 import msgspec
 
+_SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)")
+
 
 class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     files: tuple[str, ...]
+    runners: tuple[str, ...] = ()
+    data: bool = False
     grammar: str | None = None
     comments: tuple[str, ...] = ("comment",)
     line: tuple[str, ...] = ()
@@ -26,9 +30,26 @@ def languages() -> list[Language]:
     return [msgspec.convert({"name": name, **facts}, Language) for name, facts in tables.items()]
 
 
-def language_of(path: str) -> Language | None:
-    found = _file_names().match(posixpath.basename(path))
-    return languages()[found.lastindex - 1] if found and found.lastindex else None
+def language_of(path: str, text: str = "") -> Language | None:
+    """By the file's name, or else by the `#!` line of its text."""
+    if (found := _file_names().match(posixpath.basename(path))) and found.lastindex:
+        return languages()[found.lastindex - 1]
+    if runner := _SHEBANG.match(text):
+        return next((each for each in languages() if runner[1] in each.runners), None)
+    return None
+
+
+def is_program(path: str) -> bool:
+    return bool((language := language_of(path)) and not language.data)
+
+
+def is_data(path: str) -> bool:
+    """A file of no known language is neither this nor a program."""
+    return bool((language := language_of(path)) and language.data)
+
+
+def program_files() -> tuple[str, ...]:
+    return tuple(name for each in languages() if not each.data for name in each.files)
 
 
 @cache

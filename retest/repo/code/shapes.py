@@ -1,0 +1,111 @@
+"""Finding code by its shape, with ast-grep's patterns.
+
+ast-grep takes almost any text as a pattern, and one that it misread just matches nothing. So a
+reading of a pattern is used only if it matches an example that was made from the pattern itself.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import islice, product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from retest.repo.code.languages import Language
+from retest.repo.code.syntax import has_fault, line_of, misread, parse, span
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+WILDCARD = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*\b")
+_CALL = re.compile("call|invocation")
+_MOST_EXAMPLES = 100
+
+
+class Shapes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    inside: tuple[str, ...] = ()
+    endings: tuple[str, ...] = ()
+    example: str | None = None
+
+
+class Search(msgspec.Struct, frozen=True):
+    line: int | None  # of the first match
+    unclear: list[tuple[int, int]]  # the first and last line of what may hide others
+
+
+def shapes_of(language: Language) -> Shapes:
+    return _tables().get(language.grammar or "", Shapes())
+
+
+def words_in(pattern: str) -> list[str]:
+    """What any code that matches must hold, the longest first."""
+    words = dict.fromkeys(re.findall(r"\w+", WILDCARD.sub(" ", pattern)))
+    return sorted(words, key=len, reverse=True)
+
+
+def is_pattern(pattern: str, language: Language) -> bool:
+    return bool(_readings(pattern, language))
+
+
+def search(text: str, language: Language, pattern: str) -> Search:
+    root = parse(text, language)
+    found = root.find(any=_readings(pattern, language))
+    return Search(None, misread(root)) if found is None else Search(line_of(found), [])
+
+
+@lru_cache(maxsize=256)
+def _readings(pattern: str, language: Language) -> list[Any]:
+    """An ast-grep rule for each thing that the pattern may be."""
+    shapes, readings = shapes_of(language), []
+    for ending, around in product(("", *shapes.endings), ("…", *shapes.inside)):
+        before, _, after = around.partition("…")
+        if reading := _reading(before, pattern.strip() + ending, after, language):
+            readings.append(reading)
+    # `load($$$)` could start a method too, but whoever writes it means a call.
+    calls = [each for each in readings if _CALL.search(each["selector"])]
+    return [{"pattern": each} for each in calls or readings]
+
+
+def _reading(before: str, pattern: str, after: str, language: Language) -> dict[str, str] | None:
+    for example in islice(_examples(pattern), _MOST_EXAMPLES):
+        root = parse(before + example + after, language)
+        node = None if has_fault(root) else _node_at(root, len(before), len(before + example))
+        if node is None or node.kind() in (*language.comments, "text"):
+            continue
+        rule = {"context": before + pattern + after, "selector": node.kind()}
+        try:
+            if node.matches(pattern=rule):  # type: ignore[arg-type]
+                return rule
+        except RuntimeError:  # with its wildcards, it has no node of that kind
+            continue
+    return None
+
+
+def _examples(pattern: str) -> Iterator[str]:
+    """The pattern with something in the place of each wildcard, the plainest first."""
+    between = WILDCARD.split(pattern)
+    choices = [
+        ("", "x") if wildcard.startswith("$$$") else ("x", "X", '"x"')
+        for wildcard in WILDCARD.findall(pattern)
+    ]
+    for chosen in product(*choices):
+        yield "".join(a + b for a, b in zip(between, (*chosen, ""), strict=True)).strip()
+
+
+def _node_at(root: "SgNode", start: int, end: int) -> "SgNode | None":
+    """The innermost named node with just this extent, but for a line end."""
+    node, found = root, None
+    while inner := [c for c in node.children() if span(c)[0] <= start and end <= span(c)[1]]:
+        node = inner[0]
+        if node.is_named() and span(node)[0] == start and len(node.text().rstrip()) == end - start:
+            found = node
+    return found
+
+
+@cache
+def _tables() -> dict[str, Shapes]:
+    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return msgspec.convert(tables, dict[str, Shapes])
