@@ -16,7 +16,9 @@ _VARIABLES = {
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # or a long call would be left running behind
+    "CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1",
     "ENABLE_TOOL_SEARCH": "false",  # which is a tool of its own
+    "CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH": "20000",  # the tools' descriptions are its manual
     "MCP_TIMEOUT": str(START_SECONDS * 1000),
     "MCP_TOOL_TIMEOUT": str(TOOL_SECONDS * 1000),
     "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": str(TOOL_SECONDS * 1000),
@@ -26,7 +28,7 @@ _SETTINGS = {"disableAllHooks": True, "env": _VARIABLES}
 _ARGUMENTS = (
     *("--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"),
     *("--setting-sources=user", "--settings", json.dumps(_SETTINGS), "--no-session-persistence"),
-    *("--tools", "", "--disable-slash-commands", "--strict-mcp-config"),
+    *("--tools", "", "--disable-slash-commands", "--no-chrome", "--strict-mcp-config"),
     *("--permission-mode=dontAsk", "--allowedTools=mcp__retest"),
 )
 _TOKENS = (
@@ -76,6 +78,10 @@ class _Message(Struct):
     usage: dict[str, object] = {}
 
 
+class _Denial(Struct):
+    tool_name: str
+
+
 class _Event(Struct):
     type: str
     subtype: str = ""
@@ -86,6 +92,7 @@ class _Event(Struct):
     is_error: bool = False
     result: str | None = None
     errors: list[str] = []
+    permission_denials: list[_Denial] = []
     total_cost_usd: float | None = None
     usage: dict[str, object] = {}
 
@@ -127,6 +134,9 @@ class _Report:
             said = result.result or "\n".join(result.errors) or self._shift.complaint(code)
             remedy = "see that `claude -p hello` works, and that `claude` is up to date"
             self._shift.fail("Claude Code failed", said, remedy)
+        if denied := sorted({each.tool_name for each in result.permission_denials}):
+            remedy = "take them out of `permissions.ask` and `permissions.deny` in its settings"
+            self._shift.fail("Claude Code was denied retest's tools", ", ".join(denied), remedy)
         return self._shift.ending(
             "" if result.is_error else result.result or "",
             tokens=max(_total(result.usage), sum(self._tokens.values())) or None,

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from retest.hosts.agents.processes import Family, how_it_ended
 from retest.hosts.agents.servers import Servers
-from retest.model.output import TAIL, masked, tail
+from retest.model.output import TAIL, tail
 from retest.operations.author.agent import Assignment, Ending
 
 TOOL_SECONDS = 24 * 3600  # no limit to speak of: each check has its own time-out
@@ -23,7 +23,7 @@ _TICK = 0.05  # seconds
 _GRACE = 5  # seconds between asking a program to stop and killing it
 _LONGEST_LINE = 8 * 2**20
 _LONGEST_TEMP = 70  # a socket's whole path can have 104 bytes
-_LINES_QUOTED, _CHARACTERS_QUOTED = 3, 400
+_LONGEST_QUOTE = 400
 
 
 class Shift:
@@ -58,9 +58,9 @@ class Shift:
     def fail(self, cause: str, said: str, remedy: str) -> None:
         """Stops the work. What goes wrong after that follows from it, and is not told."""
         if not self.is_cut_short:
-            quoted = " ".join(" ".join(masked(said).splitlines()[-_LINES_QUOTED:]).split())
-            if len(quoted) > _CHARACTERS_QUOTED:
-                quoted = quoted[:_CHARACTERS_QUOTED] + "…"
+            quoted = " ".join(tail(said).split())
+            if len(quoted) > _LONGEST_QUOTE:
+                quoted = "…" + quoted[-_LONGEST_QUOTE:]
             self._failure = f"{cause} ({quoted}); {remedy}" if quoted else f"{cause}; {remedy}"
 
     def complaint(self, code: int) -> str:
