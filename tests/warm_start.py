@@ -9,7 +9,6 @@ import gc
 import importlib
 import json
 import os
-import pkgutil
 import subprocess
 import sys
 import tempfile
@@ -65,10 +64,12 @@ def _start_server():
 def _import_everything():
     import retest
 
-    modules = [module.name for module in pkgutil.walk_packages(retest.__path__, "retest.")]
+    package = Path(retest.__file__).parent
+    files = (file.relative_to(package.parent) for file in package.rglob("*.py"))
+    modules = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
     unwanted = ("retest.__main__", "retest.hosts.server")  # each fork would pay for `mcp`
     for name in (*modules, *_LAZY_LIBRARIES.split()):
-        if name not in unwanted:
+        if not name.startswith(unwanted):
             importlib.import_module(name)
     gc.freeze()
 

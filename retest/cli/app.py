@@ -24,6 +24,7 @@ COMMANDS = {
         "prove": "Show that a check is able to fail.",
     },
     "Write checks": {
+        "author": "Have your own agent write a check for each line.",
         "add": "Add a rule and its check to retest.toml, and run it.",
         "suggest": "Offer checks for the rules that have none written.",
         "trust": "Let a check reach past the default sandbox.",
@@ -54,7 +55,7 @@ _MODULES = {
     **dict.fromkeys(("confirm", "withdraw", "reinstate", "supersede"), "decide"),
     **dict.fromkeys(("export", "import"), "exchange"),
 }
-_CHANGE_STATUS = {"sweep", "run", "add", "import", *COMMANDS["Decide"]}
+_CHANGE_STATUS = {"sweep", "run", "add", "author", "import", *COMMANDS["Decide"]}
 
 _EXAMPLES = """\b
 Examples:

@@ -7,11 +7,18 @@ from types import FrameType
 import click
 
 from retest.model.errors import RetestError
+from retest.operations.author.journal import Journal
 from retest.system.root import project_root
 
 
+def lack_of_extra() -> RetestError:
+    remedy = "install retest with it, as with `pipx install --force '.[mcp]'` in its checkout"
+    return RetestError(f"this command needs the `mcp` extra; {remedy}")
+
+
 @click.command()
-def mcp() -> None:
+@click.option("--authoring", type=click.Path(exists=True, path_type=Path), hidden=True)
+def mcp(authoring: Path | None) -> None:
     """Serve an agent's tools for writing checks, over stdio.
 
     The agent can list and re-test rules, and try and store checks. It can't grant trust, decide
@@ -27,10 +34,9 @@ def mcp() -> None:
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
-        remedy = "install retest with it, as with `pipx install --force '.[mcp]'` in its checkout"
-        raise RetestError(f"this command needs the `mcp` extra; {remedy}") from None
+        raise lack_of_extra() from None
     stop_tests_on_sigterm()
-    server(Path(project_root("."))).run()
+    server(Path(project_root(".")), Journal(authoring) if authoring else None).run()
 
 
 def stop_tests_on_sigterm() -> None:

@@ -4,7 +4,7 @@ import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
 from retest.checks.runner import Runner
-from retest.hosts.server import PAGE, Tools
+from retest.hosts.server.tools import PAGE, Tools
 from retest.model.errors import RetestError
 from retest.operations import add
 from retest.operations.add.draft import Draft
@@ -132,8 +132,8 @@ def test_a_grant_serves_neither_a_draft_nor_a_tool(repo, tools):
     assert "not a key" in refusal(repo, tools.try_check, "o", HOLDS | {"on_host": True})
 
 
-def test_a_written_check_can_be_tried_against_but_not_replaced(repo, tools):
-    tools.attach_check("never-bake", SLOW_OVEN)
+def test_a_persons_check_can_be_tried_against_but_not_replaced(repo, tools):
+    repo.retest("add", "never-bake", "--holds-while", '{ file = "oven.conf", matches = "slow" }')
     tried = tools.try_check("never-bake", HOLDS)
     assert (tried["trials"][0]["outcome"], "has a check" in tried["refusal"]) == ("holds", True)
     assert "has a check" in refusal(repo, tools.attach_check, "never-bake", HOLDS)
