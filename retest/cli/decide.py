@@ -18,7 +18,8 @@ from retest.cli.terminal import Styled, bold, dim, paragraph, print_json, say, v
 from retest.model.decision import Action
 from retest.model.status import Standing, State, Status
 from retest.model.units import counted
-from retest.operations.decide import Decided, decide
+from retest.operations.decide import decide
+from retest.operations.decide.recording import Decided
 from retest.reports.objects import decision_object, directive_object
 from retest.store.decisions import SHARED
 

@@ -15,7 +15,7 @@ from retest.model.errors import RetestError
 from retest.model.status import State, Status
 from retest.model.units import counted
 from retest.operations import decide
-from retest.operations.decide import Decided
+from retest.operations.decide.recording import Decided
 from retest.operations.job import Location, Unread
 from retest.operations.project import Project
 from retest.reports.objects import status_object

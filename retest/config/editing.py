@@ -15,6 +15,8 @@ from retest.model.config import SHARED_FILE
 from retest.model.errors import RetestError
 from retest.system.text import decode, encoding_of, write_atomically
 
+Keys = Mapping[str, Any]
+
 
 def entry_text(id: str, keys: Mapping[str, Any]) -> str:
     """One entry, as it would stand in the file."""
@@ -46,24 +48,53 @@ def save_settings(root: Path, values: Mapping[str, Any]) -> None:
         _filled(document.setdefault("retest", tomlkit.table()), values)
 
 
+def with_entries(saved: bytes, file: str, entries: Mapping[tuple[str, str], Keys | None]) -> bytes:
+    """A file's content with these keys set, by section and id. None removes a key or an entry."""
+    with _refusing(file):
+        document = tomlkit.parse(decode(saved))
+        for (section, id), keys in entries.items():
+            tables = document.setdefault(section, tomlkit.table(is_super_table=True))
+            if keys is None:
+                del tables[id]
+            elif id in tables:
+                _filled(tables[id], keys)
+            else:
+                tables[id] = _filled(tomlkit.table(), keys)
+        return _as_saved(document, saved)
+
+
+def config_path(root: Path, name: str) -> Path:
+    """The real path of a configuration file, if it may be edited."""
+    file = (root / name).resolve()
+    if not file.is_relative_to(root.resolve()):
+        raise RetestError(f"{name} links outside the project; edit {file} by hand")
+    return file
+
+
 @contextmanager
 def _editing(root: Path, name: str) -> Iterator[tomlkit.TOMLDocument]:
-    file = root / name
-    if not file.resolve().is_relative_to(root.resolve()):
-        raise RetestError(f"{name} links outside the project; edit {file.resolve()} by hand")
+    file = config_path(root, name)
     saved = file.read_bytes() if file.exists() else b""
-    encoding = encoding_of(saved)
-    as_saved = saved.decode(encoding, errors="replace")
-    try:
+    with _refusing(name):
         document = tomlkit.parse(decode(saved))
         yield document
-        text = tomlkit.dumps(document)
-        tomllib.loads(text)
-        text = text.replace("\n", "\r\n") if "\r\n" in as_saved else text
-        mark = "\ufeff" if as_saved.startswith("\ufeff") else ""
-        write_atomically(file, (mark + text).encode(encoding))
+        write_atomically(file, _as_saved(document, saved))
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
     except (TOMLKitError, tomllib.TOMLDecodeError, UnicodeEncodeError) as error:
         raise RetestError(f"{name} was left as it is, since it can't be edited: {error}") from None
+
+
+def _as_saved(document: tomlkit.TOMLDocument, saved: bytes) -> bytes:
+    encoding = encoding_of(saved)
+    old, text = saved.decode(encoding, errors="replace"), tomlkit.dumps(document)
+    tomllib.loads(text)
+    text = text.replace("\n", "\r\n") if "\r\n" in old else text
+    return (("\ufeff" if old.startswith("\ufeff") else "") + text).encode(encoding)
 
 
 def _filled(table: Table, keys: Mapping[str, Any]) -> Table:

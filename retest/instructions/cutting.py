@@ -8,7 +8,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from retest.instructions.placement import nearby, place, surroundings
-from retest.model.decision import Cut, Encoding
+from retest.model.decision import Cut, Encoding, Swap
 from retest.model.directive import Span
 from retest.model.errors import RetestError
 from retest.system.text import encoding_of
@@ -79,6 +79,63 @@ def restore(data: bytes, cut: Cut) -> bytes:
     except UnicodeError:
         cause = f"the text can't be saved in its encoding, {encoding}"
         raise RetestError(f"{cut.path} was left as it is: {cause}; save it as UTF-8") from None
+
+
+def swap_lines(data: bytes, span: Span, new: Sequence[str]) -> tuple[bytes, Swap]:
+    """The file with new lines for these, and a swap that has been seen to bring the file back."""
+    encoding = cast(Encoding, encoding_of(data))
+    try:
+        mark, lines = _lines_of(data, encoding)
+        above, old, below = (
+            lines[: span.line - 1],
+            lines[span.line - 1 : span.end_line],
+            lines[span.end_line :],
+        )
+        put = _ended_like(new, old, lines)
+        "".join((*old, put)).encode(encoding)  # a stray byte could not be recorded
+        after = _encoded(mark + "".join((*above, put, *below)), encoding)
+    except UnicodeError:
+        cause = f"the line or the new text can't be saved in its encoding, {encoding}"
+        raise RetestError(f"{span.path} was left as it is: {cause}; save it as UTF-8") from None
+    marks = surroundings(above, below)
+    cut = Cut(
+        path=span.path,
+        line=span.line,
+        text="".join(old),
+        above=marks[0],
+        below=marks[1],
+        encoding=encoding,
+    )
+    if swapped(after, cut, put, cut.text) != data:
+        cause = f"it is not sound {encoding}, so the same bytes could not be put back"
+        raise RetestError(f"{span.path} was left as it is: {cause}")
+    return after, Swap(cut, put)
+
+
+def swapped(data: bytes, at: Cut, out: str, put: str) -> bytes | None:
+    """The file with the lines `put` for the lines `out`; None if those are not in it."""
+    encoding = _encoding_now(data, at)
+    with suppress(UnicodeError):
+        mark, lines = _lines_of(data, encoding)
+        bare, wanted = _bare(lines), _bare(_LINE.findall(out))
+        starts = [n for n in range(len(lines) + 1) if bare[n : n + len(wanted)] == wanted]
+        if at.line - 1 in starts or len(starts) == 1:
+            start = min(starts, key=lambda n: abs(n + 1 - at.line))
+            there = lines[start : start + len(wanted)]
+            if "".join(there) != out:  # git may check a file out with other line ends
+                put = _ended_like(_bare(_LINE.findall(put)), there, lines)
+            text = "".join((*lines[:start], put, *lines[start + len(wanted) :]))
+            return _encoded(mark + text, encoding)
+    return None
+
+
+def _bare(lines: Sequence[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
+def _ended_like(new: Sequence[str], old: Sequence[str], lines: Sequence[str]) -> str:
+    last = "".join(_END.findall(old[-1])) if old else ""
+    return max(_ends_in(old) or _ends_in(lines) or {"\n"}).join(new) + last
 
 
 def _spliced(lines: list[str], taken: list[str], cut: Cut) -> str:

@@ -15,6 +15,7 @@ class Action(StrEnum):
     WITHDRAW = "withdraw"
     REINSTATE = "reinstate"
     SUPERSEDE = "supersede"
+    AMEND = "amend"
 
     @property
     def done(self) -> str:
@@ -45,6 +46,33 @@ class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_claim: bool = False
 
 
+class Swap(Struct, frozen=True, omit_defaults=True):
+    """Lines of a file, and those that took their place."""
+
+    old: Cut
+    new: str  # with its own line ends
+    made_file: bool = False
+
+
+class EntryChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One table of a configuration file, as TOML, before and after."""
+
+    file: Literal["retest.toml", "retest.local.toml"]
+    section: Literal["directive", "claim"]
+    id: str
+    before: str
+    after: str
+    is_new: bool = False  # `before` is then what it would have been, to quote the old words
+
+
+class Amendment(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    text: str  # the new words
+    same_check: tuple[str, str] | None = None  # the old and new fingerprint, if only words changed
+    swap: Swap | None = None  # in the instruction file
+    entries: tuple[EntryChange, ...] = ()
+    layout: tuple[Swap, ...] = ()  # the same changes as lines, to give back spelling and comments
+
+
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     time: Annotated[datetime, Meta(tz=True)]
@@ -60,6 +88,8 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     undoes: tuple[str, ...] = ()  # the decisions that a reinstatement undoes; if none, all earlier
     cuts: tuple[Cut, ...] = ()
     was: Snapshot | None = None
+    amendment: Amendment | None = None
+    along_with: str | None = None  # the decision on the same line that this one follows from
     placed: datetime | None = None  # where it goes in the order, if not at `time`
 
     @property
@@ -87,3 +117,10 @@ def retirements(decisions: Iterable[Decision]) -> list[Decision]:
         and decision.id not in undone
         and decision.order >= wiped.get(decision.directive, decision.order)
     ]
+
+
+def amendments(decisions: Iterable[Decision]) -> list[Decision]:
+    """Those that still stand, oldest first."""
+    ordered = sorted(decisions, key=lambda decision: decision.order)
+    undone = {id for decision in ordered for id in decision.undoes}
+    return [each for each in ordered if each.action is Action.AMEND and each.id not in undone]

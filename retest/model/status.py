@@ -47,6 +47,7 @@ _STANDING_AFTER = {
     Action.WITHDRAW: Standing.WITHDRAWN,
     Action.REINSTATE: Standing.UNCONFIRMED,
     Action.SUPERSEDE: Standing.SUPERSEDED,
+    Action.AMEND: Standing.UNCONFIRMED,
 }
 
 
@@ -112,8 +113,8 @@ def assess(
 ) -> State:
     """The state of one rule, from its own evidence and decisions in any order."""
     fingerprint = fingerprint or directive.fingerprint
-    records = sorted(evidence, key=lambda record: record.order)
     decided = sorted(decisions, key=lambda decision: decision.order)
+    records = sorted(_carried_over(evidence, decided, fingerprint), key=lambda record: record.order)
     own = [r for r in records if r.fingerprint == fingerprint and r.method is not Method.CLAIM]
     runs = [record for record in own if not record.proof]
     latest = runs[-1] if runs else None
@@ -152,9 +153,22 @@ def assess_past(
     return assess(then, records, decided, checks[-1] if checks else None)
 
 
+def _carried_over(
+    evidence: Iterable[Evidence], decided: Sequence[Decision], fingerprint: str
+) -> Iterable[Evidence]:
+    """What a check said stands through a change of words, so that rewording closes no lapse."""
+    pairs = [each.amendment.same_check or () for each in decided if each.amendment]
+    if not pairs:
+        return evidence
+    same = {fingerprint}
+    while more := {each for pair in pairs if same.intersection(pair) for each in pair} - same:
+        same |= more
+    return [replace(r, fingerprint=fingerprint) if r.fingerprint in same else r for r in evidence]
+
+
 def _last_word(decided: Sequence[Decision]) -> Decision | None:
     """Only `reinstate` ends a retirement: a confirmation from another branch puts no text back."""
-    keeping = [each for each in decided if each.action in (Action.CONFIRM, Action.REINSTATE)]
+    keeping = [each for each in decided if each.action not in (Action.WITHDRAW, Action.SUPERSEDE)]
     return next(reversed(retirements(decided) or keeping), None) if decided else None
 
 

@@ -19,7 +19,7 @@ from retest.system.text import decode
 FILE = "decisions.jsonl"
 SHARED = f"{FOLDER}/{FILE}"
 LARGEST_LOG = 64 * 2**20
-_READER = LineReader(Decision)
+_READER = LineReader(Decision, newest=2)
 
 
 class Log:

@@ -5,11 +5,10 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from retest.model.decision import Decision
+from retest.model.decision import Action, Decision
 from retest.model.evidence import Evidence
 from retest.system.stamps import now
 
-VERSION = 1
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 _FURTHEST_AHEAD = timedelta(days=3653)
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
@@ -28,7 +27,8 @@ class _Versioned(msgspec.Struct):
 
 
 class LineReader(Generic[Record]):
-    def __init__(self, kind: type[Record]) -> None:
+    def __init__(self, kind: type[Record], newest: int = 1) -> None:
+        self._newest = newest
         self._version = msgspec.json.Decoder(_Versioned).decode
         self._record = msgspec.json.Decoder(kind).decode
 
@@ -41,8 +41,8 @@ class LineReader(Generic[Record]):
         if line.startswith(_CONFLICT_MARKERS):
             raise BadLine("this is a merge conflict's marker", "remove it, and keep both sides")
         try:
-            if (version := self._version(line).version) > VERSION:
-                cause = f"it is in format {version}, and this retest reads up to {VERSION}"
+            if (version := self._version(line).version) > self._newest:
+                cause = f"it is in format {version}, and this retest reads up to {self._newest}"
                 raise BadLine(cause, "upgrade retest")
             return self._record(line)
         except UnicodeError:
@@ -52,7 +52,9 @@ class LineReader(Generic[Record]):
 
 
 def fields_of(record: msgspec.Struct) -> dict[str, Any]:
-    return {"version": VERSION, **msgspec.to_builtins(record)}
+    """Marked with the oldest version that can hold it, so that older releases read all they can."""
+    is_amendment = isinstance(record, Decision) and record.action is Action.AMEND
+    return {"version": 2 if is_amendment else 1, **msgspec.to_builtins(record)}
 
 
 def ensure_possible(record: Evidence | Decision) -> None:

@@ -25,6 +25,22 @@ RULES = {
     """,
     "clients/old.txt": "old\n",
 }
+LOCALES = {
+    "AGENTS.md": """
+        # Notes
+
+        There are **7** locales in all.
+
+        - Never force-push to main.
+    """,
+    "retest.toml": """
+        [claim.locales]  # counted by hand
+        source = 'AGENTS.md'
+        text = 'There are 7 locales'
+        holds_while = {names="locales/*.json", count=7}
+    """,
+    **{f"locales/{name}.json": "{}" for name in "abcdefgh"},
+}
 
 
 def load(repo, sources=()):

@@ -26,6 +26,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     is_new: bool  # it brings its own words and id, and is not a check for a listed rule
     overrules_guess: bool  # a person gave its kind
     revises: bool = False  # it is an agent's, in place of a check that an agent wrote
+    amends: bool = False  # it is for new words, and only a person's decision will save it
     dropped: tuple[str, ...] = ()  # the keys of that check which it has no use for
 
     @property

@@ -47,7 +47,7 @@ def _only_looks(directive: Directive) -> bool:
 
 def left_to_a_person(project: Project, draft: Draft) -> str | None:
     """Why saving this draft would amount to a decision, if it would."""
-    for state in _displaced(project, draft):
+    for state in () if draft.amends else _displaced(project, draft):
         if cause := _objection(project, draft, state):
             remedy = f"that is for a person to change, by editing {draft.file}"
             if state.directive.id != draft.id and "check" in state.directive.by_agent:

@@ -1,44 +1,24 @@
 """The four decisions. A rule's text is always in its file, in the record, or in both."""
 
-import getpass
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from retest.instructions.fragments import Searchable
-from retest.model.config import LOCAL_FILE
-from retest.model.decision import Action, Decision, retirements
+from retest.model.decision import Action, retirements
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
-from retest.model.output import printable
 from retest.model.status import Standing, State
-from retest.operations.decide.edits import Edit, removal, restoration
+from retest.operations.decide.edits import removal, restoration
+from retest.operations.decide.recording import Decided, log_for, new_decision, recorded
 from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
 from retest.operations.project.retired import snapshot
 from retest.probes import Reach, observe_all
-from retest.store.decisions import SHARED, Log
-from retest.store.folder import edit_lock
-from retest.system.git import GitError, git
-from retest.system.stamps import machine_name, new_id, now
-
-LONGEST_NOTE = 10_000  # characters
-
-
-class Decided(Struct, frozen=True):
-    decision: Decision
-    edits: Sequence[Edit]
-    recorded_in: list[str]  # the names of the logs
-    is_ignored: bool  # it went to the shared log, and git ignores that
-
-    @property
-    def is_shared(self) -> bool:
-        return SHARED in self.recorded_in
+from retest.system.stamps import machine_name
 
 
 class DecisionResult(Struct, frozen=True):
@@ -80,7 +60,7 @@ def confirm(project: Project, state: State, note: str) -> Decided:
     findings = claims_by_rule(project, [directive]).get(directive.id, [])
     claims = {lapse.claim for lapse in lapses if lapse.claim}
     claims.update(finding.claim for finding in findings if finding.fails)
-    decision = _decision(
+    decision = new_decision(
         project,
         directive,
         Action.CONFIRM,
@@ -89,7 +69,7 @@ def confirm(project: Project, state: State, note: str) -> Decided:
         claims=tuple(sorted(claims)),
         held_on=machine_name() if _holds_on_this_machine(state) else None,
     )
-    return _recorded(project, decision, [_log_for(project, directive)])
+    return recorded(project, [decision], [log_for(project, directive)])
 
 
 def withdraw(project: Project, state: State, note: str) -> Decided:
@@ -99,10 +79,10 @@ def withdraw(project: Project, state: State, note: str) -> Decided:
     if directive.source is None:
         _ensure_gone(project, directive)
     edits, cuts = removal(project, directive, directive.source) if directive.source else ([], [])
-    log = _log_for(project, directive, (cut.path for cut in cuts))
+    log = log_for(project, directive, (cut.path for cut in cuts))
     was = snapshot(directive, shared=log is project.logs.shared)
-    decision = _decision(project, directive, Action.WITHDRAW, note, cuts=tuple(cuts), was=was)
-    return _recorded(project, decision, [log], edits)
+    decision = new_decision(project, directive, Action.WITHDRAW, note, cuts=tuple(cuts), was=was)
+    return recorded(project, [decision], [log], edits)
 
 
 def reinstate(project: Project, state: State, note: str) -> Decided:
@@ -116,9 +96,9 @@ def reinstate(project: Project, state: State, note: str) -> Decided:
         cause = f"{directive.id} was taken out by hand, so there is no text to put back"
         raise RetestError(f"{cause}; write it into its file first")
     undoes = tuple(each.id for each in undone)
-    decision = _decision(project, directive, Action.REINSTATE, note, undoes=undoes)
+    decision = new_decision(project, directive, Action.REINSTATE, note, undoes=undoes)
     told = list(dict.fromkeys(map(logs.holding, undone)))
-    return _recorded(project, decision, told, restoration(project, cuts))
+    return recorded(project, [decision], told, restoration(project, cuts))
 
 
 def supersede(project: Project, state: State, note: str, by: State) -> Decided:
@@ -128,75 +108,15 @@ def supersede(project: Project, state: State, note: str, by: State) -> Decided:
     if by.retired:
         raise RetestError(f"{by.directive.id} is itself {by.standing}; name a current rule")
     # An id spells out the start of its rule, so a personal one must not reach git either.
-    personal = _log_for(project, by.directive) is project.logs.personal
-    log = project.logs.personal if personal else _log_for(project, directive)
+    personal = log_for(project, by.directive) is project.logs.personal
+    log = project.logs.personal if personal else log_for(project, directive)
     was = snapshot(directive, shared=log is project.logs.shared)
-    decision = _decision(project, directive, Action.SUPERSEDE, note, by=by.directive.id, was=was)
-    return _recorded(project, decision, [log])
+    decision = new_decision(project, directive, Action.SUPERSEDE, note, by=by.directive.id, was=was)
+    return recorded(project, [decision], [log])
 
 
 def _words_of(note: str | Callable[[], str]) -> str:
     return note if isinstance(note, str) else note()
-
-
-def _recorded(
-    project: Project, decision: Decision, logs: Sequence[Log], edits: Sequence[Edit] = ()
-) -> Decided:
-    """Text is written to its new home first. A crash between leaves a rule that needs review."""
-    root = project.root
-    record_first = decision.action is Action.WITHDRAW
-    with edit_lock(root):
-        for edit in edits:
-            edit.ensure_possible(root)
-        for edit in () if record_first else edits:
-            edit.apply(root)
-        for log in logs:
-            project.logs.append(decision, log)
-        for edit in edits if record_first else ():
-            edit.apply(root)
-    is_ignored = project.logs.shared in logs and bool(project.tree.ignored([SHARED]))
-    return Decided(decision, edits, [log.name for log in logs], is_ignored)
-
-
-def _decision(
-    project: Project, directive: Directive, action: Action, note: str, **fields: Any
-) -> Decision:
-    note = printable(note).strip()
-    if not note or len(note) > LONGEST_NOTE:
-        raise RetestError(f"the note must say why, in at most {LONGEST_NOTE:,} characters")
-    time = now()
-    return Decision(
-        id=new_id(),
-        time=time,
-        placed=project.placed(directive, time),
-        directive=directive.id,
-        action=action,
-        who=printable(_who(project)),
-        note=note,
-        rule=directive.rule,
-        **fields,
-    )
-
-
-def _who(project: Project) -> str:
-    with suppress(GitError):
-        if name := os.environ.get("GIT_AUTHOR_NAME") or git(project.root, "config", "user.name"):
-            return name
-    with suppress(KeyError, OSError):  # a container may run as a user who has no name
-        return getpass.getuser()
-    return "unknown"
-
-
-def _log_for(project: Project, directive: Directive, paths: Iterable[str] = ()) -> Log:
-    """What is said of a file that git does not share must not reach git either."""
-    logs = project.logs
-    if directive.source:
-        personal = bool(project.tree.local([directive.source.path, *paths]))
-    else:
-        earlier = (each for each in logs.personal.decisions.values() if each.cuts or each.was)
-        retired_here = any(each.directive == directive.id for each in earlier)
-        personal = retired_here or directive.declared_in == LOCAL_FILE
-    return logs.personal if personal else logs.shared
 
 
 def _holds_in_every_clone(project: Project, directive: Directive) -> bool:

@@ -41,7 +41,7 @@ class Edit(Struct, frozen=True):
         return difflib.unified_diff(old, new, was, now, n=2, lineterm="")
 
     def ensure_possible(self, root: Path) -> None:
-        if _content(root, self.path) != self.before:
+        if content_of(root, self.path) != self.before:
             raise _changed(self.path)
         needed = () if self.before is None else (root / self.path, (root / self.path).parent)
         if not all(os.access(each, os.W_OK) for each in needed):
@@ -63,7 +63,7 @@ class Edit(Struct, frozen=True):
 def removal(project: Project, directive: Directive, span: Span) -> tuple[list[Edit], list[Cut]]:
     """What takes a rule out of its file and, for a memory, out of the index."""
     documents = project.rulebook.documents
-    _ensure_merged(span.path, _content(project.root, span.path))
+    ensure_merged(span.path, content_of(project.root, span.path))
     pointers = index_lines(project.root, documents.values(), span.path)
     whole = is_whole_memory(span, documents[span.path], indexed=bool(pointers))
     for each in (span, *pointers) if whole else (span,):
@@ -78,13 +78,13 @@ def removal(project: Project, directive: Directive, span: Span) -> tuple[list[Ed
     out = [cut for decision in retirements(project.decisions) for cut in decision.cuts]
     # From the bottom up, so that each cut leaves the lines of the next where they were.
     for each in sorted(pointers, reverse=True) if whole else (span,):
-        edit = edits.get(each.path) or _unedited(project, each.path)
+        edit = edits.get(each.path) or unedited(project, each.path)
         earlier = [cut for cut in (*out, *cuts) if cut.path == each.path]
         left, cut = cut_lines(edit.after or b"", each, earlier)
         edits[each.path] = replace(edit, after=left)
         cuts.append(cut)
     if whole:
-        edit = _unedited(project, span.path)
+        edit = unedited(project, span.path)
         mode = (project.root / span.path).stat().st_mode & 0o777
         cuts.append(cut_file(edit.before or b"", span.path, mode))
         edits[span.path] = replace(edit, after=b"" if _is_linked_to(project, span.path) else None)
@@ -95,15 +95,15 @@ def restoration(project: Project, cuts: Sequence[tuple[Cut, bool]]) -> list[Edit
     """What puts these cuts back, the latest first. Each comes with whether git brought it."""
     edits: dict[str, Edit] = {}
     for cut, shared in reversed(cuts):
-        path = _home(project, cut, shared)
-        before = _content(project.root, path)
-        _ensure_merged(path, before)
+        path = home_of(project, cut, shared)
+        before = content_of(project.root, path)
+        ensure_merged(path, before)
         edit = edits.get(path, Edit(path, before, before, cut.mode))
         edits[path] = replace(edit, after=restore(edit.after or b"", cut))
     return [edit for edit in edits.values() if edit.after != edit.before]
 
 
-def _home(project: Project, cut: Cut, shared: bool) -> str:
+def home_of(project: Project, cut: Cut, shared: bool) -> str:
     """The real path that a cut goes back to. Anyone who can commit may have written the cut."""
     if not cut.path.isprintable():
         raise RetestError(f"{cut.path!a} can't be the name of an instruction file")
@@ -112,7 +112,7 @@ def _home(project: Project, cut: Cut, shared: bool) -> str:
     real = Path(os.path.realpath(project.root / cut.path))
     inside = real.is_relative_to(project.root)
     path = (real.relative_to(project.root) if inside else real).as_posix()
-    _ensure_editable(path)
+    ensure_editable(path)
     if cut.mode is None and not real.exists() and (heir := _renamed_to(project, cut, shared)):
         return heir
     if not shared and path == cut.path:
@@ -137,34 +137,34 @@ def _renamed_to(project: Project, cut: Cut, shared: bool) -> str | None:
     best = max(paths, key=lambda path: likeness(documents[path], cut), default=None)
     if best is None or likeness(documents[best], cut) <= 1 / 2:
         return None
-    _ensure_editable(best)
+    ensure_editable(best)
     return best
 
 
-def _ensure_editable(path: str) -> None:
+def ensure_editable(path: str) -> None:
     # Windows and macOS take `.GIT` and `.git.` for the same folder.
     parts = {part.casefold().rstrip(". ") for part in path.replace("\\", "/").split("/")}
     if folders := parts & _NEVER_EDITED:
         raise RetestError(f"{path} is in {folders.pop()}, where retest edits nothing")
 
 
-def _ensure_merged(path: str, data: bytes | None) -> None:
+def ensure_merged(path: str, data: bytes | None) -> None:
     _, line = without_conflicts(decode(data or b""))
     if line:
         cause = f"{path} has a merge conflict at line {line}, and was left as it is"
         raise RetestError(f"{cause}; finish the merge first")
 
 
-def _unedited(project: Project, path: str) -> Edit:
-    _ensure_editable(path)
-    data = _content(project.root, path)
-    _ensure_merged(path, data)
+def unedited(project: Project, path: str) -> Edit:
+    ensure_editable(path)
+    data = content_of(project.root, path)
+    ensure_merged(path, data)
     if data is None or decode(data) != project.rulebook.documents[path].text:
         raise _changed(path)
     return Edit(path, data, data)
 
 
-def _content(root: Path, path: str) -> bytes | None:
+def content_of(root: Path, path: str) -> bytes | None:
     file = root / path
     if Path(os.path.realpath(file)) != file:  # it has become a link, to who knows where
         raise _changed(path)

@@ -1,0 +1,113 @@
+"""An agent's mending of a line that needs review. It waits for a person, who alone applies it."""
+
+from typing import Any
+
+from msgspec import Struct, to_builtins
+
+from retest.model.directive import Directive, digest, plain
+from retest.model.errors import RetestError, StorageError
+from retest.model.evidence import Outcome
+from retest.model.output import printable
+from retest.model.status import State, Status
+from retest.operations.add.vetting import DraftTest
+from retest.operations.decide.edits import Edit, removal
+from retest.operations.decide.plan import Plan
+from retest.operations.job import Location
+from retest.operations.project import Project
+from retest.store.folder import edit_lock
+from retest.store.proposals import NAME, Proposal, read_proposals, write_proposals
+
+LONGEST_WHY = 1_000  # characters
+
+
+class Proposed(Struct, frozen=True):
+    id: str
+    proposal: Proposal
+    diff: str  # what accepting it would change
+    trials: tuple[DraftTest, ...]  # of the check that it would have; none if it would have none
+
+
+def propose(
+    location: Location, id: str, text: str, check: dict[str, Any] | None, why: str
+) -> Proposed:
+    """Store a proposal, in place of any earlier one. An empty `text` proposes withdrawing it.
+
+    The keys in `check` take the place of those in its check. No other file is touched.
+    """
+    why = printable(why).strip()
+    if not why or len(why) > LONGEST_WHY:
+        raise RetestError(f"say why, in at most {LONGEST_WHY:,} characters")
+    with location.load() as project:
+        (state,) = project.states_of([project.find(id)])
+        directive = state.directive
+        if not _is_open(state):
+            now = state.standing if state.retired else state.status.label
+            raise RetestError(f"{directive.id} does not need review (it is {now}), so leave it be")
+        if _is_tracked(project):
+            remedy = f"the user can run `git rm --cached {NAME}`"
+            raise StorageError(f"git tracks {NAME}, so anyone could have written it; {remedy}")
+        keys = to_builtins(check) if check else None
+        proposal = Proposal(text=text.strip(), check=keys, why=why, basis=_basis(directive))
+        if proposal.text:
+            plan = Plan(project, state, proposal.text, keys, by_agent=True)
+            edits, trials = plan.edits, _trials_that_hold(plan)
+        else:
+            edits, trials = edits_for(project, state, proposal), ()
+        with edit_lock(project.root):
+            write_proposals(project.root, read_proposals(project.root) | {directive.id: proposal})
+    diff = "".join(f"{line}\n" for edit in edits for line in edit.diff())
+    return Proposed(directive.id, proposal, diff, trials)
+
+
+def pending(project: Project) -> dict[str, Proposal]:
+    """By id, those whose rule still needs review, with the line and the check that it had."""
+    stored = read_proposals(project.root)
+    if not stored or _is_tracked(project):
+        return {}
+    return {
+        id: stored[id]
+        for state in project.states()
+        if (id := state.directive.id) in stored
+        and _is_open(state)
+        and stored[id].basis == _basis(state.directive)
+    }
+
+
+def edits_for(project: Project, state: State, proposal: Proposal) -> list[Edit]:
+    """What accepting it would change. Nothing is run."""
+    directive = state.directive
+    if proposal.text:
+        return Plan(project, state, proposal.text, proposal.check, by_agent=True).edits
+    if proposal.check:
+        raise RetestError("an empty text proposes withdrawing it, and that takes no check")
+    return removal(project, directive, directive.source)[0] if directive.source else []
+
+
+def _trials_that_hold(plan: Plan) -> tuple[DraftTest, ...]:
+    new = plan.own.new
+    for finding in plan.supposed.false_claims(new):
+        if plain(finding.claim) in plain(new.rule) or not new.check:
+            raise RetestError(f"the line would still be false: {finding.detail}")
+    trials = plan.vetted().trials if new.testable else ()
+    for trial in trials:
+        if trial.seen.outcome is Outcome.LAPSED and not trial.proof:
+            remedy = "give a check that holds for the new words"
+            raise RetestError(f"its check would say lapsed: {trial.seen.detail}; {remedy}")
+    return trials
+
+
+def _is_open(state: State) -> bool:
+    return state.status is Status.NEEDS_REVIEW and not state.retired
+
+
+def _basis(directive: Directive) -> str:
+    return digest(
+        [directive.source and directive.source.path, directive.text, directive.fingerprint]
+    )
+
+
+def _is_tracked(project: Project) -> bool:
+    """Or may be, where git will not say."""
+    tree = project.tree
+    tracked = tree.index.tracked if tree.index else ()
+    return bool(tree.refusal) or any(path.casefold() == NAME for path in tracked)

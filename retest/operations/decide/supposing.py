@@ -1,0 +1,69 @@
+"""The rules as they would be read after an edit that has not been made."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from retest.config.entries import read_entry
+from retest.derive.silence import silenced
+from retest.instructions.ids import with_unique_ids
+from retest.instructions.loading import Instructions
+from retest.instructions.parsed import parsed
+from retest.instructions.rewording import Rewording
+from retest.instructions.rulebook import Rulebook
+from retest.model.directive import Directive
+from retest.model.finding import Finding
+from retest.operations.project import Project
+from retest.repo.view import Repo
+
+if TYPE_CHECKING:
+    from retest.derive.reading import Reading
+
+
+class Supposed:
+    def __init__(self, project: Project, rewording: Rewording | None) -> None:
+        self._project = project
+        self._rewording = rewording
+
+    def directive(self, old: Directive, keys: Mapping[str, Any], file: str) -> Directive:
+        """A rule with these keys for its entry, and with the check that a recipe would give it."""
+        entry = read_entry(old.id, dict(keys), file, old.section)
+        project = self._project
+        rulebook = Rulebook(project.tree, self._instructions, [entry], project.trust.allows_file)
+        placed = rulebook.directives[0]
+        derived = self._reading(placed).checks.get(placed.id) if placed.guess else None
+        return derived.given_to(placed) if derived else placed
+
+    def false_claims(self, directive: Directive) -> list[Finding]:
+        """On its lines."""
+        if (span := directive.source) is None:
+            return []
+        findings = silenced(self._reading(directive).findings(), self._project.config.audit.silence)
+        return [each for each in findings if each.fails and span.line <= each.line <= span.end_line]
+
+    def _reading(self, directive: Directive) -> "Reading":
+        from retest.derive.reading import Reading  # slow to import
+
+        documents = self._project.rulebook.documents | {
+            document.path: document for document in self._instructions.documents
+        }
+        own = [documents[directive.source.path]] if directive.source else []
+        return Reading(own, [directive], Repo(self._project.tree, list(documents)))
+
+    @cached_property
+    def _instructions(self) -> Instructions:
+        now = self._project.instructions
+        if self._rewording is None:
+            return now
+        path = self._rewording.document.path
+        file = parsed(self._project.root, path, self._rewording.text)
+        documents = {each.path: each for each in now.documents}
+        others = [each for each in now.directives if each.source and each.source.path != path]
+        found = file.directives if path in documents else []  # it may only be cited by an entry
+        return replace(
+            now,
+            documents=tuple((documents | {path: file.document}).values()),
+            directives=with_unique_ids([*others, *found]),
+        )
