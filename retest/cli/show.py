@@ -7,9 +7,17 @@ import click
 from retest.cli.options import here, id_argument, json_option, source_option
 from retest.cli.results import Printer, print_losses
 from retest.cli.story import print_check, print_decisions, print_evidence, print_history, print_rule
-from retest.cli.terminal import print_json
+from retest.cli.terminal import dim, paragraph, print_json
 from retest.operations import status as looking
 from retest.reports.objects import decision_object, directive_object, evidence_object, losses_object
+from retest.store.authored import Remark
+
+_WHY_UNCHECKED = {
+    Remark.TASTE: "a matter of taste",
+    Remark.OUTSIDE: "a matter of facts outside the project",
+    Remark.IRREVERSIBLE: "irreversible",
+    Remark.FILLER: "text that states nothing",
+}
 
 
 @click.command()
@@ -32,6 +40,7 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
                 "evidence": [evidence_object(record) for record in history if not record.proof],
                 "proofs": [evidence_object(record) for record in history if record.proof],
                 "decisions": list(map(decision_object, state.decisions)),
+                "unchecked_because": done.unchecked_because,
                 **losses_object(done.losses),
             }
         )
@@ -39,6 +48,8 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
         print_rule(state)
         print_losses(done.losses)
         print_check(state)
+        if whys := " or ".join(_WHY_UNCHECKED[why] for why in done.unchecked_because):
+            paragraph(dim(f"An agent wrote no check for it, taking it for {whys}."), indent=2)
         print_evidence(state)
         print_decisions(state)
         print_history(history)

@@ -8,6 +8,8 @@ from retest.model.status import State
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
+from retest.operations.project.lines import Lines
+from retest.store.authored import Remark
 from retest.system.stamps import now
 from retest.system.timing import timed
 
@@ -27,6 +29,7 @@ class StatusResult(JobResult, frozen=True, kw_only=True):
 class ShowResult(JobResult, frozen=True, kw_only=True):
     state: State
     history: list[Evidence]  # oldest first
+    unchecked_because: list[Remark]  # as an agent said
     losses: Losses
 
 
@@ -54,6 +57,7 @@ def show(
         return ShowResult(
             state=state,
             history=ledger.history(id) if latest is None else ledger.recent(id, latest),
+            unchecked_because=Lines(project).why_unchecked(state.directive),
             losses=find_losses(project).of_rule(id),
             unread=Unread.of(project),
             exit_code=2 if project.problems else 0,

@@ -79,6 +79,7 @@ def test_each_line_ends_with_a_check_or_a_reason_and_is_not_asked_about_again(re
     assert (done.code, done.json["left"], asked(author.log[0]["task"])) == (0, 0, [3, 7, 8, 9, 13])
     assert "goes to the agent's provider" in done.words
     assert repo.statuses()[done.json["irreversible"][0]] == "unverifiable"
+    assert "taking it for a matter of taste" in repo.retest("show", "prefer-short").words
 
     repo.commit()
     clone = type(repo)(repo.root.with_name("clone"))

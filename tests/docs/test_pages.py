@@ -21,7 +21,7 @@ from tests.support import RETEST
 CONFIGS = [
     text
     for text in examples("toml")
-    if tomllib.loads(text).keys() & {"retest", "directive", "sandbox", "audit"}
+    if tomllib.loads(text).keys() & {"retest", "directive", "claim", "sandbox", "audit"}
 ]
 COMMAND_LINES = [
     line

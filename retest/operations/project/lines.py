@@ -45,6 +45,10 @@ class Lines:
     def remarks_on(self, line: Line) -> set[Remark]:
         return self._authored.remarks_on(line.digest)
 
+    def why_unchecked(self, directive: Directive) -> list[Remark]:
+        lines = self.at(directive.source) if directive.source and not directive.check else ()
+        return [why for why in UNTESTABLE if any(why in self.remarks_on(line) for line in lines)]
+
     def unsettled(self) -> list[Line]:
         """Those with neither a check nor a reason for having none. One copy answers for all."""
         settled = {line.digest for line in self.all if self._is_settled(line)}
