@@ -47,7 +47,7 @@ COMMANDS = {
         "export": "Write the evidence as JSON Lines.",
         "import": "Merge evidence from another machine.",
         "mcp": "Serve an agent's tools for writing checks.",
-        "hook": "Tell agents which rules have lapsed, as they start.",
+        "hook": "Tell agents of lapses, and ask them for checks.",
     },
 }
 _SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}

@@ -9,7 +9,7 @@ from retest.cli.options import json_option
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, visible
 from retest.hosts.hook import briefing, firing
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.self_test import SelfTest, last_failure, run_self_tests
+from retest.hosts.hook.self_test import EventTest, SelfTest, last_failure, run_self_tests
 from retest.hosts.hook.settings import HOSTS, PROGRAM, HostSettings, this_program
 from retest.reports.wording import ago
 from retest.system.root import project_root
@@ -19,7 +19,7 @@ _HOST = click.Choice(list(HOSTS))
 
 @click.group()
 def hook() -> None:
-    """Tell agents, as they start work, which rules have evidence of a lapse.
+    """Tell agents which rules have lapsed, and ask for checks on the lines that they write.
 
     \b
     Examples:
@@ -77,9 +77,9 @@ def uninstall(host: str, as_json: bool) -> None:
 @click.argument("host", type=_HOST, required=False)
 @json_option
 def check(host: str | None, as_json: bool) -> None:
-    """Call the installed hook as each host would, and say when a host last did.
+    """Call the installed hook as each host would, at each event, and say when a host last did.
 
-    Exits 1 if it fails, or is not installed.
+    Exits 1 if it fails, or is installed for no event.
 
     \b
     Example:
@@ -136,14 +136,27 @@ def _print_self_test(each: SelfTest) -> None:
         return
     verdict = coloured("lapsed", "fails") if each.fault else coloured("holds", "replies well")
     say(bold(each.host), "  ", verdict, dim(f"  ({each.file})"))
+    for event in each.events:
+        _print_event(event)
+    installed = [event for event in each.events if event.command]
+    if each.host not in HOSTS:
+        return
+    if len(installed) < len(each.events):
+        paragraph(f"`retest hook install {each.host}` adds the missing events.", indent=2)
+    if not all(event.last_fired for event in installed):
+        paragraph(HOSTS[each.host].to_arm, indent=2)
+
+
+def _print_event(each: EventTest) -> None:
+    name = each.event.ljust(max(map(len, firing.EVENTS)))
+    if each.command is None:
+        say(f"  {name}  ", dim("not installed"))
+        return
+    fired = f"last fired {ago(each.last_fired)}" if each.last_fired else "has never fired here"
+    say(f"  {name}  {fired}")
     if each.fault:
-        say("  ", dim(visible(each.command)))
-        paragraph(each.fault, indent=2)
-    if each.last_fired:
-        paragraph(f"Last fired {ago(each.last_fired)}.", indent=2)
-    else:
-        to_arm = HOSTS[each.host].to_arm if each.host in HOSTS else ""
-        paragraph(f"It has never fired here. {to_arm}".rstrip(), indent=2)
+        say("    ", dim(visible(each.command)))
+        paragraph(each.fault, indent=4)
 
 
 def _print_context(context: str) -> None:

@@ -17,7 +17,6 @@ from retest.repo.paths import upwards
 
 # A walk stops here, so that a vast node_modules or a link to / costs no more than a small one.
 MOST_ENTRIES = 20_000
-TEXT_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt")
 
 _HOST_FOLDER = re.compile(
     r"(?:^|/)(?:\.(?:claude|cursor|windsurf|devin|cline|kiro|github|gemini)"
@@ -34,7 +33,7 @@ def discover(tree: WorkTree, may_open: Callable[[str], bool]) -> tuple[list[str]
     """The paths that hosts would read, outermost first and before symlinks, and the copies."""
     ignored = tree.index.ignored if tree.index else set()
     # Personal rules are often ignored or linked in, and hosts load them all the same.
-    unlisted = [path for path in (*tree.files, *ignored) if _is_host_folder(tree.root, path)]
+    unlisted = [path for path in (*tree.files, *ignored) if is_host_folder(tree.root, path)]
     paths = {*tree.files, *ignored}
     paths.update(walk(tree.root, sorted(unlisted), may_open, follow_links=True))
     others = (path for path in ignored.difference(unlisted) if not os.path.islink(tree.root / path))
@@ -83,7 +82,7 @@ def _entries(
             continue  # a file, or a folder that hosts can't read either
 
 
-def _is_host_folder(root: Path, path: str) -> bool:
+def is_host_folder(root: Path, path: str) -> bool:
     hinted = path.startswith(".") or "/." in path or path.endswith("memory")
     return hinted and bool(_HOST_FOLDER.search(path)) and os.path.isdir(root / path)
 

@@ -3,6 +3,8 @@
 import re
 from enum import StrEnum
 
+TEXT_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt")
+
 
 class Form(StrEnum):
     CLAUDE = "claude"

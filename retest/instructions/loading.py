@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.instructions.discovery import TEXT_ENDINGS, Skipped, discover, walk
-from retest.instructions.forms import form_of
+from retest.instructions.discovery import Skipped, discover, walk
+from retest.instructions.forms import TEXT_ENDINGS, form_of
 from retest.instructions.ids import with_unique_ids
 from retest.instructions.parsed import Parsed
 from retest.instructions.reader import DocumentReader

@@ -1,6 +1,7 @@
 """Memory folders: an index, and files of one fact each."""
 
 import re
+from pathlib import Path
 
 from retest.instructions.forms import Form, form_of
 from retest.instructions.front_matter import nested_value
@@ -12,6 +13,10 @@ _POINTER = re.compile(
     r"|`?[\w-]+\.md`?(?=\W{0,3}$|\W{0,2}[:\u2013\u2014]| -))[*_]{0,2}(.*)",
     re.DOTALL,
 )
+
+
+def is_memory_folder(folder: Path) -> bool:
+    return folder.name.lstrip(".") in ("memory", "memories")
 
 
 def memory_type(document: Document) -> str | None:

@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from retest.instructions.discovery import TEXT_ENDINGS
-from retest.instructions.forms import Form, form_of
+from retest.instructions.forms import TEXT_ENDINGS, Form, form_of
 from retest.instructions.front_matter import line_of_lost_check
 from retest.instructions.imports import imported_files, linked_files
-from retest.instructions.memory import index_summary
+from retest.instructions.memory import index_summary, is_memory_folder
 from retest.instructions.parsed import Parsed, parsed
 from retest.model.config import Problem
 from retest.model.document import Document
@@ -117,7 +116,7 @@ class DocumentReader:
         folder = (self._root / index.path).parent
         entries = (block for block in index.blocks if index_summary(index, block) is not None)
         facts = [fact for fact in linked_files(entries, folder) if fact.is_relative_to(folder)]
-        if folder.name.lstrip(".") in ("memory", "memories"):
+        if is_memory_folder(folder):
             facts += sorted(folder.glob("*.md"))
         return facts
 

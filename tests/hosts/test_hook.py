@@ -125,9 +125,10 @@ def test_a_false_claim_in_an_irreversible_rule_is_told(repo):
         (b"[]", "codex", "not a JSON object"),
         (b'{"cwd": 7}', "codex", "no folder"),
         (b'{"cwd": "."}', "--nonsense", "no host named"),
-        (b'{"cwd": ".", "hook_event_name": "Stop"}', "codex", "'Stop'"),
+        (b'{"cwd": ".", "hook_event_name": "Stop"}', "codex", "'Stop' names no session"),
+        (b'{"cwd": ".", "hook_event_name": "Lunch"}', "codex", "'Lunch'"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_input_is_recorded_and_never_blocks(repo, payload, host, cause):
     assert fire(payload, host, cwd=repo.root) == ("", "")

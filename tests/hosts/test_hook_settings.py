@@ -9,6 +9,7 @@ from retest.hosts.hook.settings import HOSTS
 from tests.support import RETEST
 
 CLAUDE = ".claude/settings.json"
+EVENTS = ["SessionStart", "UserPromptSubmit", "Stop"]
 THEIRS = {
     "permissions": {"allow": ["Bash(make café)"]},
     "hooks": {"SessionStart": [{"matcher": "startup", "hooks": [{"command": "echo hello"}]}]},
@@ -32,7 +33,7 @@ def test_it_goes_in_the_nested_shape_and_leaves_no_trace(repo, host, name):
     assert repo.retest("hook", "install", host).code == 0
     hook = {"type": "command", "command": f"{RETEST} hook fire {host} || true", "timeout": 10}
     written = json.loads((repo.root / name).read_text())
-    assert written == {"hooks": {"SessionStart": [{"hooks": [hook]}]}}
+    assert written == {"hooks": {event: [{"hooks": [hook]}] for event in EVENTS}}
     repo.retest("hook", "uninstall", host)
     assert os.listdir(repo.root) == [".git"]
 
@@ -109,3 +110,36 @@ def test_every_listed_host_is_answered_and_says_how_to_arm_it(repo, host):
     assert HOSTS[host].to_arm in repo.retest("hook", "install", host).words
     reply = repo.retest("hook", "check", host)
     assert (reply.code, HOSTS[host].to_arm in reply.words) == (0, True)
+
+
+def test_a_released_entry_goes_on_working_and_is_neither_edited_nor_moved(repo):
+    ours = {"type": "command", "command": f"{RETEST} hook fire codex || true", "timeout": 10}
+    theirs = {"hooks": [{"command": "echo hello"}]}
+    released = {"SessionStart": [{"hooks": [ours]}, theirs], "Stop": [theirs]}
+    repo.write({".codex/hooks.json": json.dumps({"hooks": released})})
+    code, hosts = checked(repo)
+    installed = {each["event"]: bool(each["command"]) for each in hosts["codex"]["events"]}
+    assert (code, installed) == (0, dict(zip(EVENTS, [True, False, False], strict=True)))
+    assert "Stop not installed" in repo.retest("hook", "check").words
+
+    assert repo.retest("hook", "install", "codex", "--json").json["changed"]
+    assert json.loads((repo.root / ".codex/hooks.json").read_text())["hooks"] == {
+        "SessionStart": released["SessionStart"],
+        "Stop": [theirs, {"hooks": [ours]}],
+        "UserPromptSubmit": [{"hooks": [ours]}],
+    }
+    repo.retest("hook", "uninstall", "codex")
+    left = json.loads((repo.root / ".codex/hooks.json").read_text())["hooks"]
+    assert left == {"SessionStart": [theirs], "Stop": [theirs]}
+
+
+def test_check_finds_the_one_event_that_fails(repo):
+    repo.retest("hook", "install", "claude-code")
+    settings = json.loads((repo.root / CLAUDE).read_text())
+    settings["hooks"]["Stop"][0]["hooks"][0]["command"] = "/gone/retest hook fire claude-code"
+    repo.write({CLAUDE: json.dumps(settings)})
+    code, hosts = checked(repo)
+    failing = [each["event"] for each in hosts["claude-code"]["events"] if each["fault"]]
+    assert (code, failing) == (1, ["Stop"])
+    repo.retest("hook", "install", "claude-code")
+    assert checked(repo)[0] == 0

@@ -4,13 +4,10 @@ import os
 import time
 from contextlib import suppress
 
-from retest import __version__
 from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.stamps import let_clock_pass, stamps_of, still_hold, terms
 
 LEDGER = ".retest/evidence.db"
-_CLOCK_TICK = 0.02  # seconds by which a file's times may trail the clock
-
-Stamp = list[int] | None
 
 
 def current(root: str) -> str:
@@ -20,10 +17,10 @@ def current(root: str) -> str:
     notes = Notes(root)
     kept = notes.read("briefing")
     # A cache folder inside the project could have come by `git pull`.
-    believed = os.path.commonpath([root, notes.folder]) != root and kept.get("terms") == _terms()
+    believed = os.path.commonpath([root, notes.folder]) != root and kept.get("terms") == terms()
     match kept:
         case {"text": str(text), "inputs": dict(inputs)} if believed:
-            if all(_stamp(path) == stamp for path, stamp in inputs.items()):
+            if still_hold(inputs):
                 return text
             # A file that has gone may come back with its rules, as on another branch.
             return _worked_out(root, notes, *inputs)
@@ -41,24 +38,8 @@ def _worked_out(root: str, notes: Notes, *also_watched: str) -> str:
     start = time.time_ns()
     from retest.hosts.hook.lapses import describe_lapses
 
-    time.sleep(max(_CLOCK_TICK - (time.time_ns() - start) / 1e9, 0))
+    let_clock_pass(start)
     text, paths = describe_lapses(root)
-    inputs = {path: _stamp(path) for path in (*paths, *also_watched)}
-    # A file that changed meanwhile may have been read before its change.
-    if all(stamp is None or stamp[-1] < start for stamp in inputs.values()):
-        notes.write("briefing", terms=_terms(), inputs=inputs, text=text)
+    if inputs := stamps_of([*paths, *also_watched], start):
+        notes.write("briefing", terms=terms(), inputs=inputs, text=text)
     return text
-
-
-def _terms() -> list[str]:
-    """What the text depends on besides files."""
-    return [__version__, *(os.environ.get(name, "") for name in ("RETEST_TRUST", "XDG_DATA_HOME"))]
-
-
-def _stamp(path: str) -> Stamp:
-    """None for a file that is absent, or empty as SQLite's log is while someone only reads."""
-    try:
-        seen = os.stat(path)
-    except OSError:
-        return None
-    return [seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns] if seen.st_size else None

@@ -4,84 +4,79 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Callable
 
-from retest.hosts.hook import briefing
+from retest.hosts.hook import briefing, turns
+from retest.hosts.hook.events import CURSOR, SESSION_START, STOP, TURN_START, Call, reply
 from retest.hosts.hook.notes import Notes
 from retest.system.root import project_root
 
-EVENT = "SessionStart"
-CURSOR = "cursor"
+# What to say at each event. Installing, uninstalling and `hook check` follow from this table.
+EVENTS: dict[str, Callable[[Call], str]] = {
+    SESSION_START: lambda call: briefing.current(project_root(call.folder)),
+    TURN_START: turns.begin,
+    STOP: turns.end,
+}
 # Not read from `settings`, which imports too much for a hook to wait on.
 CALLERS = ("claude-code", "codex", CURSOR)
-SELF_TEST = "retest-hook-check"  # the session id of a payload that no host sent
 DEADLINE = 8  # seconds
-LARGEST_PAYLOAD = 2**20
+LARGEST_PAYLOAD = 16 * 2**20  # it holds whatever the user pasted
 
 
 def fire(host: str) -> None:
     """Reply to the payload on stdin, and end the process."""
     try:
-        call = _Call(host)
+        firing = _Firing(host)
         # In a thread, so that a locked ledger or a pipe that never closes can be walked away from.
-        worker = threading.Thread(target=call.answer, daemon=True)
+        worker = threading.Thread(target=firing.answer, daemon=True)
         worker.start()
         worker.join(DEADLINE)
-        call.record(f"it gave up after {DEADLINE} seconds" if worker.is_alive() else call.failure)
-        os.write(1, reply(call.host, call.text).encode())
+        gave_up = f"it gave up after {DEADLINE} seconds" if worker.is_alive() else None
+        _record(firing.call, gave_up or firing.failure)
+        os.write(1, reply(firing.call.host, firing.call.event, firing.text).encode())
     finally:
         os._exit(0)
 
 
-def reply(host: str, text: str) -> str:
-    """No one reply suits all: Codex rejects unknown keys, and Cursor empty output."""
-    if host == CURSOR:
-        return json.dumps({"additional_context": text} if text else {}) + "\n"
-    output = {"hookEventName": EVENT, "additionalContext": text}
-    return json.dumps({"hookSpecificOutput": output}) + "\n" if text else ""
+def firing_note(host: str, event: str) -> str:
+    """The name of the note of when a host last sent an event."""
+    return f"fired-{host}" if event == SESSION_START else f"fired-{host}-{event}"
 
 
-class _Call:
+class _Firing:
     def __init__(self, host: str) -> None:
-        self.host = host
+        self.call = Call(host, {})
         self.text = ""
         self.failure: str | None = None
-        self._folder = "."
-        self._is_self_test = False
 
     def answer(self) -> None:
         try:
-            self._read(_payload())
-            self.text = briefing.current(project_root(self._folder))
+            self.call = Call(self.call.host, _payload())
+            self.text = _text_for(self.call)
         except Exception as error:
             self.failure = str(error) or type(error).__name__
 
-    def record(self, failure: str | None) -> None:
-        notes = Notes(project_root(self._folder))
-        host = self.host if self.host in CALLERS else "unknown"
-        notes.write("rehearsed" if self._is_self_test else f"fired-{host}", failure=failure)
-        if failure and not self._is_self_test:
-            notes.write("failed", host=host, failure=failure)
 
-    def _read(self, payload: dict[str, object]) -> None:
-        # Cursor runs Claude Code's hooks too, and not always in the project.
-        if "cursor_version" in payload:
-            self.host = CURSOR
-        self._is_self_test = SELF_TEST in (
-            payload.get("session_id"),
-            payload.get("conversation_id"),
-        )
-        match payload:
-            case {"cwd": str(folder)} if os.path.isdir(folder):
-                self._folder = folder
-            case {"workspace_roots": [str(folder), *_]} if os.path.isdir(folder):
-                self._folder = folder
-            case _:
-                raise ValueError("the payload names no folder that exists")
-        if self.host not in CALLERS:
-            raise ValueError(f"there is no host named {self.host[:40]!r}")
-        event = str(payload.get("hook_event_name"))
-        if event.lower() != EVENT.lower():
-            raise ValueError(f"the event is {event[:40]!r}, and the hook is for {EVENT}")
+def _text_for(call: Call) -> str:
+    if not call.folder:
+        raise ValueError("the payload names no folder that exists")
+    if call.host not in CALLERS:
+        raise ValueError(f"there is no host named {call.host[:40]!r}")
+    if call.event not in EVENTS:
+        raise ValueError(f"the event is {call.event[:40]!r}; the hook is for {', '.join(EVENTS)}")
+    return EVENTS[call.event](call)
+
+
+def _record(call: Call, failure: str | None) -> None:
+    notes = Notes(project_root(call.folder or "."))
+    if call.is_self_test:
+        notes.write("rehearsed", failure=failure)
+        return
+    host = call.host if call.host in CALLERS else "unknown"
+    if call.event in EVENTS:
+        notes.write(firing_note(host, call.event), failure=failure)
+    if failure:
+        notes.write("failed", host=host, failure=failure)
 
 
 def _payload() -> dict[str, object]:

@@ -70,9 +70,9 @@ def _line(state: State, lapses: list[Lapse]) -> str:
         "its condition" if of_condition and not directive.is_claim else "something that it states"
     )
     day = _since(of_condition or lapses).astimezone(UTC).date()
-    place = f" ({_cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
-    rule = _cut(directive.rule, _LONGEST_RULE).replace('"', "'")
-    return f'- {_cut(directive.id, 100)}{place}, "{rule}": {fact} has tested false since {day}.'
+    place = f" ({cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
+    rule = cut(directive.rule, _LONGEST_RULE).replace('"', "'")
+    return f'- {cut(directive.id, 100)}{place}, "{rule}": {fact} has tested false since {day}.'
 
 
 def _left_out(count: int) -> str:
@@ -83,7 +83,7 @@ def _since(lapses: list[Lapse]) -> datetime:
     return min(lapse.since for lapse in lapses)
 
 
-def _cut(text: str, limit: int) -> str:
+def cut(text: str, limit: int) -> str:
     line = " ".join(masked(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 

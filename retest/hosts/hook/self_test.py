@@ -9,19 +9,46 @@ from pathlib import Path
 from msgspec import Struct
 
 from retest.hosts.hook import briefing
-from retest.hosts.hook.firing import CURSOR, DEADLINE, EVENT, SELF_TEST, reply
+from retest.hosts.hook.events import (
+    CURSOR,
+    IN_CURSOR,
+    SELF_TEST,
+    SESSION_START,
+    STOP,
+    TURN_START,
+    reply,
+)
+from retest.hosts.hook.firing import DEADLINE, EVENTS, firing_note
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.settings import PROGRAM, HostSettings, command_for, this_program
 from retest.model.output import masked
+
+_FIELDS: dict[str, dict[str, object]] = {
+    SESSION_START: {"source": "startup"},
+    TURN_START: {"prompt": ""},
+    STOP: {"stop_hook_active": False, "last_assistant_message": ""},
+}
+_FIELDS_IN_CURSOR: dict[str, dict[str, object]] = {
+    TURN_START: {"prompt": "", "attachments": []},
+    STOP: {"status": "completed", "loop_count": 0},
+}
+
+
+class EventTest(Struct, frozen=True, kw_only=True):
+    event: str
+    command: str | None  # None if the hook is not installed for it
+    fault: str | None
+    last_fired: datetime | None
 
 
 class SelfTest(Struct, frozen=True, kw_only=True):
     host: str
     file: str
     command: str | None  # None if the hook is not installed
-    fault: str | None = None
+    fault: str | None = None  # the first of any event
     context: str = ""  # what the agent would be told
     last_fired: datetime | None = None
+    events: list[EventTest] = []
 
 
 class Failure(Struct, frozen=True):
@@ -32,19 +59,22 @@ class Failure(Struct, frozen=True):
 
 def run_self_tests(root: Path, host: str) -> list[SelfTest]:
     """One for the host, and one for each other that runs its hooks."""
-    settings, notes = HostSettings(root, host), Notes(str(root))
+    settings = HostSettings(root, host)
     callers = (host, CURSOR) if host == "claude-code" and settings.command else (host,)
     self_tests = []
     for caller in callers:
-        fault = _fault(root, host, caller, settings.command) if settings.command else None
+        events = [_test(root, host, caller, each, settings.command_at(each)) for each in EVENTS]
+        fault = next((each.fault for each in events if each.fault), None)
+        briefs = settings.command_at(SESSION_START) and not fault
         self_tests.append(
             SelfTest(
                 host=caller,
                 file=settings.name,
                 command=settings.command,
                 fault=fault,
-                context=briefing.current(str(root)) if settings.command and not fault else "",
-                last_fired=_time_of(notes.read(f"fired-{caller}")),
+                context=briefing.current(str(root)) if briefs else "",
+                last_fired=max(filter(None, (each.last_fired for each in events)), default=None),
+                events=events,
             )
         )
     return self_tests
@@ -56,25 +86,35 @@ def last_failure(root: Path) -> Failure | None:
     return Failure(when, str(note.get("host")), masked(str(note.get("failure")))) if when else None
 
 
-def payload(host: str, root: Path) -> dict[str, object]:
-    """What a host sends as a session starts."""
+def payload(host: str, event: str, root: Path) -> dict[str, object]:
+    """What a host sends at an event."""
     if host == CURSOR:
         return {
-            "hook_event_name": "sessionStart",
+            "hook_event_name": IN_CURSOR[event],
             "conversation_id": SELF_TEST,
             "generation_id": SELF_TEST,
             "cursor_version": "0.0.0",
             "workspace_roots": [str(root)],
             "transcript_path": None,
+            **_FIELDS_IN_CURSOR.get(event, {}),
         }
-    start = {"hook_event_name": EVENT, "source": "startup", "session_id": SELF_TEST}
+    common = {"hook_event_name": event, "session_id": SELF_TEST, "cwd": str(root), **_FIELDS[event]}
     if host == "codex":
         own = {"transcript_path": None, "model": "none", "permission_mode": "default"}
-        return {**start, "cwd": str(root), **own}
-    return {**start, "cwd": str(root), "transcript_path": str(root / f"{SELF_TEST}.jsonl")}
+        return {**common, **own}
+    return {**common, "transcript_path": str(root / f"{SELF_TEST}.jsonl")}
 
 
-def _fault(root: Path, host: str, caller: str, command: str) -> str | None:
+def _test(root: Path, host: str, caller: str, event: str, command: str | None) -> EventTest:
+    return EventTest(
+        event=event,
+        command=command,
+        fault=_fault(root, host, caller, event, command) if command else None,
+        last_fired=_time_of(Notes(str(root)).read(firing_note(caller, event))),
+    )
+
+
+def _fault(root: Path, host: str, caller: str, event: str, command: str) -> str | None:
     # Settings arrive by `git pull`, so only a line that we would have written is run.
     if command not in (command_for(host, program) for program in (PROGRAM, this_program())):
         remedy = f"run `retest hook install {host}`"
@@ -83,7 +123,7 @@ def _fault(root: Path, host: str, caller: str, command: str) -> str | None:
     try:
         done = subprocess.run(
             ["sh", "-c", command],
-            input=json.dumps(payload(caller, root)),
+            input=json.dumps(payload(caller, event, root)),
             cwd=root,
             capture_output=True,
             text=True,
@@ -99,7 +139,8 @@ def _fault(root: Path, host: str, caller: str, command: str) -> str | None:
         return f"it did not run: {said}" if said else f"it can't keep its records in {notes.folder}"
     if note.get("failure"):
         return masked(str(note["failure"]))
-    if done.stdout != reply(caller, briefing.current(str(root))):
+    text = briefing.current(str(root)) if event == SESSION_START else ""
+    if done.stdout != reply(caller, event, text):
         return f"its reply is not one that the host takes: {masked(done.stdout)[:200]!r}"
     return None
 

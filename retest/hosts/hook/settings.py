@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from retest.hosts.hook.firing import DEADLINE, EVENT
+from retest.hosts.hook.firing import DEADLINE, EVENTS
 from retest.model.errors import RetestError
 from retest.system.text import decode, encoding_of, write_atomically
 
@@ -66,24 +66,33 @@ class HostSettings:
 
     @property
     def command(self) -> str | None:
-        """The hook's command line, if it is installed."""
-        return next((str(hook["command"]) for _, hook in self._ours()), None)
+        """The hook's command line, if it is installed for any event."""
+        return next(filter(None, map(self.command_at, (*EVENTS, *self._events))), None)
+
+    def command_at(self, event: str) -> str | None:
+        return next((str(hook["command"]) for _, hook in self._ours(event)), None)
 
     def install(self) -> bool:
-        """Whether anything changed. Codex disarms a hook at any edit, so a right one is left."""
+        """Whether anything changed. Codex disarms an entry that is edited or moved."""
         command = command_for(self._host, this_program())
-        if self.command == command:
-            return False
-        self._remove_ours()
-        hook = {"type": "command", "command": command, "timeout": DEADLINE + 2}
-        self._settings.setdefault("hooks", {}).setdefault(EVENT, []).append({"hooks": [hook]})
-        self._write()
-        return True
+        wanting = [event for event in EVENTS if self.command_at(event) != command]
+        for event in wanting:
+            if ours := self._ours(event):
+                ours[0][1]["command"] = command
+                self._remove(event, ours[1:])
+            else:
+                hook = {"type": "command", "command": command, "timeout": DEADLINE + 2}
+                events = self._settings.setdefault("hooks", {})
+                events.setdefault(event, []).append({"hooks": [hook]})
+        if wanting:
+            self._write()
+        return bool(wanting)
 
     def uninstall(self) -> bool:
         if self.command is None:
             return False
-        self._remove_ours()
+        for event in self._events:
+            self._remove(event, self._ours(event))
         if self._settings or self._file.is_symlink():
             self._write()
         else:
@@ -92,25 +101,30 @@ class HostSettings:
                 self._file.parent.rmdir()
         return True
 
-    def _ours(self) -> list[tuple[Json, Json]]:
+    @property
+    def _events(self) -> list[str]:
+        events = self._settings.get("hooks", {})
+        return [event for event, groups in events.items() if isinstance(groups, list)]
+
+    def _ours(self, event: str) -> list[tuple[Json, Json]]:
         """Each of our hooks, after the group that holds it."""
         return [
             (group, hook)
-            for group in self._settings.get("hooks", {}).get(EVENT, [])
+            for group in self._settings.get("hooks", {}).get(event, [])
             if isinstance(group, dict) and isinstance(group.get("hooks"), list)
             for hook in group["hooks"]
             if isinstance(hook, dict) and _OURS.search(str(hook.get("command")))
         ]
 
-    def _remove_ours(self) -> None:
+    def _remove(self, event: str, hooks: list[tuple[Json, Json]]) -> None:
         """With whatever that leaves empty."""
-        for group, hook in self._ours():
+        for group, hook in hooks:
             events = self._settings["hooks"]
             group["hooks"].remove(hook)
             if not group["hooks"]:
-                events[EVENT].remove(group)
-            if not events[EVENT]:
-                del events[EVENT]
+                events[event].remove(group)
+            if not events[event]:
+                del events[event]
             if not events:
                 del self._settings["hooks"]
 
@@ -118,8 +132,9 @@ class HostSettings:
         try:
             settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
             hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-            if not (isinstance(hooks, dict) and isinstance(hooks.get(EVENT, []), list)):
-                raise ValueError(f'it must be shaped like {{"hooks": {{"{EVENT}": [...]}}}}')
+            for event in EVENTS:
+                if not (isinstance(hooks, dict) and isinstance(hooks.get(event, []), list)):
+                    raise ValueError(f'it must be shaped like {{"hooks": {{"{event}": [...]}}}}')
         except (ValueError, RecursionError) as error:
             raise RetestError(f"{self.name} was left as it is; mend it first: {error}") from None
         return dict(settings)

@@ -23,6 +23,10 @@ class Line(Struct, frozen=True):
     digest: str  # of its words and the folder that they are for; stored, so it must never change
 
 
+def digest_of(document: Document, block: Block) -> str:
+    return digest([scope_of(document.path), plain(block.text)])[:10]
+
+
 class Lines:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -72,11 +76,10 @@ class Lines:
         )
 
     def _of(self, document: Document) -> Iterator[Line]:
-        scope = scope_of(document.path)
         for block in document.blocks:
             span = Span(document.path, block.line, block.end_line)
             if self._says_something(document, block):
-                yield Line(span, block, digest([scope, plain(block.text)])[:10])
+                yield Line(span, block, digest_of(document, block))
 
     def _says_something(self, document: Document, block: Block) -> bool:
         if block.shape is Shape.HEADING:

@@ -1,0 +1,50 @@
+"""The start and end of an agent's turn. What appears between them may be its writing."""
+
+import time
+
+from retest.hosts.hook.events import Call
+from retest.hosts.hook.notes import Notes, name_for
+from retest.hosts.hook.watch import time_of_newest_line
+from retest.system.root import project_root
+
+# Turns are not kept by project, since an agent may end one in another folder.
+_SESSIONS = "sessions"
+_KEPT_FOR = 7 * 86400  # seconds
+
+
+def begin(call: Call) -> str:
+    """Lines that are there by now are no work of this turn."""
+    if call.is_from_subagent:
+        return ""
+    sessions, name, root = Notes(_SESSIONS), _note_name(call), project_root(call.folder)
+    if not sessions.read(name):
+        sessions.forget_older_than(_KEPT_FOR)
+    # An interrupted turn gets no `Stop`, and must not stay open if what follows fails.
+    sessions.write(name, root=root, transcript=call.transcript)
+    time_of_newest_line(root)
+    if not call.is_self_test:
+        sessions.write(name, root=root, transcript=call.transcript, began=time.time_ns())
+    return ""
+
+
+def end(call: Call) -> str:
+    """A request for checks, or nothing. The turn is closed first, so it is sent back only once."""
+    sessions, name = Notes(_SESSIONS), _note_name(call)
+    turn = sessions.read(name)
+    root, began = turn.get("root"), turn.get("began")
+    if not (isinstance(root, str) and isinstance(began, int)):
+        return ""
+    sessions.write(name, root=root, transcript=call.transcript)
+    if call.was_sent_back or call.was_cut_short or time_of_newest_line(root) <= began:
+        return ""
+    from retest.hosts.hook.new_lines import ask_for_checks
+
+    others = (sessions.read(each) for each in sessions.names() if each != name)
+    beside = [str(each.get("transcript")) for each in others if each.get("root") == root]
+    return ask_for_checks(root, began, call, beside)
+
+
+def _note_name(call: Call) -> str:
+    if not call.session:
+        raise ValueError(f"the payload of {call.event!r} names no session")
+    return name_for(call.session)
