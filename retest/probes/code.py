@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from msgspec import field
 
@@ -23,7 +22,6 @@ from retest.repo.files.tree import Found
 from retest.repo.view import Repo
 
 LONGEST_PATTERN = 2000
-_FILES_FOR_A_HINT = 30
 _NO_SHAPE = re.compile(r"[\s$(){}\[\],;.=]*")
 
 
@@ -95,7 +93,7 @@ class Code(SourceProbe, frozen=True):
         named = map(language_of, sources.paths or [self.within])
         counts = Counter(each for each in named if each and each.grammar)
         if not counts:  # scripts, perhaps
-            scripts = (each.language for each in islice(sources.having([]), _FILES_FOR_A_HINT))
+            scripts = (each.language for each in sources.some_having([]))
             counts = Counter(each for each in scripts if each and each.grammar)
         return max(counts, key=counts.__getitem__, default=None)
 
@@ -114,7 +112,7 @@ class Code(SourceProbe, frozen=True):
         words = set(words_in(self.code))
         lines = (
             (len(words.intersection(re.findall(r"\w+", text))), source, number)
-            for source in islice(sources.having(words_in(self.code)[:1]), _FILES_FOR_A_HINT)
+            for source in sources.some_having(words_in(self.code)[:1])
             for number, text in enumerate(source.lines, 1)
         )
         best = max(lines, key=lambda each: each[0], default=None)

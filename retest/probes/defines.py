@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import islice
+from functools import lru_cache
 
 from msgspec import field
 
@@ -22,7 +22,6 @@ from retest.repo.files.tree import Found
 from retest.repo.view import Repo
 
 LONGEST_NAME = 300
-_FILES_FOR_A_HINT = 30
 
 
 class Defines(SourceProbe, frozen=True):
@@ -82,22 +81,23 @@ class Defines(SourceProbe, frozen=True):
 
     def _hint(self, tree: Tree, chosen: Sources) -> str | None:
         """Where it went: to another file, another owner or another name."""
-        name, everywhere = self._name, Sources(tree, Found(_own_programs(tree)))
-        if self.within and (places := list(islice(_places(name, everywhere), 3))):
-            return f"it is defined at {some_of(places)}"
+        name = self._name
+        anywhere = Sources(tree, Found(_own_programs(tree))) if self.within else chosen
+        if self.within and (place := next(_places(name, anywhere), None)):
+            return f"it is defined at {place}"
         if len(name) > 1:
-            for path, each in _outlines(everywhere.having([_word(name)])):
+            for path, each in _outlines(anywhere.some_having([_word(name)]), _word(name)):
                 if each.name[-1] == name[-1]:
                     return f"there is `{'.'.join(each.name)}` at {path}:{each.line}"
         if self.within or len(name) > 1:
             near = {
                 each.name[-1]: f"`{'.'.join(each.name)}` at {path}:{each.line}"
-                for path, each in _outlines(chosen.having(name[-2:-1]))
+                for path, each in _outlines(chosen.some_having(name[-2:-1]))
                 if each.answers_to((*name[:-1], each.name[-1]))
             }
             for close in get_close_matches(name[-1], near, n=1):
                 return f"the nearest name is {near[close]}"
-        for source in islice(chosen.having([_word(name)]), _FILES_FOR_A_HINT):
+        for source in chosen.some_having([_word(name)]):
             if line := source.mention([_word(name)]):
                 return f"{source.path}:{line} only mentions it: {source.quote(line)}"
         return None
@@ -121,10 +121,11 @@ def _places(name: Name, sources: Sources) -> Iterator[str]:
     return (f"{each.path}:{line}" for each, line in sources.each(sources.having([word]), line_in))
 
 
-def _outlines(sources: Iterator[Source]) -> Iterator[tuple[str, Definition]]:
-    for source in islice(sources, _FILES_FOR_A_HINT):
+def _outlines(sources: Iterator[Source], word: str = "") -> Iterator[tuple[str, Definition]]:
+    for source in sources:
         if can_outline(source.language):
-            yield from ((source.path, d) for d in source.parsed(outline, source.path).definitions)
+            found = source.parsed(outline, source.path, word)
+            yield from ((source.path, each) for each in found.definitions)
 
 
 def _word(name: Name) -> str:
@@ -133,4 +134,9 @@ def _word(name: Name) -> str:
 
 
 def _own_programs(tree: Tree) -> list[str]:
-    return sorted(path for path in tree.files if is_program(path) and is_ours(path))
+    return list(_own_programs_among(tree.files))
+
+
+@lru_cache(maxsize=2)  # trust, watching and each probe ask about the same files
+def _own_programs_among(files: frozenset[str]) -> list[str]:
+    return sorted(path for path in files if is_program(path) and is_ours(path))

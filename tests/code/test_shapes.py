@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from retest.repo.code.languages import language_of, languages
@@ -112,3 +114,41 @@ def test_broken_patterns_are_known_as_such(ending, pattern):
 @pytest.mark.parametrize("language", [each for each in languages() if shapes_of(each).example])
 def test_the_example_in_error_messages_works(language):
     assert is_pattern(shapes_of(language).example, language)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_text_is_a_pattern_or_is_known_not_to_be(seed):
+    chance = random.Random(seed)
+    pieces = [
+        *[
+            "$A",
+            "$$$",
+            "$$$B",
+            "$",
+            "$_",
+            "load",
+            "(",
+            ")",
+            "{",
+            "}",
+            ",",
+            ";",
+            ".",
+            "=",
+            "'",
+            '"',
+            "#",
+            "//",
+            "é",
+            "😀",
+            "µ",
+            "<",
+            ">",
+        ],
+        " ",
+        "\n",
+    ]
+    for language in (each for each in languages() if each.grammar):
+        pattern = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
+        if is_pattern(pattern, language):
+            assert search("load(1)\n", language, pattern).line in (None, 1)

@@ -162,3 +162,11 @@ def test_a_crash_of_the_parser_is_survived():
 def test_threads_each_get_their_own_answer():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda n: worker.apart(abs, -n), range(50))) == list(range(50))
+
+
+def test_a_large_project_is_searched_past_what_git_grep_sees(repo):
+    repo.commit({f"src/m{n}.py": f"def f{n}(): pass\n" for n in range(600)})
+    (repo.root / "src/wide.py").write_bytes("def wide(): pass\n".encode("utf-16"))
+    repo.write({"src/tasks.rake": "def odd; end\n"})
+    seen = [look(repo, defines=name).outcome for name in ("f599", "wide", "odd", "f600")]
+    assert seen == ["holds", "holds", "holds", "lapsed"]

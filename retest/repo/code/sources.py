@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from retest.model.errors import CannotTell, Unseen
@@ -14,7 +16,8 @@ from retest.repo.files.tree import Found
 
 Result = TypeVar("Result")
 
-_BATCH = 500  # files that are fetched from a commit at once
+_BATCH = 500  # files that are fetched from a commit at once, and are quick to read
+_A_FEW = 20
 
 
 class Source:
@@ -56,20 +59,18 @@ class Sources:
     def __init__(self, tree: Tree, found: Found) -> None:
         self.paths = found.paths
         self._tree = tree
+        self._hits: dict[str, set[str]] = {}
         self._doubt: CannotTell | None = Unseen(found.unseen) if found.unseen else None
 
     def having(self, words: Sequence[str]) -> Iterator[Source]:
         """The files that hold all the words, and so are worth parsing."""
-        for start in range(0, len(self.paths), _BATCH):
-            self._tree.prefetch(batch := self.paths[start : start + _BATCH])
-            for path in batch:
-                try:
-                    text = self._tree.read(path)
-                except CannotTell as cause:
-                    self.doubt(cause)
-                    continue
-                if text is not None and has_words(text, words):
-                    yield Source(path, text)
+        likely = self._likely(words)
+        yield from self._read(likely, words)
+        yield from self._read(sorted(set(self.paths).difference(likely)), words)
+
+    def some_having(self, words: Sequence[str]) -> Iterator[Source]:
+        """A few of those, quickly, for a caller that concludes nothing from their lack."""
+        return islice(self._read(self._likely(words), words), _A_FEW)
 
     def each(
         self, sources: Iterable[Source], look: Callable[[Source], Result | None]
@@ -82,14 +83,33 @@ class Sources:
             except Stopped:
                 raise
             except CannotTell as cause:
-                self.doubt(cause)
-
-    def doubt(self, cause: CannotTell) -> None:
-        self._doubt = self._doubt or cause
+                self._doubt = self._doubt or cause
 
     def ensure_all_seen(self) -> None:
         if self._doubt:
             raise self._doubt
+
+    def _likely(self, words: Sequence[str]) -> list[str]:
+        """`git grep` is far quicker than reading, but misses some languages, and UTF-16."""
+        if len(self.paths) <= _BATCH or not words:
+            return self.paths
+        word = words[0]
+        if word not in self._hits and word.isascii() and word.isidentifier():
+            with suppress(CannotTell):
+                self._hits[word] = {path for path, _ in self._tree.grep([word])}
+        return [path for path in self.paths if path in self._hits.get(word, ())]
+
+    def _read(self, paths: list[str], words: Sequence[str]) -> Iterator[Source]:
+        for start in range(0, len(paths), _BATCH):
+            self._tree.prefetch(batch := paths[start : start + _BATCH])
+            for path in batch:
+                try:
+                    text = self._tree.read(path)
+                except CannotTell as cause:
+                    self._doubt = self._doubt or cause
+                    continue
+                if text is not None and has_words(text, words):
+                    yield Source(path, text)
 
 
 def whole(word: str) -> re.Pattern[str]:

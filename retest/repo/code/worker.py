@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 
 class Stopped(CannotTell):
-    """The parser ran out of time, or died."""
+    """The parser ran out of time, failed or died."""
 
 
 class _Worker:
@@ -68,7 +68,7 @@ def apart(
             answer = worker.ask((seconds, job, args, kwargs))
         except (EOFError, OSError, pickle.UnpicklingError):
             raise Stopped(f"the parser crashed, or was stopped after {seconds:.2g}s") from None
-    if isinstance(answer, Exception):
+    if isinstance(answer, Stopped):
         raise answer
     return answer  # type: ignore[return-value]
 
@@ -97,7 +97,7 @@ def serve() -> None:
         try:
             answer = job(*args, **kwargs)
         except Exception as error:
-            answer = error
+            answer = Stopped(f"the parser failed: {error}")
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
