@@ -33,7 +33,12 @@ def server(root: Path, journal: Journal | None = None) -> MCPServer:
     looking += [files.read_file, files.search, files.list_files] if journal else []
     # try_check stores nothing, but it runs any command, which no host should take for a read.
     acting: list[Tool] = [tools.try_check, tools.attach_check, tools.record_rule, tools.run_rule]
-    acting += [tools.record_claim, tools.leave_unchecked, tools.name_needless]
+    acting += [
+        tools.record_claim,
+        tools.leave_unchecked,
+        tools.name_needless,
+        tools.propose_wording,
+    ]
     served = MCPServer("retest", version=__version__, instructions=_INSTRUCTIONS, log_level="ERROR")
     for tool in (*looking, *acting):
         looks = tool in looking

@@ -18,6 +18,7 @@ from retest.operations.add.vetting import Verdict
 from retest.operations.author.journal import Event, Journal, Step
 from retest.operations.author.remarks import lines_at, remark_on
 from retest.operations.author.summary import outcome_of
+from retest.operations.decide.proposals import propose
 from retest.operations.job import Location
 from retest.operations.run import run
 from retest.reports.objects import (
@@ -158,6 +159,22 @@ class Tools:
     ) -> Json:
         """Tell the user that these notes are not worth an agent's reading. Nothing is removed."""
         return self._remark(source, lines, Remark(why))
+
+    def propose_wording(
+        self,
+        id: Id,
+        text: Annotated[str, Field(description="To replace the words that the entry quotes.")],
+        why: Annotated[str, Field(description="What is so now, and where you saw it.")],
+        check: CheckKeys | None = None,
+    ) -> Json:
+        """Offer true words for a rule or claim that needs review, with a check that holds for them.
+
+        An empty `text` proposes withdrawing it. Nothing changes until a person accepts.
+        """
+        with as_tool_errors():
+            done = propose(self._location, id, text, _keys(check) or None, why)
+        self._note(Event(Step.PROPOSED, done.id, text or "withdraw it"))
+        return {"id": done.id, "diff": done.diff}
 
     def run_rule(self, id: Id) -> Json:
         """Re-test one rule by its stored check, and record the evidence."""

@@ -11,6 +11,7 @@ from retest.model.evidence import Outcome
 from retest.model.status import State
 from retest.operations.author.agent import Ending
 from retest.operations.author.worklist import open_lines, spans_of
+from retest.operations.decide.proposals import pending
 from retest.operations.job import JobResult, Location, Unread
 from retest.operations.project.lines import Lines
 from retest.store.authored import NEEDLESS, UNTESTABLE, Remark
@@ -91,7 +92,7 @@ def summarised(
             raised=[state for state in new if state.directive.kind is Kind.IRREVERSIBLE],
             unchecked=dict(Counter(why for _, why in remarks if why in UNTESTABLE)),
             needless=[Needless(e.span, e.block.text, why) for e, why in remarks if why in NEEDLESS],
-            proposed=[],
+            proposed=list(pending(project)),
             left=len(open_lines(lines, within)),
             spent=spent,
             stop=stop,

@@ -10,6 +10,7 @@ from retest.model.directive import Span
 from retest.model.document import Document
 from retest.model.errors import RetestError
 from retest.model.status import State, Status
+from retest.operations.decide.proposals import pending
 from retest.operations.project import Project
 from retest.operations.project.lines import Line, Lines
 
@@ -61,10 +62,13 @@ def open_lines(lines: Lines, within: Sequence[Span]) -> list[Line]:
 
 
 def under_review(project: Project, within: Sequence[Span]) -> list[State]:
+    """Those for which no new wording is waiting yet."""
+    proposed = pending(project)
     return [
         state
         for state in project.states()
         if state.status is Status.NEEDS_REVIEW and not state.retired
+        if state.directive.id not in proposed
         if state.directive.source and any(map(state.directive.source.overlaps, within))
     ]
 
