@@ -8,12 +8,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from retest.checks import aftermath
+from retest.checks.proof import prove_all
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
-from retest.model.evidence import Observation, Run
+from retest.model.evidence import Observation, Outcome, Run
 from retest.model.output import masked, printable, tail
-from retest.probes import Probe, observe_all
-from retest.repo.files import OutOfReach, Secret, WorkTree
+from retest.probes import Probe, Reach, observe_all
+from retest.repo.files import OutOfReach, Overlay, Secret, WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.diagnosis import examined, failure, quoted, spoilt
 from retest.sandbox.protocol import NeedsTrust, Ran, Sandbox, Step
@@ -71,8 +73,32 @@ class Attempt:
         return results[1:] if self._first else results
 
     def observe(self, probes: Sequence[Probe]) -> Observation:
+        leaves = [leaf for probe in probes for leaf in probe.leaves]
+        repo, unseen = self._repo, None
+        if self._first and any(leaf.reach is Reach.REPOSITORY for leaf in leaves):
+            try:
+                repo = self._repo_after(self._first)
+            except CannotTell as cause:  # a command among the probes may still settle it
+                unseen = Observation(Outcome.INCONCLUSIVE, self.explain(cause))
         with search_time(self.timeout):
-            seen = observe_all(probes, self._repo, self._run_probe, self.explain, self._is_written)
+            seen = observe_all(probes, repo, self._run_probe, self.explain, self._is_written)
+        return unseen if unseen and seen.outcome is Outcome.HOLDS else self._discreet(seen)
+
+    def prove(self, probes: Sequence[Probe]) -> Observation:
+        """What they see once what each rests on is taken away. Nothing is run."""
+        with search_time(self.timeout):
+            return self._discreet(prove_all(probes, self._repo, self.explain))
+
+    def _repo_after(self, first: str) -> Repo:
+        before, after = (Step(each, self.timeout) for each in (aftermath.BEFORE, aftermath.AFTER))
+        trial = self.sandbox.run([before, self._step(first, self.timeout), after])
+        if len(trial.steps) > 1:
+            ran = self._recorded("lapses_after", first, trial.steps[1], trial.changed)
+            if len(trial.steps) == 2 or spoilt(ran):
+                raise CannotTell(f"`lapses_after` failed: {quoted(first)} {failure(ran)}")
+        return Repo(Overlay(self._repo.tree, aftermath.changes_in(trial.steps[-1])))
+
+    def _discreet(self, seen: Observation) -> Observation:
         tree = self._repo.tree
         if isinstance(tree, WorkTree) and tree.secrets_read:
             files = ", ".join(sorted(tree.secrets_read))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from retest.checks.runner import proof_method
 from retest.language.exit_status import hiding_filters, succeeds
 from retest.model.check import Violation
 from retest.model.directive import Directive
@@ -19,8 +20,8 @@ def _causes(directive: Directive) -> Iterator[str | None]:
     yield from (probe.why_foregone(directive) for probe in check.holds_while)
     if check.violation:
         yield from _of_violation(check.violation)
-    elif check.lapses_after and not any(probe.command for probe in check.leaves):
-        yield "its check runs no command, so `lapses_after` can't sway it; leave that out"
+    elif check.lapses_after and proof_method(directive) is None:
+        yield "its check reads no file and runs no command, so leave out `lapses_after`"
 
 
 def _of_violation(violation: Violation) -> Iterator[str | None]:

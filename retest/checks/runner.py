@@ -22,6 +22,7 @@ from retest.model.directive import Directive
 from retest.model.errors import CannotTell, RetestError
 from retest.model.evidence import Method, Observation, Outcome
 from retest.model.output import masked
+from retest.probes import Reach
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.protocol import NeedsTrust, Sandbox, Step, Unavailable
@@ -51,11 +52,19 @@ def usual_method(directive: Directive) -> Method:
     return Method.PREDICATE if directive.check.holds_while else Method.VIOLATION
 
 
-def provable_method(directive: Directive) -> Method | None:
-    """The method that `lapses_after` can sway: only commands see a change made in a sandbox."""
-    if any(probe.command for probe in directive.check.leaves):
-        return Method.PREDICATE
-    return Method.VIOLATION if directive.check.violation else None
+def _swayed_method(directive: Directive) -> Method | None:
+    """The method that `lapses_after` can sway: a sandbox changes neither machine nor clock."""
+    reaches = {probe.reach for probe in directive.check.leaves}
+    if Reach.COMMAND not in reaches and directive.check.violation:
+        return Method.VIOLATION
+    return Method.PREDICATE if reaches & {Reach.COMMAND, Reach.REPOSITORY} else None
+
+
+def proof_method(directive: Directive) -> Method | None:
+    """The method by which its check is proved. None if it has no means to be."""
+    if directive.check.lapses_after:
+        return _swayed_method(directive)
+    return None if all(probe.command for probe in directive.check.leaves) else Method.PREDICATE
 
 
 class Runner:
@@ -96,11 +105,14 @@ class Runner:
 
     def test(self, directive: Directive, method: Method) -> Observation | None:
         """What the check sees, or None if the rule does not apply here."""
-        return self._observe(directive, method, first=None)
+        return self._observe(directive, method, proving=False)
 
     def prove(self, directive: Directive, method: Method) -> Observation | None:
-        """What the check sees after its `lapses_after`, which only ever runs in a sandbox."""
-        return self._observe(directive, method, first=directive.check.lapses_after)
+        """What the check sees after its `lapses_after`, which only ever runs in a sandbox.
+
+        With none, what its probes see after the changes that they name themselves.
+        """
+        return self._observe(directive, method, proving=True)
 
     def warm_up(
         self, directives: Iterable[Directive], most: int, pool: Executor
@@ -119,16 +131,14 @@ class Runner:
         probes = directive.testable and any(probe.command for probe in check.leaves)
         return probes and not check.on_host and self._permissions.sandbox_name(directive) == "host"
 
-    def _observe(
-        self, directive: Directive, method: Method, first: str | None
-    ) -> Observation | None:
+    def _observe(self, directive: Directive, method: Method, proving: bool) -> Observation | None:
         if not directive.testable:
             raise ValueError(f"nothing may run for {directive.id}, of kind {directive.kind}")
         if directive.trouble:
             return Observation(Outcome.INCONCLUSIVE, directive.trouble)
         try:
             _refuse_if_stopping()
-            seen = self._run_check(directive, method, first)
+            seen = self._run_check(directive, method, proving)
             _refuse_if_stopping()
             return seen
         except RetestError:
@@ -140,9 +150,7 @@ class Runner:
             detail = f"a fault in retest stopped this test ({cause[:200]}); {remedy}"
             return Observation(Outcome.INCONCLUSIVE, detail)
 
-    def _run_check(
-        self, directive: Directive, method: Method, first: str | None
-    ) -> Observation | None:
+    def _run_check(self, directive: Directive, method: Method, proving: bool) -> Observation | None:
         check = directive.check
         if check.only_if:
             attempt = self._attempt(directive, Method.PREDICATE)
@@ -151,8 +159,10 @@ class Runner:
                 return None
             if applies.outcome is Outcome.INCONCLUSIVE:
                 return replace(applies, detail=f"`only_if` could not be told: {applies.detail}")
-        attempt = self._attempt(directive, method, first)
+        attempt = self._attempt(directive, method, check.lapses_after if proving else None)
         try:
+            if proving and not check.lapses_after:
+                return attempt.completed(attempt.prove(check.holds_while))
             if method is Method.VIOLATION and check.violation:
                 return attempt.completed(violate(check.violation, attempt))
             return attempt.completed(attempt.observe(check.holds_while))

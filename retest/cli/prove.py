@@ -24,8 +24,9 @@ _VERDICTS = {
 def prove(ids: tuple[str, ...], sources: tuple[Path, ...], as_json: bool) -> None:
     """Show that a check is able to fail.
 
-    Applies the rule's `lapses_after` in a sandbox, where its check must then say lapsed. The
-    rule's status does not change. Exits 1 if a check still holds, and 3 if that can't be told.
+    Takes away, in memory, what each probe rests on; or runs the rule's `lapses_after` in a sandbox,
+    which a command or a violation needs. The check must then say lapsed. No file and no status
+    changes. Exits 1 if a check still holds, and 3 if that can't be told.
 
     \b
     Example:
@@ -40,6 +41,7 @@ def prove(ids: tuple[str, ...], sources: tuple[Path, ...], as_json: bool) -> Non
 def _print_proof(result: Tested) -> None:
     if isinstance(result, Evidence) and result.conclusive:
         say(_VERDICTS[result.outcome], result.directive)
-        paragraph(f"after `lapses_after`, {result.detail}", indent=14)
+        ran = any(run.label == "lapses_after" for run in result.runs)  # else the detail says what
+        paragraph(f"after `lapses_after`, {result.detail}" if ran else result.detail, indent=14)
     else:
         print_result(result)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from retest.checks.runner import Runner, provable_method, usual_method
+from retest.checks.runner import Runner, proof_method, usual_method
 from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence, Method, NotApplicable, Outcome, Tested
@@ -59,7 +59,7 @@ def run(
 
 
 def prove(location: Location, ids: Sequence[str], listener: Listener = NOBODY) -> RunResult:
-    """Run each check after its `lapses_after`. A proof never changes a rule's status."""
+    """Run each check after a change that must sway it. A proof never changes a rule's status."""
     with location.read(listener) as project:
         directives = [_provable(project.find(id)) for id in ids]
         recorder, results = Recorder(project), []
@@ -95,7 +95,7 @@ def _ensure_an_agent_can_test(project: Project, state: State) -> None:
 
 
 def _proof(runner: Runner, recorder: Recorder, directive: Directive) -> Tested:
-    method = provable_method(directive) or usual_method(directive)
+    method = proof_method(directive) or usual_method(directive)
     seen = runner.prove(directive, method)
     if seen is None:
         return NotApplicable(directive.id)
@@ -105,9 +105,10 @@ def _proof(runner: Runner, recorder: Recorder, directive: Directive) -> Tested:
 def _provable(directive: Directive) -> Directive:
     if not directive.testable:
         raise RetestError(f"{directive.id} has no check to prove")
-    if provable_method(directive) is None:
-        raise RetestError(f"{directive.id} runs no command, so no change in a sandbox can sway it")
-    if directive.check.lapses_after is None:
-        remedy = 'add `lapses_after = "CMD"`, a change after which its check must say lapsed'
-        raise RetestError(f"{directive.id} has nothing to prove it with; {remedy}")
-    return directive
+    if proof_method(directive):
+        return directive
+    if directive.check.lapses_after:
+        cause = f"{directive.id} reads no file and runs no command, so `lapses_after` can't sway it"
+        raise RetestError(f"{cause}; leave that out")
+    remedy = 'add `lapses_after = "CMD"`, a change after which its check must say lapsed'
+    raise RetestError(f"{directive.id} has nothing to prove it with; {remedy}")

@@ -15,6 +15,8 @@ from retest.repo.files import Tree
 from retest.repo.view import Repo
 from retest.system.patterns import search
 
+_FETCHED_AT_ONCE = 200  # files of a commit; the first may settle it
+
 
 class _Search(GlobProbe, frozen=True):
     sees_own_files = True
@@ -92,7 +94,9 @@ class Lacks(_Search, frozen=True):
 def _find(pattern: str, sought: str | None, probe: _Search, tree: Tree) -> tuple[bool, str]:
     listed, read = probe.select(tree), []
     unread: CannotTell | None = Unseen(listed.unseen) if listed.unseen else None
-    for path in listed.paths:
+    for place, path in enumerate(listed.paths):
+        if place % _FETCHED_AT_ONCE == 0:
+            tree.prefetch(listed.paths[place : place + _FETCHED_AT_ONCE])
         try:
             text = tree.read(path)
         except CannotTell as error:  # it matters only if no other file settles the question

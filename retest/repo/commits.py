@@ -23,19 +23,21 @@ class Commit(Struct, frozen=True):
     subject: str
 
 
-def mainline(root: Path) -> list[str]:
+def mainline(root: Path, most: int = -1) -> list[str]:
     """The first-parent commits, latest first."""
     has_commits = in_repository(root) and git(
         root, "rev-parse", "--verify", "--quiet", "HEAD", no=[1]
     )
-    return git(root, "rev-list", "--first-parent", "HEAD", "--").split() if has_commits else []
+    walk = ("rev-list", "--first-parent", f"--max-count={most}", "HEAD", "--")
+    return git(root, *walk).split() if has_commits else []
 
 
-def touching(root: Path, globs: Sequence[str], changes: str = "ADMT") -> set[str]:
+def touching(root: Path, globs: Sequence[str], changes: str = "ADMT", after: str = "") -> set[str]:
     """The first-parent commits that made such changes (git's letters) to these paths."""
     options = ("--first-parent", "--no-renames", "--no-patch", "--format=%H", "--no-show-signature")
     paths = [f":(glob){glob}{inside}" for glob in globs for inside in ("", "/**")]
-    listed = git(root, "log", *options, "--no-follow", f"--diff-filter={changes}", "--", *paths)
+    which = (f"--diff-filter={changes}", f"{after}..HEAD" if after else "HEAD")
+    listed = git(root, "log", *options, "--no-follow", *which, "--", *paths)
     return set(listed.split())
 
 

@@ -74,6 +74,13 @@ class GitHistory:
         commits = [commit for commit, added in self._additions if sought in added]
         return self._unlike_now([*commits[:1], *commits[-1:]])
 
+    def first_saying(self, words: str) -> str | None:
+        """The commit that wrote them, if one did so all at once."""
+        sought = plain(words).lower()
+        return next(
+            (commit for commit, added in reversed(self._additions) if sought in added), None
+        )
+
     def landmarks(self) -> list[str]:
         """The latest, middle and first commits to add to the instruction files."""
         commits = [commit for commit, _ in self._additions]

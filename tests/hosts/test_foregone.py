@@ -50,7 +50,7 @@ def test_a_command_that_always_succeeds(command):
         ({"holds_while": {"version": "echo 1.0", "is": "<2"}}, "prints the same"),
         ({"holds_while": {"version": "node -v", "is": ">=0"}}, "every version"),
         ({"holds_while": {"file": "a.json", "key": "b", "contains": ""}}, "contains nothing"),
-        ({"holds_while": {"exists": "a"}, "lapses_after": "rm a"}, "runs no command"),
+        ({"holds_while": {"os": "linux"}, "lapses_after": "rm a"}, "runs no command"),
         ({"violation": {"obey": "make  test", "violate": "make test"}}, "the same command"),
         ({"violation": ARMS | {"violate": "make test && false"}}, "always fails"),
         ({"violation": ARMS | {"violate": "make -j4 || true"}}, "always succeeds"),

@@ -7,15 +7,19 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from retest.checks.foregone import why_foregone
+from retest.checks.hearsay import Hearsay
 from retest.checks.permissions import Permissions
-from retest.checks.runner import Runner, provable_method, usual_method
+from retest.checks.runner import Runner, proof_method, usual_method
 from retest.config.editing import entry_text
 from retest.model.directive import Directive
 from retest.model.evidence import Method, Observation, Outcome
+from retest.model.output import masked
 from retest.operations.add.draft import Draft
 from retest.operations.add.objections import ensure_harmless, left_to_a_person
 from retest.operations.project import Project
+from retest.operations.when.recent import warnings_from_history
 from retest.store.trust import NoTrust
+from retest.system.patterns import search_time
 from retest.system.stamps import now
 
 
@@ -23,7 +27,7 @@ class DraftTest(Struct, frozen=True):
     method: Method
     seen: Observation
     seconds: float
-    proof: bool = False  # it ran after `lapses_after`
+    proof: bool = False  # it ran after a change that must make it lapse
 
 
 class Verdict(Struct, frozen=True):
@@ -31,6 +35,7 @@ class Verdict(Struct, frozen=True):
     trials: tuple[DraftTest, ...] = ()
     refusal: str | None = None  # why it can't be saved
     failed: DraftTest | None = None  # the trial whose detail the refusal quotes
+    warnings: tuple[str, ...] = ()  # for its author to weigh; none stops it being saved
 
     @property
     def outcomes(self) -> set[Outcome]:
@@ -50,6 +55,7 @@ class Verdict(Struct, frozen=True):
             "file": self.draft.file,
             "entry": self.entry,
             "refusal": self.refusal,
+            "warnings": list(self.warnings),
             "trials": [
                 {"method": trial.method.value, "proof": trial.proof, **to_builtins(trial.seen)}
                 for trial in self.trials
@@ -63,14 +69,32 @@ def vet(project: Project, draft: Draft) -> Verdict:
     directive = draft.directive
     if foregone := why_foregone(directive):
         return Verdict(draft, refusal=foregone)
-    trials = []
+    trials, warnings = [], []
     untrusted = Permissions(project.tree, project.config, NoTrust(project.root))
     with Runner(project.repo, untrusted, for_drafts=True) as runner:
         for trial in _trials(runner, directive):
             trials.append(trial)
-            if fault := _fault(trial):
+            if fault := _fault(directive, trial):
                 return Verdict(draft, tuple(trials), fault, failed=trial)
-    return Verdict(draft, tuple(trials), left_to_a_person(project, draft))
+        tested = Verdict(draft, tuple(trials))
+        documents = {*project.rulebook.documents, *project.instructions.names}
+        with search_time(directive.check.seconds):
+            for doubt in Hearsay(project.tree, documents, directive, tested.entry).doubts(runner):
+                if doubt.refuses:
+                    return replace(tested, refusal=masked(doubt.words))
+                warnings.append(masked(doubt.words))
+        if proof := _proof(runner, directive, tested.outcomes):
+            if proof.seen.outcome is Outcome.INCONCLUSIVE and not directive.check.lapses_after:
+                warnings.append(f"it was not shown able to fail: {proof.seen.detail}")
+            else:
+                trials.append(proof)
+                if fault := _fault(directive, proof):
+                    return Verdict(draft, tuple(trials), fault, failed=proof)
+    if objection := left_to_a_person(project, draft):
+        return Verdict(draft, tuple(trials), objection)
+    if directive.check.holds_while:
+        warnings += warnings_from_history(project, directive, trials[0].seen.outcome)
+    return Verdict(draft, tuple(trials), warnings=tuple(warnings))
 
 
 def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:
@@ -82,13 +106,23 @@ def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:
         if whole.seen.outcome is Outcome.LAPSED and len(check.holds_while) > 1:
             for probe in check.holds_while:
                 alone = replace(directive, check=replace(check, holds_while=(probe,)))
-                if _fault(trial := _trial(runner, alone, Method.PREDICATE)):
+                if _fault(directive, trial := _trial(runner, alone, Method.PREDICATE)):
                     yield trial
     if check.violation:
         yield _trial(runner, directive, Method.VIOLATION)
-    if check and check.lapses_after:
-        method = provable_method(directive) or usual_method(directive)
-        yield _trial(runner, directive, method, proof=True)
+
+
+def _proof(runner: Runner, directive: Directive, outcomes: set[Outcome]) -> DraftTest | None:
+    """None where there is no check, or it has just been seen to fail."""
+    check = directive.check
+    if not check or (Outcome.LAPSED in outcomes and not check.lapses_after):
+        return None
+    if method := proof_method(directive):
+        return _trial(runner, directive, method, proof=True)
+    unproved = Observation(
+        Outcome.INCONCLUSIVE, "a check of commands needs `lapses_after` for that"
+    )
+    return DraftTest(usual_method(directive), unproved, 0, proof=True)
 
 
 def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = False) -> DraftTest:
@@ -98,12 +132,13 @@ def _trial(runner: Runner, directive: Directive, method: Method, proof: bool = F
     return DraftTest(method, seen, (now() - start).total_seconds(), proof)
 
 
-def _fault(trial: DraftTest) -> str | None:
+def _fault(directive: Directive, trial: DraftTest) -> str | None:
     seen = trial.seen
     if seen.outcome is Outcome.INCONCLUSIVE:
         return f"its {'proof' if trial.proof else trial.method} is inconclusive: {seen.detail}"
     if trial.proof and seen.outcome is Outcome.HOLDS:
-        return (
-            f"it still holds after `lapses_after`, so it was not shown able to fail: {seen.detail}"
+        change = (
+            "after `lapses_after`" if directive.check.lapses_after else "with what it rests on gone"
         )
+        return f"it still holds {change}, so it was not shown able to fail: {seen.detail}"
     return None

@@ -53,7 +53,7 @@ def results_of_check(
         if runs_commands or any(_is_linked(project, probe) for probe in probes):
             yield ResultsByCommit(at, None)
         else:
-            changes = (_turning_points(project, probe) for probe in probes)
+            changes = (turning_points(project, probe) for probe in probes)
             yield ResultsByCommit(at, _submodule_moves(project).union(*changes))
 
 
@@ -112,9 +112,9 @@ def _submodule_moves(project: Project) -> set[str]:
     return touching(project.root, paths) if paths else set()
 
 
-def _turning_points(project: Project, probe: Probe) -> set[str]:
+def turning_points(project: Project, probe: Probe, after: str = "") -> set[str]:
+    """The commits that touch what it looks at."""
     globs = [f"**/{name}" for name in probe.files_read]
     globs += map(posixpath.normpath, alternatives(probe.path) if probe.path else ())
-    return touching(
-        project.root, globs, "ADMT" if probe.reads_content or probe.files_read else "AD"
-    )
+    changes = "ADMT" if probe.reads_content or probe.files_read else "AD"
+    return touching(project.root, globs, changes, after)

@@ -24,7 +24,8 @@ class Overlay(Tree):
     @cached_property
     def files(self) -> frozenset[str]:
         kept = (path for path in self._base.files if not self._is_removed(path))
-        return self._written.files.union(kept)
+        new = self._written.files - self._base.files
+        return (self._written.files - (self._base.local(new) if new else set())).union(kept)
 
     def exists(self, path: str) -> bool:
         return self._written.exists(path) or (not self._is_gone(path) and self._base.exists(path))
