@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from retest.config.editing import entry_text
 
 EXISTING = '# Ours.\n[directive.old]  # keep me\nrule = "Old."\nkind = "preference"\n'
-PROBE = ("--holds-while", '{ exists = "retest.toml" }')
+PROBE = ("--holds-while", '{ missing = "old.cfg" }')
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
