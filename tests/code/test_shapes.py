@@ -14,6 +14,7 @@ NATURAL = [
     ("py", "class $A(Base)", "class Cart(Base):\n  x = 1"),
     ("py", "class Cart", "class Cart(Base):\n  x = 1"),
     ("py", "@app.route($$$)", "@app.route('/')\ndef f(): pass"),
+    ("py", "f($$$, last=1, $$$)", "f(1, 2, last=1, more=2)"),
     ("py", "timeout=30", "f(a, timeout=30)"),
     ("py", '"debug": True', 'x = {"a": 1, "debug": True}'),
     ("py", "from os import $$$", "from os import a, b"),
@@ -119,35 +120,7 @@ def test_the_example_in_error_messages_works(language):
 @pytest.mark.parametrize("seed", range(3))
 def test_any_text_is_a_pattern_or_is_known_not_to_be(seed):
     chance = random.Random(seed)
-    pieces = [
-        *[
-            "$A",
-            "$$$",
-            "$$$B",
-            "$",
-            "$_",
-            "load",
-            "(",
-            ")",
-            "{",
-            "}",
-            ",",
-            ";",
-            ".",
-            "=",
-            "'",
-            '"',
-            "#",
-            "//",
-            "é",
-            "😀",
-            "µ",
-            "<",
-            ">",
-        ],
-        " ",
-        "\n",
-    ]
+    pieces = [*"(){},;.='\"#é😀µ<> \n$", "$A", "$$$", "$$$B", "$_", "load", "//"]
     for language in (each for each in languages() if each.grammar):
         pattern = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
         if is_pattern(pattern, language):

@@ -4,6 +4,7 @@ ast-grep takes almost any text as a pattern, and one that it misread just matche
 reading of a pattern is used only if it matches an example that was made from the pattern itself.
 """
 
+import operator
 import re
 import tomllib
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 WILDCARD = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*\b")
 _CALL = re.compile("call|invocation")
+_STAND_INS = ("x", "X", '"x"', "X x")  # a value, a type, a string, a parameter
 _MOST_EXAMPLES = 100
 
 
@@ -86,13 +88,15 @@ def _reading(before: str, pattern: str, after: str, language: Language) -> dict[
 
 def _examples(pattern: str) -> Iterator[str]:
     """The pattern with something in the place of each wildcard, the plainest first."""
-    between = WILDCARD.split(pattern)
-    choices = [
-        ("", "x") if wildcard.startswith("$$$") else ("x", "X", '"x"')
-        for wildcard in WILDCARD.findall(pattern)
-    ]
+    first, *after = WILDCARD.split(pattern)
+    choices = []
+    for found in WILDCARD.finditer(pattern):
+        before, rest = pattern[: found.start()].rstrip(), pattern[found.end() :].lstrip()
+        is_beside_comma = before.endswith(",") or rest.startswith(",")
+        may_be_empty = found[0].startswith("$$$") and not is_beside_comma
+        choices.append(("", "x") if may_be_empty else _STAND_INS)
     for chosen in product(*choices):
-        yield "".join(a + b for a, b in zip(between, (*chosen, ""), strict=True)).strip()
+        yield (first + "".join(map(operator.add, chosen, after))).strip()
 
 
 def _node_at(root: "SgNode", start: int, end: int) -> "SgNode | None":
