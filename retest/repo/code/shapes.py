@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 WILDCARD = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*\b")
+_FURTHER_ITEMS = re.compile(r",\s*\$\$\$[A-Z_0-9]*(?=\s*[)\]}])")  # if none, there is no comma
 _CALL = re.compile("call|invocation")
 _STAND_INS = ("x", "X", '"x"', "X x")  # a value, a type, a string, a parameter
 _MOST_EXAMPLES = 100
@@ -30,6 +31,7 @@ _MOST_EXAMPLES = 100
 class Shapes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     inside: tuple[str, ...] = ()
     endings: tuple[str, ...] = ()
+    quotes_alike: bool = False
     example: str | None = None
 
 
@@ -62,13 +64,24 @@ def search(text: str, language: Language, pattern: str) -> Search:
 def _readings(pattern: str, language: Language) -> list[Any]:
     """An ast-grep rule for each thing that the pattern may be."""
     shapes, readings = shapes_of(language), []
-    for ending, around in product(("", *shapes.endings), ("…", *shapes.inside)):
+    spellings = _spellings(pattern.strip(), shapes)
+    for spelling, ending, around in product(
+        spellings, ("", *shapes.endings), ("…", *shapes.inside)
+    ):
         before, _, after = around.partition("…")
-        if reading := _reading(before, pattern.strip() + ending, after, language):
+        if reading := _reading(before, spelling + ending, after, language):
             readings.append(reading)
     # `load($$$)` could start a method too, but whoever writes it means a call.
     calls = [each for each in readings if _CALL.search(each["selector"])]
     return [{"pattern": each} for each in calls or readings]
+
+
+def _spellings(pattern: str, shapes: Shapes) -> list[str]:
+    """What its writer would take to be the same, though ast-grep does not."""
+    same = [pattern, _FURTHER_ITEMS.sub("", pattern)]
+    if shapes.quotes_alike and ("'" in pattern) != ('"' in pattern):
+        same += [each.translate(str.maketrans("'\"", "\"'")) for each in same]
+    return list(dict.fromkeys(same))
 
 
 def _reading(before: str, pattern: str, after: str, language: Language) -> dict[str, str] | None:
