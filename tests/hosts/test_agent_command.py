@@ -161,9 +161,9 @@ def test_out_of_time_is_no_failure_and_it_is_asked_before_it_is_killed(repo):
 
 
 def test_an_interruption_leaves_no_process(repo):
-    with pytest.raises(KeyboardInterrupt):
-        work(repo, FAMILY, meanwhile=interrupt_once((repo.root / "ready").exists))
+    ending = work(repo, FAMILY, meanwhile=interrupt_once((repo.root / "ready").exists))
 
+    assert (type(ending.interruption), ending.failure) == (KeyboardInterrupt, None)
     assert have_ended(repo.root / "pids")
 
 
@@ -207,9 +207,9 @@ def test_a_server_that_is_stopped_in_a_check_removes_its_sandbox(repo, tmp_path,
         except OSError:
             return b""
 
-    with pytest.raises(KeyboardInterrupt):
-        work(repo.write(FILES), CALL_A_TOOL, task=call, meanwhile=interrupt_once(is_running))
+    ending = work(repo.write(FILES), CALL_A_TOOL, task=call, meanwhile=interrupt_once(is_running))
 
+    assert ending.interruption
     assert not is_running()
     assert not list(temporary.glob("retest-sandbox-*"))
 

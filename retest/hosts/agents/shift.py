@@ -39,6 +39,7 @@ class Shift:
         self._deadline = time.monotonic() + seconds
         self._out_of_time = False
         self._failure: str | None = None
+        self._interruption: KeyboardInterrupt | None = None
         self._errors = b""
 
     @classmethod
@@ -53,7 +54,7 @@ class Shift:
 
     @property
     def is_cut_short(self) -> bool:
-        return self._out_of_time or self._failure is not None
+        return bool(self._out_of_time or self._failure or self._interruption)
 
     def fail(self, cause: str, said: str, remedy: str) -> None:
         """Stops the work. What goes wrong after that follows from it, and is not told."""
@@ -82,6 +83,7 @@ class Shift:
             out_of_time=self._out_of_time,
             out_of_money=out_of_money,
             failure=self._failure,
+            interruption=self._interruption,
         )
 
     def run(
@@ -120,9 +122,12 @@ class Shift:
                 closing(_Output(family.head, hear, self._keep_errors))
             )
             afterwards.callback(_wind_up, family, output, ask_with)
-            while family.head.poll() is None and not self.is_cut_short:
-                output.read()
-                self._look_around()
+            try:
+                while family.head.poll() is None and not self.is_cut_short:
+                    output.read()
+                    self._look_around()
+            except KeyboardInterrupt as interruption:
+                self._interruption = interruption
         return 0 if self.is_cut_short else family.head.returncode
 
     def _look_around(self) -> None:

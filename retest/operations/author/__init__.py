@@ -148,6 +148,8 @@ class _Sittings:
         finally:
             self._pass_on_news()
             self.spent = self.spent.plus(ending, self._elapsed())
+        if ending.interruption:
+            raise ending.interruption
         if ending.out_of_time or ending.out_of_money:
             self.stop = Stop.BUDGET if ending.out_of_time else Stop.MAX_COST
         elif ending.failure or not self._calls:

@@ -22,6 +22,7 @@ class Ending(Struct, frozen=True, kw_only=True):
     out_of_time: bool = False
     out_of_money: bool = False
     failure: str | None = None  # with its remedy
+    interruption: KeyboardInterrupt | None = None  # for the caller to raise, once it has the cost
 
 
 class Agent(Protocol):
