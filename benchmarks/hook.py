@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.harness import RETEST, Row, make_repository, ratio, wall_seconds
+from retest.hosts.hook.firing import DEADLINE
 
 RULES = 1000
 FOLDERS = 1000
@@ -89,7 +90,9 @@ def _turns(root, options, python, status):
 
     def end_after_writing():
         write_a_line()
-        return fire("Stop")
+        if (seconds := fire("Stop")) > DEADLINE:
+            sys.exit("the hook gave up, so its time says nothing")
+        return seconds
 
     def status_after_writing():
         write_a_line()

@@ -60,7 +60,7 @@ def _unsettled(project: Project, digests: set[str], began: int) -> list[Line]:
     paths = (document.path for document in project.instructions.documents)
     edited = {path for path in paths if changed_since(str(project.root / path), began - CLOCK_TICK)}
     lines: dict[str, Line] = {}
-    for line in Lines(project).unsettled() if digests else ():
+    for line in Lines(project, written_only=True).unsettled() if digests else ():
         if line.digest in digests and line.span.path in edited:
             lines.setdefault(line.digest, line)
     return list(lines.values())

@@ -28,8 +28,10 @@ def digest_of(document: Document, block: Block) -> str:
 
 
 class Lines:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, written_only: bool = False) -> None:
+        """With `written_only` no check is derived, which is slow and settles no line."""
         self._project = project
+        self._written_only = written_only
         self._authored = Authored(project.root)
 
     @cached_property
@@ -91,7 +93,8 @@ class Lines:
     @cached_property
     def _directives(self) -> dict[tuple[str, int], list[Directive]]:
         by_line = defaultdict(list)
-        for directive in self._project.directives:
+        holder = self._project.rulebook if self._written_only else self._project
+        for directive in holder.directives:
             if span := directive.source:
                 for number in range(span.line, span.end_line + 1):
                     by_line[span.path, number].append(directive)
