@@ -135,6 +135,8 @@ def _print_trials(verdict: Verdict) -> None:
         say(label, verdict.draft.id, dim(f"  ({how})"))
         if not (verdict.failed and seen.detail == verdict.failed.seen.detail):
             paragraph(seen.detail, indent=_LABEL_WIDTH)
+    for warning in verdict.warnings:
+        paragraph(coloured(Outcome.INCONCLUSIVE, f"Warning: {warning}."))
 
 
 def _keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`retest author`."""
 
+import math
 import os
 from importlib.util import find_spec
 
@@ -71,6 +72,8 @@ def author(
       retest author --agent-command 'my-agent --mcp "$RETEST_MCP_CONFIG"'
       retest author --dry-run
     """
+    if max_cost is not None and math.isnan(max_cost):  # which is inside any range, to click
+        raise RetestError("--max-cost must be a number of dollars")
     root, absolute = here().root, tuple(map(os.path.abspath, places))
     options = AuthorOptions(places=absolute, most=most, budget=budget, max_cost=max_cost)
     if dry_run:

@@ -94,6 +94,9 @@ class Differences:
         if is_read and path in self._rewritten:
             return _hidden(f"{path} has lines that")
         if self._mirrors and not (self._shows(path) and self._shows(real)):
+            # Whoever wrote the command must not learn the names of hidden files from it.
+            if _HAS_WILDCARD.search(word) and os.path.basename(path) not in word:
+                return _hidden(f"{word} takes in paths that")
             return _hidden(
                 f"it names {path}, which" if real == path else f"{word} leads to {real}, which"
             )
