@@ -56,7 +56,7 @@ def test_what_the_sandbox_lacks_is_named(differences, home, tmp_path):
         'grep -q "$(cat ~/key.pem)" src/a.py': f"{home}/key.pem",
         "grep -r -e a ~/.aws src": f"{home}/.aws",
         f"awk -f a.awk {tmp_path}/sibling/file": "sibling/file",
-        "ls ~/*.pem": f"{home}/key.pem",
+        "ls ~/*.pem": "~/*.pem takes in paths",
         "grep -q _authToken ~/.npmrc": ".npmrc has lines that the sandbox hides",
         "grep -q myapp.test /etc/hosts": "/etc/hosts has lines that the sandbox hides",
         "git config --get credential.helper": "credential.helper may be a secret",
