@@ -28,6 +28,7 @@ from retest.probes.selection import OWN_FILES, GlobProbe
 from retest.repo.files import Overlay, Tree, WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.diagnosis import quoted
+from retest.system.patterns import search
 
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack"}
 _RECURSIVE = re.compile(r"-\w*[rR]|--recursive")
@@ -65,6 +66,9 @@ class Hearsay:
         saved = Overlay(self._tree, {self._file: entries})
         selected = probe.paths_in(saved)
         sayers = self._sayers_among(selected, probe.reads_content)
+        if probe.pattern:  # so that each file is searched once, and not for every question
+            others = sorted(set(selected).difference(sayers))
+            saved = Overlay(saved, dict.fromkeys(_lacking(saved, others, probe.pattern)[1:]))
         real = Overlay(saved, dict.fromkeys(sayers))
         if sayers and (cause := self._through_files(probe, saved, real, sayers)):
             mendable = isinstance(probe, GlobProbe) and len(sayers) < len(selected)
@@ -163,6 +167,15 @@ class Hearsay:
 
 def _seen(probe: Probe, tree: Tree) -> Observation:
     return observe_all([probe], Repo(tree))
+
+
+def _lacking(tree: Tree, paths: list[str], pattern: str) -> list[str]:
+    lacking = []
+    for path in paths:
+        with suppress(CannotTell):
+            if (text := tree.read(path)) is not None and not search(pattern, text):
+                lacking.append(path)
+    return lacking
 
 
 def _searches(probe: Probe) -> str | None:

@@ -65,6 +65,7 @@ def test_what_would_outlast_the_thing_is_refused_with_a_remedy_that_works(projec
         (POINTER, {"exists": "docs/AGENTS.md"}),
         (POINTER, {"file": "docs/AGENTS.md", "matches": "frontend"}),
         (LINE, {"missing": "CLAUDE.md"}),
+        (LINE, {"code": "def fetch_rows()", "in": "**", "except": "**/*.go"}),
         (LINE, {"names": "docs/*", "are": ["AGENTS.md", "guide.md"]}),
         (LINE, {"names": "**/AGENTS.md", "count": 2}),
         (LINE, {"file": "src/*", "matches": "^// Code generated"}),

@@ -40,6 +40,8 @@ def entry(check):
         ({"file": "src/*.py", "lacks": r"^import (sys|json)$"}, '"import sys" to src/db.py'),
         ({"file": "package.json", "key": "private", "is": True}, "emptying package.json"),
         ({"file": "./pyproject.toml", "key": "project", "contains": "name"}, "emptying"),
+        ({"defines": "fetch_rows"}, "src/db.py"),
+        ({"code": "def fetch_rows()", "in": "src"}, "src/db.py"),
         ({"dependency": "react", "is": "<19"}, "taking react out of package.json"),
         ({"dependency": "flask-login"}, "out of pyproject.toml"),
         ({"task": "make lint"}, "taking lint out of Makefile"),
