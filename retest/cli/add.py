@@ -88,7 +88,7 @@ def add(id: str, by_agent: bool, dry_run: bool, as_json: bool, **typed: Any) -> 
       retest add no-force-push --rule "Never force-push." --kind irreversible
     """
     location = here()
-    keys = _keys(location.root, typed)
+    keys = entry_keys(location.root, typed)
     done = adding.add(location, id, keys, dry_run, None if as_json else _print_trials, by_agent)
     if as_json:
         listed = results_object(done.unread, done.evidence, [done.state] if done.state else [])
@@ -139,7 +139,7 @@ def _print_trials(verdict: Verdict) -> None:
         paragraph(coloured(Outcome.INCONCLUSIVE, f"Warning: {warning}."))
 
 
-def _keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
+def entry_keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
     """In the order of the manual, whatever the order of the flags."""
     given = {key: value for key, value in typed.items() if value not in (None, ())}
     if violation := {key: given[key] for key in Violation.__struct_fields__ if key in given}:

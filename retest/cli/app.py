@@ -32,8 +32,9 @@ COMMANDS = {
     "Decide": {
         "review": "Walk through the rules that need review.",
         "confirm": "Keep a rule, whatever the evidence so far.",
+        "amend": "Reword a rule or a claim, and keep its check and history.",
         "withdraw": "Take a rule out of its instruction file.",
-        "reinstate": "Put a withdrawn rule back.",
+        "reinstate": "Put a withdrawn or amended rule back.",
         "supersede": "Record that another rule replaces this one.",
     },
     "Tune": {
@@ -52,7 +53,7 @@ COMMANDS = {
 }
 _SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
 _MODULES = {
-    **dict.fromkeys(("confirm", "withdraw", "reinstate", "supersede"), "decide"),
+    **dict.fromkeys(("confirm", "amend", "withdraw", "reinstate", "supersede"), "decide"),
     **dict.fromkeys(("export", "import"), "exchange"),
 }
 _CHANGE_STATUS = {"sweep", "run", "add", "author", "import", *COMMANDS["Decide"]}

@@ -1,11 +1,13 @@
-"""`retest confirm`, `withdraw`, `reinstate` and `supersede`."""
+"""`retest confirm`, `amend`, `withdraw`, `reinstate` and `supersede`."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
+from retest.cli.add import entry_keys
 from retest.cli.options import (
     complete_id,
     here,
@@ -14,12 +16,24 @@ from retest.cli.options import (
     source_option,
 )
 from retest.cli.results import Printer
-from retest.cli.terminal import Styled, bold, dim, paragraph, print_json, say, visible
+from retest.cli.terminal import (
+    Styled,
+    bold,
+    dim,
+    paragraph,
+    print_json,
+    say,
+    shortened,
+    table,
+    visible,
+)
 from retest.model.decision import Action
 from retest.model.status import Standing, State, Status
 from retest.model.units import counted
-from retest.operations.decide import decide
+from retest.operations.decide import DecisionResult, decide
+from retest.operations.decide.edits import Edit, diff_of
 from retest.operations.decide.recording import Decided
+from retest.operations.decide.twins import Twin
 from retest.reports.objects import decision_object, directive_object
 from retest.store.decisions import SHARED
 
@@ -48,6 +62,37 @@ def confirm(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool)
 
 
 @click.command()
+@click.option("--text", metavar="TEXT", help="The new words, with no bullet.")
+@click.option(
+    "--holds-while", metavar="PROBE", multiple=True, help="A new condition, vetted as `add` does."
+)
+@click.option("--lapses-after", metavar="CMD", help="A change that must make the check lapse.")
+@_shared_parameters
+def amend(
+    id: str,
+    text: str | None,
+    note: str | None,
+    sources: tuple[Path, ...],
+    as_json: bool,
+    **typed: Any,
+) -> None:
+    """Reword a rule or a claim in its file, and show the diff.
+
+    TEXT replaces the words that `retest show` gives for it. Its id, entry, check and history
+    follow, and `retest reinstate` undoes it. New words alone never turn a failing check green.
+
+    \b
+    Example:
+      retest amend locales --text "There are 8 locales" --note "Welsh was added" \\
+        --holds-while '{ names = "src/locales/*.json", count = 8 }'
+    """
+    check = entry_keys(here().root, typed)
+    if text is None and not check:
+        raise click.UsageError("Missing option '--text': give the new words, or a new check.")
+    _decide(Action.AMEND, id, note, sources, as_json, text=text, check=check)
+
+
+@click.command()
 @_shared_parameters
 def withdraw(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool) -> None:
     """Take a rule out of its instruction file, and show the diff.
@@ -64,7 +109,7 @@ def withdraw(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool
 @click.command()
 @_shared_parameters
 def reinstate(id: str, note: str | None, sources: tuple[Path, ...], as_json: bool) -> None:
-    """Undo `withdraw` or `supersede`, putting the same bytes back where they were.
+    """Undo `withdraw`, `supersede` or the latest `amend`, putting the same bytes back.
 
     \b
     Example:
@@ -86,17 +131,35 @@ def supersede(id: str, by: str, note: str | None, sources: tuple[Path, ...], as_
     _decide(Action.SUPERSEDE, id, note, sources, as_json, by)
 
 
-def print_decided(decided: Decided) -> None:
-    for edit in decided.edits:
+def print_diff(edits: Sequence[Edit]) -> None:
+    for edit in edits:
         for number, line in enumerate(edit.diff()):
             style = "bold" if number < 2 else _DIFF_STYLES.get(line[0])
-            # Text that is put back may have come by `git pull`, so nothing in it may hide.
+            # The text may be an agent's, or have come by `git pull`, so nothing in it may hide.
             shown = visible(line.expandtabs(4))
             say(Styled(shown, style) if style else shown)
         say()
-    decision = decided.decision
+
+
+def print_decided(done: DecisionResult) -> None:
+    decided, decision = done.decided, done.decided.decision
+    print_diff(decided.edits)
     by = f" by {decision.by}" if decision.by else ""
     say(bold(decision.directive), f" is {decision.action.done}{by}.")
+    if decided.along:
+        ids = ", ".join(each.directive for each in decided.along)
+        paragraph(f"So {'are' if decided.along[1:] else 'is'} {ids}, on the same line.")
+    for line in _warnings(done):
+        paragraph(line)
+    if decision.action is Action.AMEND and done.state:
+        paragraph(_after_amending(done.state))
+    print_twins(decided.twins)
+
+
+def print_twins(twins: Sequence[Twin]) -> None:
+    if twins:
+        paragraph("The same is said elsewhere, and may need the same mending:")
+        table([(str(twin.source), shortened(twin.text, 200)) for twin in twins], indent=2)
 
 
 def print_where(decided: Sequence[Decided]) -> None:
@@ -124,27 +187,52 @@ def _decide(
     sources: Sequence[Path],
     as_json: bool,
     by: str | None = None,
+    **amendment: Any,
 ) -> None:
-    done = decide(here(sources), action, id, _ask_why if note is None else note, by, Printer())
+    why = _ask_why if note is None else note
+    done = decide(here(sources), action, id, why, by, Printer(), **amendment)
     decided, state = done.decided, done.state
     if as_json:
         print_json(
             {
                 "decision": decision_object(decided.decision),
                 "directive": directive_object(state) if state else None,
-                "diff": "".join(f"{line}\n" for edit in decided.edits for line in edit.diff()),
+                "diff": diff_of(decided.edits),
                 "recorded_in": decided.recorded_in,
+                "along": [each.directive for each in decided.along],
+                "twins": decided.twins,
+                "warnings": _warnings(done),
             }
         )
         return
-    print_decided(decided)
+    print_decided(done)
     for line in _consequences(decided, state) if state else ():
         paragraph(line)
     print_where([decided])
 
 
+def _warnings(done: DecisionResult) -> list[str]:
+    remedy = "`retest amend` it to words that are there, or withdraw it"
+    broken = [f"{each.id} can't be tested now: {each.trouble}. {remedy}." for each in done.broken]
+    return [*done.decided.remarks, *broken]
+
+
+def _after_amending(state: State) -> str:
+    directive = state.directive
+    if state.status is Status.NEEDS_REVIEW:
+        again = f"`retest run {directive.id}` tests it again"
+        remedy = f" `retest amend --holds-while` corrects its check, and {again}."
+        only_claims = all(lapse.evidence.claim for lapse in state.lapses)
+        return f"It still needs review: {state.detail}." + ("" if only_claims else remedy)
+    derived = " Its check is derived from its words." if directive.recipe else ""
+    test = f" `retest run {directive.id}` tests it." if state.status is Status.UNTESTED else ""
+    return f"Its status: {state.status.label}.{derived}{test} `retest reinstate` undoes this."
+
+
 def _consequences(decided: Decided, state: State) -> Iterator[str]:
     decision, directive = decided.decision, state.directive
+    if decision.action is Action.AMEND:
+        return
     if decision.action is Action.CONFIRM:
         if decision.claims:
             yield f"That answers {counted(len(decision.claims), 'false claim')} in it."

@@ -80,6 +80,8 @@ def print_decisions(state: State) -> None:
     for decision in reversed(state.decisions):
         paragraph(f"{minute(decision.time)}  {decision_in_words(decision)}", indent=2)
         paragraph(decision.note, indent=4)
+        if decision.amendment and decision.amendment.text != decision.rule:
+            paragraph(dim(f"it was: {decision.rule}"), indent=4)
         for cut in decision.cuts:
             paragraph(dim(f"taken from {cut.path}:{cut.line}"), indent=4)
 

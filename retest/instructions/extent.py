@@ -1,5 +1,6 @@
 """Which lines, in which files, are a rule's own."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from retest.model.document import Block, Document, Shape
 from retest.model.errors import RetestError
 
 _BY_HAND = "Give each its own line, or take it out by hand and then withdraw it"
+_BULLET = re.compile(r"\A[\s>]*\d+[.)]\s")  # the only kind that could be taken for a word
+_WORD = re.compile(r"[^\W_]+")
 
 
 def index_lines(root: Path, documents: Iterable[Document], fact: str) -> list[Span]:
@@ -38,9 +41,23 @@ def is_whole_memory(span: Span, document: Document, *, indexed: bool) -> bool:
 
 
 def ensure_alone(directive: Directive, span: Span, others: Iterable[Directive]) -> None:
+    """Of rules, that is. A claim goes with the lines that it is on."""
     for other in others:
         if other.id != directive.id and other.source and other.source.overlaps(span):
-            raise RetestError(f"{directive.id} shares {span} with {other.id}. {_BY_HAND}.")
+            if other.is_claim:
+                continue
+            remedy = f"Withdraw {other.id}, and both go" if directive.is_claim else _BY_HAND
+            raise RetestError(f"{directive.id} shares {span} with {other.id}. {remedy}.")
+
+
+def ensure_whole_lines(claim: Directive, span: Span) -> None:
+    """Refuses if the lines have other words than the claim's."""
+    if _WORD.findall(plain(_BULLET.sub("", claim.text))) != _WORD.findall(
+        plain(_BULLET.sub("", claim.rule))
+    ):
+        cause = f"{claim.id} is only a part of {span}, and the rest would go with it"
+        remedy = "or take its words out by hand and then withdraw it"
+        raise RetestError(f"{cause}. Correct it with `retest amend`, {remedy}.")
 
 
 def ensure_separable(

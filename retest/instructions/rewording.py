@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -10,17 +9,16 @@ from msgspec import Struct
 
 from retest.instructions.conflicts import without_conflicts
 from retest.instructions.markdown import TooDeep, parse_document
-from retest.language.inline import readable, without_code
+from retest.language.inline import readable
+from retest.language.marks import MARKS, hidden, markup_only, shown
 from retest.model.directive import Directive, Span, plain
 from retest.model.document import Document, Shape
 from retest.model.errors import RetestError
 
-_MARKS = "*`_"
 _QUOTING = re.compile(r"^[> \t]+", re.MULTILINE)
 _LEAD = re.compile(r"[> \t]*(?:(?:[-+*•]|\d+[.)])[ \t]+(?:\[[ xX]\] )?)?")
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _TOKEN_BUT_MARKS = re.compile(r"[^\W_]+|[^\s*`_]")
-_PAIRED = re.compile(r"`|\*\*|(?<![^\s(])[*_](?=[^\W_])|(?<=[\w.!?])[*_](?![\w/*]|\.\w)")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _LONGEST_REPEAT = 1000  # characters
 
@@ -82,47 +80,60 @@ def own_words(document: Document, directive: Directive, span: Span) -> Stretch:
 def words_at(text: str, at: Stretch) -> str:
     """On one line, and with any emphasis that begins or ends among them."""
     choices = [text[each.start : each.end] for each in _widenings(text, at)]
-    words = next((each for each in choices if not _unpaired(each)), choices[0])
+    words = min(choices, key=_stray_marks)
     return " ".join(_QUOTING.sub("", words).split())
 
 
 def reword(document: Document, at: Stretch, words: str) -> Rewording:
     """The smallest change that makes these the words there, so that line breaks stay too."""
-    old = document.text
-    at, quoted = _without_repeats(old, at, words)
-    line_start = old.rfind("\n", 0, at.start) + 1
-    indent = re.sub(r"[^>\t]", " ", _lead(old, line_start))
-    words = quoted.replace("\n", f"\n{indent}")
-    line_end = len(old) if (end := old.find("\n", at.end)) < 0 else end
-    outer = _with_marks(old, at)
-    before, after = old[line_start : outer.start], old[outer.end : line_end]
-    wanted = _letters(before + words + after)
-    is_code = any(
-        block.shape is Shape.CODE
-        and block.line <= old.count("\n", 0, at.start) + 1 <= block.end_line
-        for block in document.blocks
-    )
-    for each, put in _ways_to_write(old, at, words):
-        lines = old[line_start : each.start] + put + old[each.end : line_end]
-        is_paired = is_code or _unpaired(lines) == _unpaired(old[line_start:line_end])
-        if is_paired and _letters(lines) == wanted and plain(_flat(words)) in plain(_flat(lines)):
-            _ensure_same_structure(rewording := Rewording(document, each, put, quoted))
-            return rewording
+    at, quoted = _without_repeats(document.text, at, words)
+    lead = _lead(document.text, document.text.rfind("\n", 0, at.start) + 1)
+    words = quoted.replace("\n", "\n" + re.sub(r"[^>\t]", " ", lead))
+    offset, passage, is_code = _passage_around(document, at)
+    read = hidden if is_code else markup_only
+    old, at = read(passage), Stretch(at.start - offset, at.end - offset)
+    for new in (hidden(words), read(words)):  # the first fits words inside a code span
+        wanted = _letters(old[: at.start] + new + old[at.end :])
+        for each, put in _ways_to_write(old, at, new):
+            after = shown(old[: each.start] + put + old[each.end :])
+            if _letters(read(after)) == wanted and plain(_flat(words)) in plain(_flat(after)):
+                place = Stretch(offset + each.start, offset + each.end)
+                _ensure_same_structure(rewording := Rewording(document, place, shown(put), quoted))
+                return rewording
     raise RetestError(
         f"the new text would leave a `, * or _ without its pair in {document.path}; "
         "give it with its marks paired, or with none"
     )
 
 
-def _place_of(words: str, text: str, span: Span) -> Stretch | None:
+def _passage_around(document: Document, at: Stretch) -> tuple[int, str, bool]:
+    """The offset and the text of the blocks that are there, and whether they are code."""
+    first, last = (document.text.count("\n", 0, end) + 1 for end in (at.start, at.end))
+    blocks = [each for each in document.blocks if each.line <= last and first <= each.end_line]
+    first = min([first, *(block.line for block in blocks)])
+    last = max([last, *(block.end_line for block in blocks)])
+    offset, passage = _lines_of(document.text, Span(document.path, first, last))
+    return offset, passage, any(block.shape is Shape.CODE for block in blocks)
+
+
+def _lines_of(text: str, span: Span) -> tuple[int, str]:
     lines = text.split("\n")
-    first = sum(len(line) + 1 for line in lines[: span.line - 1])
-    passage = _flat("\n".join(lines[span.line - 1 : span.end_line]))
+    offset = sum(len(line) + 1 for line in lines[: span.line - 1])
+    return offset, "\n".join(lines[span.line - 1 : span.end_line])
+
+
+def _place_of(words: str, text: str, span: Span) -> Stretch | None:
+    first, lines = _lines_of(text, span)
+    passage = _flat(lines)
     offsets = [n for n, char in enumerate(passage) for _ in _letters(char)]
     letters, wanted = "".join(map(_letters, passage)), _letters(words)
+    # The marks at either end may be a glob's.
+    opening, closing = words.removesuffix(words.lstrip(MARKS)), words[len(words.rstrip(MARKS)) :]
     for found in re.finditer(f"(?={re.escape(wanted)})", letters) if wanted else ():
         start, end = offsets[found.start()], offsets[found.start() + len(wanted) - 1] + 1
         if plain(passage[start:end]).strip("_") == plain(words).strip("_"):
+            start -= len(opening) if passage.endswith(opening, 0, start) else 0
+            end += len(closing) if passage.startswith(closing, end) else 0
             line_start = text.rfind("\n", 0, first + start) + 1
             after_bullet = line_start + len(_lead(text, line_start))
             return Stretch(min(max(first + start, after_bullet), first + end), first + end)
@@ -149,12 +160,12 @@ def _without_repeats(text: str, at: Stretch, words: str) -> tuple[Stretch, str]:
 
 def _ways_to_write(text: str, at: Stretch, words: str) -> Iterator[tuple[Stretch, str]]:
     """Best first. Text with no marks of its own keeps the file's."""
-    if plain(words) == " ".join(words.split()):
+    if set(words).isdisjoint(MARKS):
         inner, put = _trimmed(text, at, words, _TOKEN_BUT_MARKS)
         yield from ((each, put) for each in _widenings(text, inner))
     outer = _with_marks(text, at)
-    start = outer.start if words[0] in _MARKS else at.start
-    end = outer.end if words[-1] in _MARKS else at.end
+    start = outer.start if words[0] in MARKS else at.start
+    end = outer.end if words[-1] in MARKS else at.end
     for each in (Stretch(start, end), *_widenings(text, at)):
         yield _trimmed(text, each, words, _TOKEN)
         yield each, words
@@ -183,8 +194,8 @@ def _widenings(text: str, at: Stretch) -> list[Stretch]:
 
 
 def _with_marks(text: str, at: Stretch) -> Stretch:
-    start = len(text[: at.start].rstrip(_MARKS))
-    return Stretch(start, len(text) - len(text[at.end :].lstrip(_MARKS)))
+    start = len(text[: at.start].rstrip(MARKS))
+    return Stretch(start, len(text) - len(text[at.end :].lstrip(MARKS)))
 
 
 def _lead(text: str, line_start: int) -> str:
@@ -203,9 +214,8 @@ def _letters(text: str) -> str:
     return re.sub(r"[\s*`_]", "", unicodedata.normalize("NFD", flat))
 
 
-def _unpaired(text: str) -> set[str]:
-    counts = Counter(_PAIRED.findall(without_code(text)))
-    return {mark for mark, count in counts.items() if count % 2}
+def _stray_marks(text: str) -> int:
+    return len(_letters(markup_only(text))) - len(_letters(text))
 
 
 def _ensure_same_structure(rewording: Rewording) -> None:

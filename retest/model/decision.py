@@ -67,7 +67,8 @@ class EntryChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class Amendment(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str  # the new words
-    same_check: tuple[str, str] | None = None  # the old and new fingerprint, if only words changed
+    fingerprints: tuple[str, str]  # before and after
+    same_check: bool = False  # only its words changed
     swap: Swap | None = None  # in the instruction file
     entries: tuple[EntryChange, ...] = ()
     layout: tuple[Swap, ...] = ()  # the same changes as lines, to give back spelling and comments

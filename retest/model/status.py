@@ -157,7 +157,7 @@ def _carried_over(
     evidence: Iterable[Evidence], decided: Sequence[Decision], fingerprint: str
 ) -> Iterable[Evidence]:
     """What a check said stands through a change of words, so that rewording closes no lapse."""
-    pairs = [each.amendment.same_check or () for each in decided if each.amendment]
+    pairs = [a.fingerprints for each in decided if (a := each.amendment) and a.same_check]
     if not pairs:
         return evidence
     same = {fingerprint}

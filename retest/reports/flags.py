@@ -69,12 +69,14 @@ def remedies(state: State) -> list[Remedy]:
     """The ways to answer a flag; none if the rule has no flag."""
     id = shlex.quote(state.directive.id)
     keep = Remedy("Keep it", f'retest confirm {id} --note "why"')
+    mend = f'retest amend {id} --text "new words" --note "why"'
     withdraw = Remedy("Withdraw it", f'retest withdraw {id} --note "why"')
     match cause_of(state):
         case Cause.LAPSED:
-            return [keep, withdraw]
+            amend = Remedy("Correct it and its check", f'{mend} --holds-while "new check"')
+            return [amend, keep, withdraw] if state.directive.is_claim else [keep, amend, withdraw]
         case Cause.FALSE_CLAIM:
-            return [Remedy("Mend its text, then", "retest sweep"), keep, withdraw]
+            return [Remedy("Correct it", mend), keep, withdraw]
         case Cause.STILL_PRESENT:
             return [withdraw, Remedy("Restore it", f'retest reinstate {id} --note "why"')]
         case Cause.INCONCLUSIVE:

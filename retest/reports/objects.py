@@ -51,9 +51,10 @@ def evidence_object(evidence: Evidence) -> Json:
 
 
 def decision_object(decision: Decision) -> Json:
-    hidden = ("cuts", "was")  # these are the store's business
+    hidden = ("cuts", "was", "amendment")  # these are the store's business
     fields: Json = msgspec.to_builtins(msgspec.structs.asdict(decision))
-    return {name: value for name, value in fields.items() if name not in hidden}
+    shown = {name: value for name, value in fields.items() if name not in hidden}
+    return shown | {"text": decision.amendment.text if decision.amendment else None}
 
 
 def status_object(unread: Unread, states: Iterable[State]) -> Json:

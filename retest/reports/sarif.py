@@ -18,12 +18,12 @@ _CAUSES = {
         "A rule's condition has lapsed",
         "The condition under which this rule made sense no longer holds. That is evidence, not a "
         "verdict: the rule may have a reason that nobody wrote down.",
-        "Read the evidence with `retest show ID`, then `retest confirm` or `retest withdraw` it.",
+        "Read the evidence with `retest show ID`, then `retest confirm`, `amend` or `withdraw` it.",
     ),
     Cause.FALSE_CLAIM: (
         "A rule states something that is no longer so",
         "A path, command or other fact that this rule names is gone or has changed.",
-        "Mend the rule's text, or else `retest confirm` or `retest withdraw` it.",
+        "Mend its text with `retest amend`, or else `retest confirm` or `retest withdraw` it.",
     ),
     Cause.STILL_PRESENT: (
         "A withdrawn rule is still in its file",

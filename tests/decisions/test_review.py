@@ -4,11 +4,14 @@ import select
 import subprocess
 import termios
 import time
+from contextlib import closing
 
 import click
 import pytest
 
-from tests.decisions.support import logged, read, states, sweep
+from retest.operations.decide.proposals import propose
+from retest.operations.job import Location
+from tests.decisions.support import LOCALES, logged, read, states, sweep
 from tests.support import RETEST
 
 NAMES = ("alpha", "beta", "gamma", "delta")
@@ -113,3 +116,50 @@ def test_without_a_terminal_it_decides_nothing(lapsed):
     reply = lapsed.retest("review", stdin="wwww")
     assert (reply.code, "needs a terminal" in reply.err, logged(lapsed)) == (2, True, [])
     assert tuple(d["id"] for d in lapsed.retest("review", "--json").json["directives"]) == NAMES
+
+
+@pytest.fixture
+def proposed(repo):
+    repo.commit(LOCALES | {"CLAUDE.md": "There are 7 locales, in `locales/`.\n"})
+    assert sweep(repo) == 1
+    check = {"holds_while": {"names": "locales/*.json", "count": 8}}
+    propose(Location(repo.root), "locales", "There are 8 locales", check, "Welsh was added")
+    return repo
+
+
+@pytest.mark.parametrize(("key", "words"), [("a", b"**8** locales in"), ("e", b"8 locales today")])
+def test_a_proposal_is_shown_and_then_accepted_or_edited(proposed, key, words):
+    with closing(Terminal(proposed)) as terminal:
+        shown = terminal.until(PROMPT)
+        for part in ("Welsh was added", "+There are **8** locales", "count = 8", "CLAUDE.md:1"):
+            assert part in shown
+        terminal.press(key)
+        if key == "e":
+            terminal.until("Words: There are 8 locales")
+            terminal.type(" today\n")
+        terminal.until("1 amended")
+    state = states(proposed)["locales"]
+    assert (state.status, state.directive.by_agent) == ("holding", ("check",))
+    assert (words in read(proposed), "Welsh was added" in state.decision.note) == (True, True)
+
+
+def test_words_can_be_edited_with_no_proposal(lapsed, terminal):
+    assert "[a]" not in terminal.until(PROMPT)
+    terminal.press("e")
+    terminal.until("Words: Always keep alpha warm")
+    terminal.type(" and dry\n")
+    shown = terminal.until(PROMPT)
+    assert ("still needs review" in shown, "1 of 4" in shown) == (True, True)
+    assert read(lapsed).startswith(b"- Always keep alpha warm and dry, because it cracks.\n")
+
+
+def test_a_proposal_to_withdraw_is_listed_and_accepted(lapsed):
+    propose(Location(lapsed.root), "alpha", "", None, "alpha is gone")
+    (listed,) = lapsed.retest("review", "--json").json["proposals"]
+    assert (listed["id"], listed["why"]) == ("alpha", "alpha is gone")
+    assert "-- Always keep alpha warm" in listed["diff"]
+    with closing(Terminal(lapsed)) as terminal:
+        terminal.until(PROMPT)
+        terminal.press("a")
+        terminal.until("alpha is withdrawn")
+    assert b"alpha" not in read(lapsed)

@@ -51,7 +51,7 @@ def add(
             project.permissions.grant(file_request(keys["source"]))
         save(project, verdict)
     with location.load() as edited:
-        evidence = [record for record in _record(edited, verdict) if not record.proof]
+        evidence = [record for record in record_trials(edited, verdict) if not record.proof]
         (state,) = states = edited.states_of([verdict.draft.directive])
         unread, code = Unread.of(edited), exit_code(edited, states)
         return AddResult(
@@ -77,7 +77,7 @@ def save(project: Project, verdict: Verdict) -> None:
             lines.remark(lines.at(draft.directive.source), Remark.CHECKED)
 
 
-def _record(project: Project, verdict: Verdict) -> list[Evidence]:
+def record_trials(project: Project, verdict: Verdict) -> list[Evidence]:
     recorder, directive = Recorder(project), verdict.draft.directive
     watched = Watcher(project.tree, project.config).digest(directive)
     return [

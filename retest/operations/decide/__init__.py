@@ -1,29 +1,34 @@
-"""The four decisions. A rule's text is always in its file, in the record, or in both."""
+"""The decisions. A rule's text is always in its file, in the record, or in both."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
 
 from retest.instructions.fragments import Searchable
-from retest.model.decision import Action, retirements
+from retest.model.decision import Action, Decision, amendments, retirements
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
 from retest.model.status import Standing, State
+from retest.operations.decide.amending import amend, undoing
 from retest.operations.decide.edits import removal, restoration
 from retest.operations.decide.recording import Decided, log_for, new_decision, recorded
+from retest.operations.decide.retesting import retest_amended
 from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project
 from retest.operations.project.claims import claims_by_rule
 from retest.operations.project.retired import snapshot
 from retest.probes import Reach, observe_all
+from retest.store.proposals import Proposal
 from retest.system.stamps import machine_name
 
 
 class DecisionResult(Struct, frozen=True):
     decided: Decided
     state: State | None  # afterwards; None if no rule has its id any more
+    broken: Sequence[Directive] = ()  # the entries that can no longer be tested
 
 
 def decide(
@@ -33,19 +38,37 @@ def decide(
     note: str | Callable[[], str],
     by: str | None = None,
     listener: Listener = NOBODY,
+    *,
+    text: str | None = None,
+    check: Mapping[str, Any] | None = None,
 ) -> DecisionResult:
-    """`by` is the rule that supersedes. A `note` that is a function is asked once ids are found."""
+    """`by` is the rule that supersedes; `text` and `check` are an amendment's.
+
+    A `note` that is a function is asked once ids are found.
+    """
     with location.read(listener) as project:
         (state,) = project.states_of([project.find(id)])
+        sound = {each.id for each in project.directives if not each.trouble}
         if action is Action.SUPERSEDE:
             (heir,) = project.states_of([project.find(by or "")])
             decided = supersede(project, state, _words_of(note), heir)
+        elif action is Action.AMEND:
+            decided = amend(project, state, _words_of(note), text, check)
         else:
             act = {Action.CONFIRM: confirm, Action.WITHDRAW: withdraw, Action.REINSTATE: reinstate}
             decided = act[action](project, state, _words_of(note))
+    return aftermath(location, decided, sound)
+
+
+def aftermath(location: Location, decided: Decided, sound: Container[str]) -> DecisionResult:
+    """Re-test what was amended, and see how things stand. `sound` had no trouble before."""
+    if decided.decision.action is Action.AMEND:
+        retest_amended(location, decided)
     with location.reload() as edited:
         states = {each.directive.id: each for each in edited.states()}
-    return DecisionResult(decided, states.get(decided.decision.directive))
+    current = (state.directive for state in states.values() if not state.retired)
+    broken = [each for each in current if each.trouble and each.id in sound]
+    return DecisionResult(decided, states.get(decided.decision.directive), broken)
 
 
 def confirm(project: Project, state: State, note: str) -> Decided:
@@ -78,27 +101,54 @@ def withdraw(project: Project, state: State, note: str) -> Decided:
         raise RetestError(f"{directive.id} is already withdrawn")
     if directive.source is None:
         _ensure_gone(project, directive)
-    edits, cuts = removal(project, directive, directive.source) if directive.source else ([], [])
-    log = log_for(project, directive, (cut.path for cut in cuts))
-    was = snapshot(directive, shared=log is project.logs.shared)
-    decision = new_decision(project, directive, Action.WITHDRAW, note, cuts=tuple(cuts), was=was)
-    return recorded(project, [decision], [log], edits)
+    out = removal(project, directive)
+    log = log_for(project, directive, (cut.path for cut in out.cuts))
+
+    def withdrawal(of: Directive, **fields: Any) -> Decision:
+        was = snapshot(of, shared=log is project.logs.shared)
+        return new_decision(project, of, Action.WITHDRAW, note, was=was, **fields)
+
+    decision = withdrawal(directive, cuts=tuple(out.cuts))
+    along = [withdrawal(claim, along_with=decision.id) for claim in out.claims]
+    return recorded(project, [decision, *along], [log], out.edits)
 
 
 def reinstate(project: Project, state: State, note: str) -> Decided:
+    """Undo its retirement, or else its latest amendment, with all that went along with that."""
     directive, logs = state.directive, project.logs
-    undone = retirements(state.decisions)
-    if not undone:
-        raise RetestError(f"{directive.id} is neither withdrawn nor superseded")
-    cuts = [(cut, logs.holding(each) is logs.shared) for each in undone for cut in each.cuts]
-    declared = any(entry.directive.id == directive.id for entry in project.config.entries)
-    if not (cuts or declared or directive.source):
-        cause = f"{directive.id} was taken out by hand, so there is no text to put back"
-        raise RetestError(f"{cause}; write it into its file first")
-    undoes = tuple(each.id for each in undone)
-    decision = new_decision(project, directive, Action.REINSTATE, note, undoes=undoes)
-    told = list(dict.fromkeys(map(logs.holding, undone)))
-    return recorded(project, [decision], told, restoration(project, cuts))
+    own = retirements(state.decisions) or amendments(state.decisions)[-1:]
+    if not own:
+        raise RetestError(f"{directive.id} is neither withdrawn nor superseded, nor amended")
+    leads = {each.along_with or each.id for each in own}
+    standing = retirements if state.retired else amendments
+    undone = [each for each in standing(project.decisions) if (each.along_with or each.id) in leads]
+    if state.retired:
+        cuts = [(cut, logs.holding(each) is logs.shared) for each in undone for cut in each.cuts]
+        declared = any(entry.directive.id == directive.id for entry in project.config.entries)
+        if not (cuts or declared or directive.source):
+            cause = f"{directive.id} was taken out by hand, so there is no text to put back"
+            raise RetestError(f"{cause}; write it into its file first")
+        edits = restoration(project, cuts)
+    else:
+        edits = [edit for each in undone for edit in undoing(project, each)]
+    decisions = [
+        new_decision(project, each, Action.REINSTATE, note, undoes=undoes)
+        for each in (
+            directive,
+            *(other for other in project.directives if other.id != directive.id),
+        )
+        if (undoes := tuple(d.id for d in undone if d.directive == each.id))
+    ]
+    return recorded(project, decisions, list(dict.fromkeys(map(logs.holding, undone))), edits)
+
+
+def accept(
+    project: Project, state: State, note: str, proposal: Proposal, text: str | None = None
+) -> Decided:
+    """Apply what an agent proposed, with a person's own `text` if any. Its check is vetted anew."""
+    if words := text or proposal.text:
+        return amend(project, state, note, words, proposal.check, by_agent=True)
+    return withdraw(project, state, note)
 
 
 def supersede(project: Project, state: State, note: str, by: State) -> Decided:

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,11 +11,17 @@ from msgspec.structs import replace
 
 from retest.instructions.conflicts import without_conflicts
 from retest.instructions.cutting import cut_file, cut_lines, restore
-from retest.instructions.extent import ensure_alone, ensure_separable, index_lines, is_whole_memory
+from retest.instructions.extent import (
+    ensure_alone,
+    ensure_separable,
+    ensure_whole_lines,
+    index_lines,
+    is_whole_memory,
+)
 from retest.instructions.forms import form_of
 from retest.instructions.placement import likeness
 from retest.model.decision import Cut, retirements
-from retest.model.directive import Directive, Span
+from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.operations.project import Project
 from retest.repo.files import WorkTree
@@ -60,10 +67,24 @@ class Edit(Struct, frozen=True):
                 file.chmod(self.mode & 0o666 | 0o600)
 
 
-def removal(project: Project, directive: Directive, span: Span) -> tuple[list[Edit], list[Cut]]:
+def diff_of(edits: Sequence[Edit]) -> str:
+    return "".join(f"{line}\n" for edit in edits for line in edit.diff())
+
+
+class Removal(Struct, frozen=True):
+    edits: Sequence[Edit] = ()
+    cuts: Sequence[Cut] = ()
+    claims: Sequence[Directive] = ()  # the others, whose words go too
+
+
+def removal(project: Project, directive: Directive) -> Removal:
     """What takes a rule out of its file and, for a memory, out of the index."""
+    if (span := directive.source) is None:
+        return Removal()
     documents = project.rulebook.documents
     ensure_merged(span.path, content_of(project.root, span.path))
+    if directive.is_claim:
+        ensure_whole_lines(directive, span)
     pointers = index_lines(project.root, documents.values(), span.path)
     whole = is_whole_memory(span, documents[span.path], indexed=bool(pointers))
     for each in (span, *pointers) if whole else (span,):
@@ -88,7 +109,14 @@ def removal(project: Project, directive: Directive, span: Span) -> tuple[list[Ed
         mode = (project.root / span.path).stat().st_mode & 0o777
         cuts.append(cut_file(edit.before or b"", span.path, mode))
         edits[span.path] = replace(edit, after=b"" if _is_linked_to(project, span.path) else None)
-    return list(edits.values()), cuts
+    gone = [replace(span, line=1, end_line=sys.maxsize), *pointers] if whole else [span]
+    claims = [
+        other
+        for other in project.directives
+        if other.is_claim and other.id != directive.id and other.source
+        if any(map(other.source.overlaps, gone))
+    ]
+    return Removal(list(edits.values()), cuts, claims)
 
 
 def restoration(project: Project, cuts: Sequence[tuple[Cut, bool]]) -> list[Edit]:

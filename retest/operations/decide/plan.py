@@ -35,11 +35,6 @@ class Reworded(Struct, frozen=True):
     old: Directive
     new: Directive
 
-    @property
-    def same_check(self) -> tuple[str, str] | None:
-        is_same = self.old.check.fingerprinted() == self.new.check.fingerprinted()
-        return (self.old.fingerprint, self.new.fingerprint) if is_same else None
-
 
 class Plan:
     """Raises RetestError, with the cause, if the amendment can't be made.
@@ -159,12 +154,7 @@ class Plan:
                 words = rewording.words_after(quoted)
                 if words and len(after.find(words)) == 1:
                     yield self._follow(other, words, {})
-                elif other.declared_in in _FILES:
-                    self.remarks.append(
-                        f'{other.id} quotes "{other.rule}", which is gone, so it can\'t be tested. '
-                        f"`retest amend {other.id}` it to words that are there, or withdraw it."
-                    )
-                else:
+                elif other.declared_in not in _FILES:  # an entry stays, and says what it lacks
                     cause = f"the change runs over an end of the rule {other.id}"
                     raise RetestError(f"{cause}; amend that rule instead")
 

@@ -1,5 +1,6 @@
 """An agent's mending of a line that needs review. It waits for a person, who alone applies it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, to_builtins
@@ -10,7 +11,7 @@ from retest.model.evidence import Outcome
 from retest.model.output import printable
 from retest.model.status import State, Status
 from retest.operations.add.vetting import DraftTest
-from retest.operations.decide.edits import Edit, removal
+from retest.operations.decide.edits import Edit, diff_of, removal
 from retest.operations.decide.plan import Plan
 from retest.operations.job import Location
 from retest.operations.project import Project
@@ -50,13 +51,13 @@ def propose(
         proposal = Proposal(text=text.strip(), check=keys, why=why, basis=_basis(directive))
         if proposal.text:
             plan = Plan(project, state, proposal.text, keys, by_agent=True)
-            edits, trials = plan.edits, _trials_that_hold(plan)
+            trials = _trials_that_hold(plan)
+            edits: Sequence[Edit] = plan.edits
         else:
             edits, trials = edits_for(project, state, proposal), ()
         with edit_lock(project.root):
             write_proposals(project.root, read_proposals(project.root) | {directive.id: proposal})
-    diff = "".join(f"{line}\n" for edit in edits for line in edit.diff())
-    return Proposed(directive.id, proposal, diff, trials)
+    return Proposed(directive.id, proposal, diff_of(edits), trials)
 
 
 def pending(project: Project) -> dict[str, Proposal]:
@@ -73,14 +74,13 @@ def pending(project: Project) -> dict[str, Proposal]:
     }
 
 
-def edits_for(project: Project, state: State, proposal: Proposal) -> list[Edit]:
+def edits_for(project: Project, state: State, proposal: Proposal) -> Sequence[Edit]:
     """What accepting it would change. Nothing is run."""
-    directive = state.directive
     if proposal.text:
         return Plan(project, state, proposal.text, proposal.check, by_agent=True).edits
     if proposal.check:
         raise RetestError("an empty text proposes withdrawing it, and that takes no check")
-    return removal(project, directive, directive.source)[0] if directive.source else []
+    return removal(project, state.directive).edits
 
 
 def _trials_that_hold(plan: Plan) -> tuple[DraftTest, ...]:

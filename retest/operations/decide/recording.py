@@ -13,7 +13,9 @@ from retest.model.decision import Action, Decision
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.output import printable
+from retest.operations.add.vetting import Verdict
 from retest.operations.decide.edits import Edit
+from retest.operations.decide.twins import Twin
 from retest.operations.project import Project
 from retest.store.decisions import SHARED, Log
 from retest.store.folder import edit_lock
@@ -30,6 +32,8 @@ class Decided(Struct, frozen=True):
     is_ignored: bool  # it went to the shared log, and git ignores that
     along: Sequence[Decision] = ()  # about the others on its lines
     remarks: Sequence[str] = ()  # what else a person should know
+    verdict: Verdict | None = None  # on a new check
+    twins: Sequence[Twin] = ()  # that still have the old words
 
     @property
     def is_shared(self) -> bool:

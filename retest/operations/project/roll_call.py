@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 
 from retest.model.config import SHARED_FILE
-from retest.model.decision import retirements
+from retest.model.decision import Decision, amendments, retirements
 from retest.model.directive import Directive
 from retest.model.known_check import KnownCheck
 from retest.operations.project import Project
@@ -33,7 +33,10 @@ class RollCall:
         }
         self._awaited: dict[str, KnownCheck] = {}
         self.lost: list[tuple[KnownCheck, Directive | None]] = []  # with its rule, if that is left
+        taken_back = _taken_back(project.decisions)
         for id, check in self._known.items():
+            if (id, check.fingerprint) in taken_back:
+                continue
             if id not in self._retired and not _answers_for(self._checked.get(id), check):
                 self._look_for(check)
 
@@ -94,6 +97,13 @@ class RollCall:
                 yield KnownCheck(directive=id, fingerprint=run.fingerprint)
             elif runs[-1].place - run.place < _ONE_SWEEP and not _MADE_FROM_WORDS.search(id):
                 yield KnownCheck(directive=id, fingerprint=run.fingerprint, declared_in=SHARED_FILE)
+
+
+def _taken_back(decisions: Sequence[Decision]) -> set[tuple[str, str]]:
+    """The id and fingerprint of each check that came with an amendment, and went with it."""
+    standing = {decision.id for decision in amendments(decisions)}
+    undone = (decision for decision in decisions if decision.id not in standing)
+    return {(each.directive, each.amendment.fingerprints[1]) for each in undone if each.amendment}
 
 
 def _answers_for(rule: Directive | None, check: KnownCheck) -> bool:
