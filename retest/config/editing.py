@@ -39,7 +39,7 @@ def save_entry(root: Path, id: str, keys: Mapping[str, Any], file: str = SHARED_
         if id in entries:
             _filled(entries[id], keys)
         else:
-            entries[id] = _filled(tomlkit.table(), keys)
+            entries[id] = _new_entry(document, section, keys)
         read_entry(id, entries[id].unwrap(), file, section)
 
 
@@ -59,7 +59,7 @@ def with_entries(saved: bytes, file: str, entries: Mapping[tuple[str, str], Keys
             elif id in tables:
                 _filled(tables[id], keys)
             else:
-                tables[id] = _filled(tomlkit.table(), keys)
+                tables[id] = _new_entry(document, section, keys)
         return _as_saved(document, saved)
 
 
@@ -95,6 +95,13 @@ def _as_saved(document: tomlkit.TOMLDocument, saved: bytes) -> bytes:
     tomllib.loads(text)
     text = text.replace("\n", "\r\n") if "\r\n" in old else text
     return (("\ufeff" if old.startswith("\ufeff") else "") + text).encode(encoding)
+
+
+def _new_entry(document: tomlkit.TOMLDocument, section: str, keys: Keys) -> Table:
+    table = _filled(tomlkit.table(), keys)
+    if [*document][-1] != section:  # tomlkit would leave no line before the next section
+        table.add(tomlkit.nl())
+    return table
 
 
 def _filled(table: Table, keys: Mapping[str, Any]) -> Table:
