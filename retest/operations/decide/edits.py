@@ -72,9 +72,9 @@ def diff_of(edits: Sequence[Edit]) -> str:
 
 
 class Removal(Struct, frozen=True):
-    edits: Sequence[Edit] = ()
-    cuts: Sequence[Cut] = ()
-    claims: Sequence[Directive] = ()  # the others, whose words go too
+    edits: list[Edit] = []
+    cuts: list[Cut] = []
+    claims: list[Directive] = []  # the others, whose words go too
 
 
 def removal(project: Project, directive: Directive) -> Removal:
