@@ -173,7 +173,7 @@ def _print_result(done: AuthorResult, as_json: bool) -> None:
         say("\n", coloured("false", f"Already false ({len(false):,})"))
     for state in false:
         say(f"  {state.directive.id}  ", dim(str(state.directive.source)))
-        paragraph(shortened(state.directive.rule, 200), indent=6)
+        paragraph(shortened(state.directive.wording, 200), indent=6)
         paragraph(dim(state.detail or ""), indent=6)
     if done.needless:
         say("\n", bold(f"Perhaps not worth keeping, says the agent ({len(done.needless):,})"))

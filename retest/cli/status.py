@@ -124,7 +124,7 @@ def _print_states(states: Sequence[State], as_of: datetime | None, brief: bool) 
 
 def _print_state(state: State, id_width: int, as_of: datetime | None) -> None:
     start = f"  {state.directive.id:{id_width}}  "
-    say(start, shortened(state.directive.rule, max(width() - len(start), 20)))
+    say(start, shortened(state.directive.wording, max(width() - len(start), 20)))
     if facts := _facts(state, as_of):
         paragraph(dim(facts), indent=6)
     if state.decision and not state.current:

@@ -27,7 +27,7 @@ def print_rule(state: State) -> None:
     say(bold(directive.id), "  ", verdict)
     entry = directive.declared_in if state.current else None
     rows = [
-        (directive.noun.capitalize(), directive.rule),
+        (directive.noun.capitalize(), directive.wording),
         *([] if directive.is_claim else [("Reason", directive.reason or "none is stated")]),
         ("Source", str(directive.source or entry or "in no file now")),
         ("Kind", kind_in_words(state)),

@@ -88,6 +88,8 @@ class Rulebook:
         spans = [span, *(directive.source for directive in found if directive.source)]
         span = Span(span.path, min(s.line for s in spans), max(s.end_line for s in spans))
         placed = replace(declared, source=span, text=self._search(span.path).text_of(span))
+        if len(found) == 1:
+            placed = replace(placed, lead=_lead(found[0], declared))
         if found and declared.guess:
             placed = replace(placed, kind=found[0].kind, guess=found[0].guess)
         return replace(placed, reason=declared.reason or (found[0].reason if found else None))
@@ -161,6 +163,17 @@ class Rulebook:
             line = next((n for n, text in lines if f"{fault.keys[-1]}:" in text), 1)
             self.problems.append(Problem(document.path, line, fault.cause, fault.suggestion))
             return faulty_entry(id, keys, document.path, str(self.problems[-1]))
+
+
+def _lead(found: Directive, declared: Directive) -> str:
+    """Without the "Never" that heads its list, an item says the opposite of what it means."""
+    lead, colon, _ = found.rule.partition(": ")
+    is_said = any(_letters(lead) in _letters(text) for text in (found.text, declared.rule))
+    return lead + colon if colon and not is_said else ""
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def _quotes(fragment: str, rule: str) -> bool:

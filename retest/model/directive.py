@@ -49,10 +49,16 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     weight: float = 1
     declared_in: str | None = None  # the file that holds its entry, if it has one
     trouble: str | None = None  # why its entry can't be tested as it stands
+    lead: str = ""  # such as "Never: ", from above the words that its entry quotes
     is_claim: bool = False  # it describes and orders nothing; `rule` is then its text
     by_agent: tuple[
         str, ...
     ] = ()  # those of check, reason and kind that stand as an agent gave them
+
+    @property
+    def wording(self) -> str:
+        """As people are shown it."""
+        return self.lead + self.rule
 
     @property
     def noun(self) -> str:

@@ -37,7 +37,7 @@ class Flag(Struct, frozen=True):
     @property
     def message(self) -> str:
         directive = self.state.directive
-        lines = [f"{directive.noun.capitalize()}: {' '.join(directive.rule.split())}"]
+        lines = [f"{directive.noun.capitalize()}: {' '.join(directive.wording.split())}"]
         lines.append(f"Seen: {self.state.detail}")
         if supplied := authorship(self.state):
             lines.append(f"Note: {supplied}")

@@ -107,7 +107,7 @@ def _group(report: Report, status: Status) -> Iterator[str]:
         if status in _IN_FULL:
             yield "\n\n".join(_story(state, ", ".join(facts))) + "\n\n"
         else:
-            yield f"- {inline(rule.rule)} ({', '.join([_code(rule.id), *facts])})\n"
+            yield f"- {inline(rule.wording)} ({', '.join([_code(rule.id), *facts])})\n"
     if status not in _IN_FULL:
         yield "\n"
 
@@ -115,7 +115,7 @@ def _group(report: Report, status: Status) -> Iterator[str]:
 def _story(state: State, facts: str) -> Iterator[str]:
     rule = state.directive
     yield f"### {_code(rule.id)}"
-    yield f"> {inline(rule.rule)}"
+    yield f"> {inline(rule.wording)}"
     yield facts
     if not rule.is_claim:
         yield f"**Reason:** {inline(rule.reason or 'none is stated')}"

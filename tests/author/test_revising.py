@@ -93,6 +93,12 @@ def test_a_claim_in_an_irreversible_rule_may_look_but_not_run(repo, tools):
         tools.record_claim("push", "AGENTS.md", "Never force-push", {"holds_while": "git push -f"})
 
 
+def test_an_item_is_still_shown_with_the_never_that_heads_its_list(repo, tools):
+    repo.write({"CLAUDE.md": "# Shop\n\n## Never\n\n- Sift the rye flour.\n"})
+    tools.attach_check("never-sift", SLOW_OVEN)
+    assert "Never: Sift the rye flour." in repo.retest("status").out
+
+
 def test_add_by_agent_revises_and_overrules_no_guess(repo):
     repo.write(FILES)
     for probe in ('{ exists = "stamp.sh" }', '{ exists = "oven.conf" }'):

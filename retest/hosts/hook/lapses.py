@@ -71,7 +71,7 @@ def _line(state: State, lapses: list[Lapse]) -> str:
     )
     day = _since(of_condition or lapses).astimezone(UTC).date()
     place = f" ({cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
-    rule = cut(directive.rule, _LONGEST_RULE).replace('"', "'")
+    rule = cut(directive.wording, _LONGEST_RULE).replace('"', "'")
     return f'- {cut(directive.id, 100)}{place}, "{rule}": {fact} has tested false since {day}.'
 
 

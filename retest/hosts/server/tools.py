@@ -194,7 +194,7 @@ class Tools:
             raise
         state = done.state
         outcome = outcome_of(state) if state.directive.check else None
-        self._note(Event(Step.STORED, state.directive.id, state.directive.rule, outcome))
+        self._note(Event(Step.STORED, state.directive.id, state.directive.wording, outcome))
         briefing.renew(str(self._location.root))
         return {"directive": directive_object(state), "draft": done.verdict.as_json()}
 
