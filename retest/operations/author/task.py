@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from retest.model.directive import Directive, Kind, Span
+from retest.model.errors import RetestError
 from retest.model.output import printable
 from retest.model.status import State
 from retest.operations.author.worklist import Part, Section
+from retest.operations.decide.plan import current_words
 from retest.operations.project import Project
 from retest.operations.project.lines import Line, Lines
 
@@ -77,10 +79,18 @@ def _review(project: Project, state: State) -> Iterator[str]:
     assert directive.source
     yield f"## {directive.noun} {directive.id}, source: {_quoted(directive.source.path)}"
     yield from (f" {shown}" for _, shown in _numbered(project, directive.source))
-    yield f"   its words: {_quoted(directive.rule)}"
+    yield f"   its words: {_quoted(_words(project, directive))}"
     if directive.check:
         yield f"   {_check_of(directive)}"
     yield f"   seen: {_quoted(state.detail or '')}"
+
+
+def _words(project: Project, directive: Directive) -> str:
+    """Those that a proposal would replace."""
+    try:
+        return current_words(project, directive)
+    except RetestError:
+        return directive.rule
 
 
 def _check_of(directive: Directive) -> str:
