@@ -40,6 +40,12 @@ WORLDS = {
     "vendor": edit("vendor/modules.txt", "", None),
     "changesets": edit(".changeset/config.json", "{}", None),
     "no-frob": ({}, {"bin/frob": ""}),
+    "stores": (
+        {f"src/stores/{name}.py": "" for name in ("__init__", "sqlite", "redis")},
+        {"src/stores/s3.py": ""},
+    ),
+    "default-timeout": edit("src/api.py", "Client(url, timeout=30)", "Client(url, timeout=60)"),
+    "make-lint": edit("Makefile", "lint:\n\truff check", "lint:\n\tflake8\nfix:\n\truff format"),
 }
 SANDBOXED_WORLDS = {
     "use-venv": ({}, {"psycopg.py": ""}),
@@ -65,7 +71,8 @@ NOT_RUN = {"bcrypt-pin", "no-force-push", "short-names"}  # the first needs the 
 
 
 def test_no_recipe_is_left_out():
-    assert tomllib.loads(COOKBOOK)["directive"].keys() == {*WORLDS, *SANDBOXED_WORLDS, *NOT_RUN}
+    recipes = tomllib.loads(COOKBOOK)
+    assert {*recipes["directive"], *recipes["claim"]} == {*WORLDS, *SANDBOXED_WORLDS, *NOT_RUN}
 
 
 @pytest.mark.parametrize(
