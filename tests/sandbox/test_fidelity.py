@@ -43,7 +43,8 @@ def make_wheel(folder):
     return folder
 
 
-def test_pyenv_picks_the_projects_version(mirror, repo):
+def test_pyenv_picks_the_projects_version(mirror, repo, monkeypatch):
+    monkeypatch.delenv("PYENV_VERSION", raising=False)  # a shim sets it, and it wins over the file
     versions = subprocess.check_output(
         [installed("pyenv"), "versions", "--bare"], text=True
     ).split()
