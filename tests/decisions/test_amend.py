@@ -342,3 +342,17 @@ def test_a_claim_is_confirmed_and_superseded_like_a_rule(stale):
     assert (sweep(stale), states(stale)["locales"].status) == (0, "kept")
     assert stale.retest("supersede", "locales", "--by", "never-force", "-m", "why").code == 0
     assert stale.retest("status", "--json").json["claims"] == []
+
+
+@pytest.mark.parametrize(
+    ("reason", "stays"), [("the port is shared", False), ("it is flaky", True)]
+)
+def test_a_reason_goes_with_the_words_that_it_was_copied_from(repo, reason, stays):
+    rule = "Run the tests one by one, because the port is shared."
+    keys = f'reason = "{reason}"\nholds_while = {{ exists = "AGENTS.md" }}'
+    repo.commit({"AGENTS.md": f"- {rule}\n", "retest.toml": entry("serial", rule, "rule", keys)})
+    before = files(repo)
+    amend(repo, "serial", "Run the tests one by one, because the database is shared.")
+    assert (reason.encode() in read(repo, "retest.toml")) == stays
+    decide(repo, Action.REINSTATE, "serial")
+    assert files(repo) == before

@@ -101,6 +101,8 @@ class Plan:
         before = self.entries.keys_of(old) if has_entry else _first_entry(self._project, old)
         file = old.declared_in if old.declared_in in _FILES else file_for(self._project, before)
         keys = before | {"text" if old.is_claim else "rule": words}
+        if self._takes_out(keys.get("reason")):
+            del keys["reason"]
         if check:
             stale = {"lapses_after": None} if "holds_while" in check else {}
             keys = {k: v for k, v in (keys | stale | dict(check)).items() if v is not None}
@@ -122,6 +124,14 @@ class Plan:
         if old.declared_in and not has_entry:
             self.remarks.append(f"Its check is in {file} now, which wins over its file's header.")
         return Reworded(old, new)
+
+    def _takes_out(self, words: str | None) -> bool:
+        """Whether the file has these words, and would not have them afterwards."""
+        if not (words and self._rewording):
+            return False
+        before = self._rewording.document
+        after = replace(before, text=self._rewording.text)
+        return bool(Searchable(before).find(words)) and not Searchable(after).find(words)
 
     def _implied(self, old: Directive, new: Directive) -> Keys:
         if old.kind is Kind.IRREVERSIBLE and new.kind is not Kind.IRREVERSIBLE:

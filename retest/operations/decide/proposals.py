@@ -54,7 +54,10 @@ def propose(
             trials = _trials_that_hold(plan)
             edits: Sequence[Edit] = plan.edits
         else:
-            edits, trials = edits_for(project, state, proposal), ()
+            try:
+                edits, trials = edits_for(project, state, proposal), ()
+            except RetestError as error:  # its remedy is for a person
+                raise RetestError(f"{error} You can propose new words instead.") from None
         with edit_lock(project.root):
             write_proposals(project.root, read_proposals(project.root) | {directive.id: proposal})
     return Proposed(directive.id, proposal, diff_of(edits), trials)
