@@ -82,7 +82,7 @@ class Hearsay:
                     f"/{probe.pattern}/ {verb} only through comments, in {where}; {_MARKER}"
                 )
             else:
-                risk = "which may stay when the code has gone"
+                risk = "which say nothing of what the code does"
                 yield Doubt(f"/{probe.pattern}/ also matches comments in {where}, {risk}", False)
 
     def _through_files(

@@ -66,7 +66,7 @@ def _harm_done(
         return f"{_quoted_arm('violate', violation)} was still running after {allowed}"
     if arm.passed and arm.shows_harm:
         cause = f"{_quoted_arm('violate', violation)} prints /{violation.harm}/ but passes"
-        raise CannotTell(f"{cause}; add a `verify` that fails when the harm is done")
+        raise CannotTell(f"{cause}; narrow `harm`, or add a `verify` that fails on it")
     if arm.passed:
         return None
     if arm.shows_harm and not stopped(arm.last):

@@ -174,6 +174,8 @@ def _print_result(done: AuthorResult, as_json: bool) -> None:
     for state in false:
         say(f"  {state.directive.id}  ", dim(str(state.directive.source)))
         paragraph(shortened(state.directive.wording, 200), indent=6)
+        if why := done.proposed.get(state.directive.id):
+            paragraph(f"The agent says: {why}", indent=6)
         paragraph(dim(state.detail or ""), indent=6)
     if done.needless:
         say("\n", bold(f"Perhaps not worth keeping, says the agent ({len(done.needless):,})"))
@@ -222,7 +224,7 @@ def _result_object(done: AuthorResult) -> Json:
         "irreversible": [state.directive.id for state in done.raised],
         "unchecked": done.unchecked,
         "needless": done.needless,
-        "proposed": done.proposed,
+        "proposed": list(done.proposed),
         "spent": msgspec.to_builtins(done.spent),
         "stopped": done.stop,
         "error": done.failure,

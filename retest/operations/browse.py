@@ -1,6 +1,6 @@
 """Reading a project for an agent that has no tools of its own. It sees what a sandbox would."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,15 +15,19 @@ MOST_LINES = 400
 MOST_PATHS = 200
 MOST_HITS = 80
 MOST_CHARACTERS = 30_000  # hosts cut longer replies
-_HITS_IN_ONE_OF_MANY = 8
+_LEAST_SHARE = 8  # hits of one file
 _LONGEST_LINE = 400
 _SEARCH_SECONDS = 30
 
+Hits = list[tuple[int, str]]  # numbered lines
+
 
 def read_file(root: Path, path: str, start: int = 1, count: int = MOST_LINES) -> str:
-    text = _text_of(WorkTree(root), path)
+    text = WorkTree(root).read(path)
     if text is None:
-        raise RetestError(f"{path} is not a text file here; list_files shows what there is")
+        raise RetestError(f"there is no file {path}; list_files shows what there is")
+    if "\0" in text:
+        raise RetestError(f"{path} is not text")
     lines = masked(text).removesuffix("\n").split("\n")
     chosen = islice(enumerate(lines, 1), start - 1, start - 1 + min(count, MOST_LINES))
     shown = _fitting(f"{number} | {_cut(line)}" for number, line in chosen)
@@ -35,8 +39,10 @@ def read_file(root: Path, path: str, start: int = 1, count: int = MOST_LINES) ->
 def list_files(root: Path, glob: str) -> str:
     tree = WorkTree(root)
     found = tree.find(glob)
-    shown = _fitting(path + "/" * (path in tree.folders) for path in found.paths[:MOST_PATHS])
-    if more := len(found.paths) - len(shown):
+    paths = [path + "/" * (path in tree.folders) for path in found.paths]
+    paths = [path for path in paths if path.endswith("/") or not glob.endswith("/")]
+    shown = _fitting(paths[:MOST_PATHS])
+    if more := len(paths) - len(shown):
         shown.append(f"(and {more:,} more)")
     return "\n".join([*shown, *([f"({found.unseen})"] if found.unseen else [])]) or "(none)"
 
@@ -51,37 +57,46 @@ def search_files(root: Path, pattern: str, glob: str) -> str:
     if not paths:
         raise RetestError(f"no file matches {glob}")
     with search_time(_SEARCH_SECONDS):
-        hits = list(islice(_hits(tree, pattern, paths), MOST_HITS + 1))
-    shown = _fitting(iter(hits[:MOST_HITS]))
+        files = list(islice(_hits_by_file(tree, pattern, paths), MOST_HITS + 1))
+    share = _share(files)
+    hits = [hit for path, found in files for hit in _some_hits(path, found, share)]
+    shown = _fitting(hits[:MOST_HITS])
     more = ["(there are more; narrow the search)"] if len(hits) > len(shown) else []
     return "\n".join([*shown, *more]) or "(no line matches)"
 
 
-def _hits(tree: WorkTree, pattern: str, paths: list[str]) -> Iterator[str]:
-    most = MOST_HITS + 1 if len(paths) == 1 else _HITS_IN_ONE_OF_MANY
+def _hits_by_file(tree: WorkTree, pattern: str, paths: list[str]) -> Iterator[tuple[str, Hits]]:
     for path in paths:
         text = None
         with suppress(CannotTell):  # hidden, or too large
-            text = _text_of(tree, path)
-        if not text or not search(pattern, text):
-            continue
-        lines = enumerate(masked(text).split("\n"), 1)
-        found = list(islice(((n, line) for n, line in lines if search(pattern, line)), most + 1))
-        yield from (f"{path}:{number}: {_cut(line.strip())}" for number, line in found[:most])
-        if len(found) > most:
-            yield f"{path}: (and more)"
+            text = tree.read(path)
+        if text and "\0" not in text and search(pattern, text):
+            lines = enumerate(masked(text).split("\n"), 1)
+            if hits := [(number, line) for number, line in lines if search(pattern, line)]:
+                yield path, hits
 
 
-def _text_of(tree: WorkTree, path: str) -> str | None:
-    text = tree.read(path)
-    return None if text is None or "\0" in text else text
+def _share(files: list[tuple[str, Hits]]) -> int:
+    """The most hits that each file can show without crowding out the others."""
+    fitting = (
+        share
+        for share in range(MOST_HITS, _LEAST_SHARE, -1)
+        if sum(min(len(hits), share + 1) for _, hits in files) <= MOST_HITS
+    )
+    return next(fitting, _LEAST_SHARE)
+
+
+def _some_hits(path: str, hits: Hits, most: int) -> Iterator[str]:
+    yield from (f"{path}:{number}: {_cut(line.strip())}" for number, line in hits[:most])
+    if len(hits) > most:
+        yield f"{path}: (and {len(hits) - most:,} more, from line {hits[most][0]})"
 
 
 def _cut(line: str) -> str:
     return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
 
 
-def _fitting(lines: Iterator[str]) -> list[str]:
+def _fitting(lines: Iterable[str]) -> list[str]:
     kept, room = [], MOST_CHARACTERS
     for line in lines:
         if (room := room - len(line) - 1) < 0:

@@ -114,4 +114,4 @@ def _find(pattern: str, sought: str | None, probe: _Search, tree: Tree) -> tuple
     if unread or not read:
         raise unread or CannotTell(f"there is no file {probe.file}")
     lacking = f"has {sought}" if sought else f"matches /{pattern}/"
-    return False, f"nothing in {some_of(read)} {lacking}"
+    return False, f"nothing in {probe.naming(read)} {lacking}"

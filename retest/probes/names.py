@@ -50,7 +50,7 @@ class Names(GlobProbe, frozen=True):
             return self._judged(sorted(map(self._last_part, paths)), self.names)
         if paths:
             names = _captures(self.capture, paths, repo.tree)
-            return self._judged(sorted(names), f"/{self.capture}/ in {some_of(paths)}")
+            return self._judged(sorted(names), f"/{self.capture}/ in {self.naming(paths)}")
         if self._admits(0):
             raise CannotTell(f"there is no file {self.names}")
         return observed(False, f"there is no file {self.names}")

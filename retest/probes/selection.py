@@ -42,6 +42,10 @@ class GlobProbe(Probe, frozen=True, kw_only=True):
     def paths_in(self, tree: Tree) -> list[str]:
         return self.select(tree).paths
 
+    def naming(self, files: list[str]) -> str:
+        """The first few of many files would say less than their glob."""
+        return ", ".join(files) if len(files) <= 3 else f"{self.path} ({len(files):,} files)"
+
     def new_path(self, root: Path, number: int = 1) -> str:
         """A path that it would select; or, if it excepts all that were tried, one of those."""
         like = [

@@ -99,9 +99,11 @@ def test_each_line_ends_with_a_check_or_a_reason_and_is_not_asked_about_again(re
 
 def test_it_ends_with_what_is_already_false_and_what_is_needless(author):
     needless = "name_needless", {"source": "AGENTS.md", "lines": [3], "why": "derivable"}
-    done = author([RECIPES, TILL, needless], flags=())
+    mending = "propose_wording", {"id": "till", "text": "", "why": "It was sold."}
+    done = author([RECIPES, TILL, needless, mending], flags=())
     assert done.code == 1
     assert "Already false (1) till AGENTS.md:13" in done.words
+    assert "The agent says: It was sold." in done.words
     assert "AGENTS.md:3 derivable There are 2 recipes" in done.words
     assert "Wrote the checks of 2 claims to retest.toml. 3 lines are left" in done.words
 
@@ -150,3 +152,18 @@ def test_an_agent_that_fails_or_never_connects_is_an_error(repo, author, command
     done = repo.retest("author", "--agent-command", command, "--json")
     assert (done.code, done.json["left"], done.json["stopped"]) == (2, 5, "failed")
     assert cause in done.err
+
+
+def test_an_answer_does_not_repeat_the_draft(author):
+    author([("try_check", RECIPES[1]), RECIPES])
+    tried, stored = author.log[0]["replies"]
+    assert stored == {"status": "holding"} | tried
+    assert [trial["outcome"] for trial in tried["trials"]] == ["holds", "lapsed"]
+    assert "holds_while" not in json.dumps(stored)
+
+
+def test_an_entry_quotes_all_of_a_rule_that_has_a_link(repo, author):
+    rule = "Never bake before the\n  [oven](oven.conf) is warm."
+    repo.write({"AGENTS.md": f"- {rule}\n"})
+    (stored,) = author([OVEN]).json["checks"]
+    assert stored["rule"] == " ".join(rule.split())

@@ -34,7 +34,24 @@ def test_nothing_that_a_sandbox_hides_can_be_read_or_found(tools, home):
 
 def test_a_long_answer_says_that_there_is_more(tools):
     assert tools.read_file("big.txt").endswith("400 | line\n(it has 1,000 lines)")
-    assert tools.search("line", "big.txt").endswith("(there are more; narrow the search)")
+    assert tools.search("line", "big.txt").endswith("big.txt: (and 921 more, from line 80)")
+
+
+def test_a_search_shares_its_room_among_the_files(tools, repo):
+    repo.write({"few.txt": "line\n" * 20})
+    assert "few.txt:20: line" in tools.search("line")
+    repo.write({f"many/{n}.txt": "line\n" for n in range(100)})
+    assert tools.search("line").endswith("(there are more; narrow the search)")
+
+
+def test_a_glob_that_ends_in_a_slash_lists_folders(tools):
+    assert tools.list_files("*/") == "src/"
+
+
+@pytest.mark.parametrize(("path", "cause"), [("gone.py", "no file"), ("logo.png", "not text")])
+def test_a_missing_file_is_told_from_a_binary_one(tools, path, cause):
+    with pytest.raises(ToolError, match=cause):
+        tools.read_file(path)
 
 
 def test_a_bad_pattern_is_explained(tools):

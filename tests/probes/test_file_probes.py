@@ -76,6 +76,7 @@ def test_the_detail_says_what_was_seen_and_where(tree):
         SettingIs(".prettierrc", "semi", True): "semi in .prettierrc is false, which is not true",
     }
     assert {probe: observe_files(probe, tree).detail for probe in details} == details
+    assert observe_files(Matches("**", "unheard"), tree).detail.startswith("nothing in ** (")
 
 
 @pytest.mark.parametrize(

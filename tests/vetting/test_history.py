@@ -45,7 +45,7 @@ def test_it_is_tried_at_the_commit_that_wrote_the_line(repo):
 def test_a_false_draft_is_told_whether_it_ever_held(repo):
     repo.commit(FALSE)
     repo.write(SAID)
-    assert "false at every commit too" in warnings(repo)[0]
+    assert "it held at none of the" in warnings(repo)[0]
     held = repo.commit(TRUE)
     repo.commit(FALSE)
     (warning,) = warnings(repo)

@@ -153,3 +153,14 @@ def test_a_made_up_text_matches_its_pattern():
         parts = (rng.choice(atoms) + rng.choice(["", "+", "*", "?", "{2,3}"]) for _ in range(4))
         pattern = "".join(parts)
         assert re.fullmatch(pattern, next(texts_like(pattern))), pattern
+
+
+def test_the_probes_behind_a_lapse_are_told_of_too(project):
+    gone, there = {"exists": "src/gone.py"}, {"exists": "src/db.py"}
+    verdict = vetted(project, [there, gone, there, {"task": "make docs"}])
+    (warning,) = (each for each in verdict.warnings if "also lapses" in each)
+    assert (verdict.refusal, len(verdict.trials)) == (None, 1)
+    assert "probe 4 of 4" in warning
+    assert not vetted(project, [gone, {"file": "src/gone.py", "matches": "fetch"}]).refusal
+    for path in ("src/typo.py", "src/gone.py/../../../secret"):
+        assert "probe 2 of 2" in vetted(project, [gone, {"file": path, "matches": "a="}]).refusal

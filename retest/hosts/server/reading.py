@@ -16,7 +16,10 @@ class ReadingTools:
         self._root = root
 
     def read_file(self, path: str, start: Number = 1, count: Number = browse.MOST_LINES) -> str:
-        """Read numbered lines of a file, by its path from the project's root."""
+        """Read numbered lines of a file, by its path from the project's root.
+
+        Whatever looks like a secret shows as [masked], here and in search.
+        """
         with as_tool_errors():
             return browse.read_file(self._root, path, start, count)
 

@@ -51,7 +51,7 @@ Reason = Annotated[str | None, Field(description="What goes wrong without it, if
 
 class Tools:
     def __init__(self, root: Path, journal: Journal | None = None) -> None:
-        """With a journal, it writes only of the lines in its scope, and notes each write."""
+        """With a journal, it writes only of the lines in scope, notes each write, and is brief."""
         self._location = Location(root, for_agent=True)
         self._journal = journal
 
@@ -100,7 +100,8 @@ class Tools:
         """
         keys = _keys(check, source=source, rule=rule, text=text)
         with as_tool_errors():
-            return add(self._location, id, keys, dry_run=True).verdict.as_json()
+            verdict = add(self._location, id, keys, dry_run=True).verdict
+        return verdict.in_brief() if self._journal else verdict.as_json()
 
     def attach_check(self, id: Id, check: CheckKeys, reason: Reason = None) -> Json:
         """Run a check as try_check does and, if it is sound, store it for a listed rule.
@@ -196,6 +197,8 @@ class Tools:
         outcome = outcome_of(state) if state.directive.check else None
         self._note(Event(Step.STORED, state.directive.id, state.directive.wording, outcome))
         briefing.renew(str(self._location.root))
+        if self._journal:
+            return {"status": state.status.value} | done.verdict.in_brief()
         return {"directive": directive_object(state), "draft": done.verdict.as_json()}
 
     def _remark(self, source: str, numbers: list[int], remark: Remark) -> Json:

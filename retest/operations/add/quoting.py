@@ -2,9 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
 from retest.instructions.fragments import Searchable
+from retest.instructions.rewording import own_words, words_at
 from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
@@ -17,9 +19,14 @@ def quoting_keys(project: Project, directive: Directive) -> dict[str, Any]:
     """The `source`, `rule` and `reason` of an entry that would take this rule's place."""
     if directive.source is None:
         return {"rule": directive.rule}
-    file = Searchable(project.rulebook.documents[directive.source.path])
-    written = _BULLET.sub("", directive.text)
-    for fragment in (directive.rule, written.split("\n")[0], written):
+    document = project.rulebook.documents[directive.source.path]
+    file, written = Searchable(document), _BULLET.sub("", directive.text)
+    fragments = [directive.rule, written.split("\n")[0], written]
+    with suppress(RetestError):  # where a link was read as its label, all of the rule as written
+        fragments.insert(
+            1, words_at(document.text, own_words(document, directive, directive.source))
+        )
+    for fragment in fragments:
         if fragment.strip() and len(file.find(fragment)) == 1:
             keys = {"source": directive.source.path, "rule": fragment, "reason": directive.reason}
             return {key: value for key, value in keys.items() if value}

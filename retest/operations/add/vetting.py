@@ -1,6 +1,7 @@
 """Running and proving a draft. Nothing is written."""
 
 from collections.abc import Iterator
+from posixpath import normpath
 from typing import Any
 
 from msgspec import Struct, to_builtins
@@ -18,6 +19,8 @@ from retest.operations.add.draft import Draft
 from retest.operations.add.objections import ensure_harmless, left_to_a_person
 from retest.operations.project import Project
 from retest.operations.when.recent import warnings_from_history
+from retest.probes import Probe
+from retest.probes.exists import Exists
 from retest.store.trust import NoTrust
 from retest.system.patterns import search_time
 from retest.system.stamps import now
@@ -62,6 +65,20 @@ class Verdict(Struct, frozen=True):
             ],
         }
 
+    def in_brief(self) -> dict[str, Any]:
+        """For its author, who knows the draft and pays for each word of the answer."""
+        trials = [
+            {"proof": trial.proof, "outcome": trial.seen.outcome, "detail": trial.seen.detail}
+            | {"output": {run.label: run.output for run in trial.seen.runs}}
+            for trial in self.trials
+        ]
+        return {
+            "id": self.draft.id,
+            "refusal": self.refusal,
+            "warnings": self.warnings,
+            "trials": trials,
+        }
+
 
 def vet(project: Project, draft: Draft) -> Verdict:
     """Run and prove a draft, with no trust."""
@@ -69,13 +86,18 @@ def vet(project: Project, draft: Draft) -> Verdict:
     directive = draft.directive
     if foregone := why_foregone(directive):
         return Verdict(draft, refusal=foregone)
-    trials, warnings = [], []
+    trials: list[DraftTest] = []
+    warnings: list[str] = []
     untrusted = Permissions(project.tree, project.config, NoTrust(project.root))
     with Runner(project.repo, untrusted, for_drafts=True) as runner:
         for trial in _trials(runner, directive):
+            hidden = list(_behind_a_lapse(runner, directive, trial))
+            for each in (trial, *hidden):
+                if fault := _fault(directive, each):
+                    shown = (trial,) if each is trial else (trial, each)
+                    return Verdict(draft, (*trials, *shown), fault, failed=each)
             trials.append(trial)
-            if fault := _fault(directive, trial):
-                return Verdict(draft, tuple(trials), fault, failed=trial)
+            warnings += [f"it also lapses on {each.seen.detail}" for each in hidden]
         tested = Verdict(draft, tuple(trials))
         documents = {*project.rulebook.documents, *project.instructions.names}
         with search_time(directive.check.seconds):
@@ -100,16 +122,34 @@ def vet(project: Project, draft: Draft) -> Verdict:
 def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:
     check = directive.check
     if check.holds_while:
-        whole = _trial(runner, directive, Method.PREDICATE)
-        yield whole
-        # A lapse ends the list early and outranks a doubt, so it could hide a bad probe.
-        if whole.seen.outcome is Outcome.LAPSED and len(check.holds_while) > 1:
-            for probe in check.holds_while:
-                alone = replace(directive, check=replace(check, holds_while=(probe,)))
-                if _fault(directive, trial := _trial(runner, alone, Method.PREDICATE)):
-                    yield trial
+        yield _trial(runner, directive, Method.PREDICATE)
     if check.violation:
         yield _trial(runner, directive, Method.VIOLATION)
+
+
+def _behind_a_lapse(runner: Runner, directive: Directive, whole: DraftTest) -> Iterator[DraftTest]:
+    """The other probes that do not hold. A lapse ends a list early, and so could hide a bad one."""
+    probes = directive.check.holds_while
+    if (whole.method, whole.seen.outcome) != (Method.PREDICATE, Outcome.LAPSED) or len(probes) < 2:
+        return
+    lapsed: list[Probe] = []
+    for number, probe in enumerate(probes, 1):
+        if any(_has_gone(probe, earlier) for earlier in lapsed):
+            continue
+        alone = replace(directive, check=replace(directive.check, holds_while=(probe,)))
+        trial = _trial(runner, alone, Method.PREDICATE)
+        outcome = trial.seen.outcome
+        if outcome is Outcome.INCONCLUSIVE or (outcome is Outcome.LAPSED and lapsed):
+            detail = f"probe {number} of {len(probes)}: {trial.seen.detail}"
+            yield replace(trial, seen=replace(trial.seen, detail=detail))
+        lapsed += [probe] if outcome is Outcome.LAPSED else []
+
+
+def _has_gone(probe: Probe, lapsed: Probe) -> bool:
+    """Whether it looks inside what a lapsed `exists` did not find, and so has nothing to tell."""
+    if not (probe.path and isinstance(lapsed, Exists)):
+        return False
+    return f"{normpath(probe.path)}/".startswith(f"{normpath(lapsed.path)}/")
 
 
 def _proof(runner: Runner, directive: Directive, outcomes: set[Outcome]) -> DraftTest | None:

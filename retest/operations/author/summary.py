@@ -47,7 +47,7 @@ class AuthorResult(JobResult, frozen=True, kw_only=True):
     raised: list[State]  # to irreversible, in this run
     unchecked: dict[Remark, int]  # lines, by why they have no check; from earlier runs too
     needless: list[Needless]
-    proposed: list[str]  # the ids of those with new wording that waits for a person
+    proposed: dict[str, str]  # by id, why there is new wording that waits for a person
     left: int
     spent: Spent
     stop: Stop | None
@@ -92,7 +92,7 @@ def summarised(
             raised=[state for state in new if state.directive.kind is Kind.IRREVERSIBLE],
             unchecked=dict(Counter(why for _, why in remarks if why in UNTESTABLE)),
             needless=[Needless(e.span, e.block.text, why) for e, why in remarks if why in NEEDLESS],
-            proposed=list(pending(project)),
+            proposed={id: proposal.why for id, proposal in pending(project).items()},
             left=len(open_lines(lines, within)),
             spent=spent,
             stop=stop,

@@ -64,7 +64,7 @@ class _Past:
             yield f"it is false today, but it held at {self._named(held[0])}"
         elif today is Outcome.LAPSED and tried:
             where = f"{counted(len(tried), 'commit')} tried, back to {self._named(tried[-1])}"
-            yield f"it was false at every commit too ({where}); make sure that it tests the line"
+            yield f"it held at none of the {where}; make sure that it tests the line"
 
     def _writing_commit(self) -> str | None:
         source, project = self._draft.source, self._project
