@@ -14,6 +14,7 @@ from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say,
 from retest.hosts.agents import AGENTS, Command
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
+from retest.model.status import State
 from retest.model.units import counted, format_duration
 from retest.operations import author as authoring
 from retest.operations.author import AuthorListener, AuthorOptions, Plan
@@ -197,7 +198,7 @@ def _summary(done: AuthorResult) -> list[str]:
     elif done.spent.seconds:
         said.append("Wrote no check.")
     if done.raised:
-        said.append(f"Marked irreversible: {', '.join(s.directive.id for s in done.raised)}.")
+        said.append(f"Marked irreversible: {_ids(done.raised)}.")
     if done.unchecked:
         whys = ", ".join(f"{count:,} {why}" for why, count in sorted(done.unchecked.items()))
         said.append(
@@ -207,6 +208,13 @@ def _summary(done: AuthorResult) -> list[str]:
         said.append(_STOPS[done.stop])
     left = counted(done.left, "line is", "lines are")
     said.append(f"{left} left for the next run." if done.left else "No line is left to ask about.")
+    if done.false_before:
+        said.append(f"Still under review: {_ids(done.false_before)}.")
+    if done.orphans:
+        said.append(
+            f"These no longer fit one place in their file: {_ids(done.orphans)}. Give each"
+            " its new words with `retest amend`, or end it with `retest withdraw`."
+        )
     if done.proposed:
         said.append(
             f"`retest review` shows {counted(len(done.proposed), 'proposal')} for new wording."
@@ -216,12 +224,17 @@ def _summary(done: AuthorResult) -> list[str]:
     return said
 
 
+def _ids(states: list[State]) -> str:
+    return ", ".join(state.directive.id for state in states)
+
+
 def _result_object(done: AuthorResult) -> Json:
     checks = [directive_object(state) | {"outcome": outcome_of(state)} for state in done.checks]
     return {
         "checks": checks,
         "left": done.left,
         "irreversible": [state.directive.id for state in done.raised],
+        "orphans": [state.directive.id for state in done.orphans],
         "unchecked": done.unchecked,
         "needless": done.needless,
         "proposed": list(done.proposed),

@@ -1,5 +1,6 @@
 """Finding a rule's words in a file, whatever their emphasis and line breaks."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -7,6 +8,9 @@ from itertools import accumulate
 from retest.instructions.text_index import TextIndex
 from retest.model.directive import Span, plain
 from retest.model.document import Document
+
+# In ASCII, since some scripts have no spaces between their words.
+_INSIDE_A_WORD = re.compile(r"(?<=\w)(?=\w)|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)", re.ASCII)
 
 
 class Searchable:
@@ -23,6 +27,12 @@ class Searchable:
         """Where the fragment is: nowhere, in one place, or the first two of several."""
         wanted = plain(fragment)
         return [self._span(at, at + len(wanted) - 1) for at in self._index.first_two(wanted)]
+
+    def cuts_a_word(self, fragment: str) -> bool:
+        """Whether it begins or ends inside a word or number, as 80 does in 8080."""
+        wanted = plain(fragment)
+        ends = (end for at in self._index.first_two(wanted)[:1] for end in (at, at + len(wanted)))
+        return any(_INSIDE_A_WORD.match(self.words, end) for end in ends)
 
     def closest(self, fragment: str) -> tuple[int, str] | None:
         """The line and the words of the passage most like the fragment, if any is much like it."""

@@ -97,7 +97,7 @@ class Rulebook:
     def _cited(self, source: str, directive: Directive) -> Span:
         file, rule = self._search(self._open(source)), directive.rule
         match file.find(rule):
-            case [span]:
+            case [span] if not (directive.is_claim and file.cuts_a_word(rule)):
                 return span
             case [ours, _] if self.documents[ours.path].conflict:
                 return ours

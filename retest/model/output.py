@@ -45,6 +45,14 @@ def masked(text: str, known_secrets: tuple[str, ...] = ()) -> str:
     return text
 
 
+def masked_lines(text: str) -> list[str]:
+    """Each in its place, even after a secret that ran over several."""
+    text = "\n".join(printable(line.replace("\r", " ")) for line in text.split("\n"))
+    for pattern in _secret_patterns():
+        text = pattern.sub(lambda hit: _keeping_context(hit) + "\n" * hit[0].count("\n"), text)
+    return text.split("\n")
+
+
 def tail(output: str, known_secrets: tuple[str, ...] = ()) -> str:
     """The masked end of a command's output."""
     # Masked before the last cut, which could otherwise leave half a token unrecognised.

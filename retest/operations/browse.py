@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from retest.model.errors import CannotTell, RetestError
-from retest.model.output import masked
+from retest.model.output import masked_lines
 from retest.model.units import counted
 from retest.repo.files import WorkTree
 from retest.system.patterns import compile_pattern, search, search_time
@@ -28,7 +28,7 @@ def read_file(root: Path, path: str, start: int = 1, count: int = MOST_LINES) ->
         raise RetestError(f"there is no file {path}; list_files shows what there is")
     if "\0" in text:
         raise RetestError(f"{path} is not text")
-    lines = masked(text).removesuffix("\n").split("\n")
+    lines = masked_lines(text.removesuffix("\n"))
     chosen = islice(enumerate(lines, 1), start - 1, start - 1 + min(count, MOST_LINES))
     shown = _fitting(f"{number} | {_cut(line)}" for number, line in chosen)
     if start - 1 + len(shown) < len(lines) or not shown:
@@ -71,7 +71,7 @@ def _hits_by_file(tree: WorkTree, pattern: str, paths: list[str]) -> Iterator[tu
         with suppress(CannotTell):  # hidden, or too large
             text = tree.read(path)
         if text and "\0" not in text and search(pattern, text):
-            lines = enumerate(masked(text).split("\n"), 1)
+            lines = enumerate(masked_lines(text), 1)
             if hits := [(number, line) for number, line in lines if search(pattern, line)]:
                 yield path, hits
 

@@ -36,9 +36,10 @@ class Report(Struct, frozen=True, kw_only=True):
     def headline(self) -> str:
         if not self.states:
             return "No rules to report"
-        if waiting := len(self.having(Status.NEEDS_REVIEW)):
-            rules = how_many(self.states)
-            return f"{waiting:,} of {rules} {'needs' if waiting == 1 else 'need'} review"
+        if waiting := self.having(Status.NEEDS_REVIEW):
+            is_mixed = len({state.directive.noun for state in self.states}) > 1
+            some = how_many(waiting) if is_mixed else f"{len(waiting):,} of {how_many(self.states)}"
+            return f"{some} {'needs' if len(waiting) == 1 else 'need'} review"
         if unknown := self.having(Status.INCONCLUSIVE):
             return f"{how_many(unknown)} could not be tested"
         is_tested = any(state.results for state in self.states)

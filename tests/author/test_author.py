@@ -167,3 +167,30 @@ def test_an_entry_quotes_all_of_a_rule_that_has_a_link(repo, author):
     repo.write({"AGENTS.md": f"- {rule}\n"})
     (stored,) = author([OVEN]).json["checks"]
     assert stored["rule"] == " ".join(rule.split())
+
+
+def test_a_wide_quote_or_a_proposal_does_not_reach_past_the_lines_asked_about(repo, author):
+    author([TILL])
+    wide = claim("wide", "is warm.\n- Prefer short names.", exists="oven.conf")
+    mending = "propose_wording", {"id": "till", "text": "", "why": "It was sold."}
+    done = author([wide, mending], flags=("--json", "AGENTS.md:7"))
+    assert all("were asked about" in reply for reply in author.log[0]["replies"])
+    assert (done.json["checks"], done.json["proposed"]) == ([], [])
+
+
+def test_a_later_run_fails_while_a_line_is_under_review_and_counts_each_line_once(author):
+    author([TILL, leave("taste", 8, 13), leave("filler", 8)])
+    done = author([("list_rules", {})], [("list_rules", {})], flags=())
+    assert done.code == 1
+    assert "1 line has no check" in done.words
+    assert "Still under review: till." in done.words
+
+
+def test_an_entry_whose_words_have_gone_is_reused_or_left_to_a_person(repo, author):
+    author([RECIPES, TILL])
+    text = FILES["AGENTS.md"].replace("There are 2", "We have 2").replace("The till", "Cash")
+    repo.write({"AGENTS.md": text})
+    done = author([claim("recipes", "We have 2 recipes", names="recipes/*", count=2)])
+    assert "Your claim recipes quotes words that are gone" in author.log[0]["task"]
+    assert "Your claim till" not in author.log[0]["task"]  # it has an open lapse
+    assert done.json["orphans"] == ["till"]

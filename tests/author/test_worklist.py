@@ -97,3 +97,17 @@ def test_the_projects_text_can_never_start_a_line_of_the_task(tmp_path_factory, 
     quoting = [line for task in planned.tasks for line in task.splitlines() if "MARK" in line]
     assert quoting
     assert all(line[6:8] == " |" or line.startswith('   under: "') for line in quoting)
+
+
+@pytest.mark.parametrize("lines", ["0", "8-3", "99"])
+def test_a_range_that_names_no_line_is_refused(repo, lines):
+    done = repo.write({"AGENTS.md": TEXT}).retest("author", "--dry-run", f"AGENTS.md:{lines}")
+    assert (done.code, "names no line" in done.words) == (2, True)
+
+
+def test_secrets_in_the_text_are_masked_and_every_line_keeps_its_number(repo):
+    key = "-----BEGIN PRIVATE KEY-----\nplantedplanted\n-----END PRIVATE KEY-----"
+    repo.write({"AGENTS.md": f"Use ghp_planted0123456789abcdef.\n\n```\n{key}\n```\n\nLast.\n"})
+    (task,) = plan(repo.root, AuthorOptions(), NOBODY).tasks
+    assert "planted" not in task
+    assert "9 | Last." in task

@@ -4,6 +4,8 @@ import tomllib
 
 import pytest
 
+from retest.operations.project import Project
+
 FILES = {
     "AGENTS.md": "There are 2 locales.\n\n- Always translate in `locales/`, which is JSON.\n",
     "locales/en.json": "{}",
@@ -32,9 +34,7 @@ def test_a_lapse_fails_the_sweep_and_is_dated_and_decided(repo):
     swept = repo.retest("sweep", "--json")
     assert (swept.code, claims(swept)["locales"]) == (1, "needs-review")
     assert commit[:7] in repo.retest("when", "locales").out
-    assert (
-        "1 of 1 rule and 2 claims needs review" in repo.retest("report", "--format", "markdown").out
-    )
+    assert "# 1 claim needs review" in repo.retest("report", "--format", "markdown").out
     repo.retest("confirm", "locales", "--note", "German is a draft.")
     assert claims(repo.retest("status", "--json"))["locales"] == "kept"
 
@@ -83,3 +83,21 @@ def test_add_takes_a_claim_and_every_key(repo):
         "draft"
     ]
     assert tomllib.loads(draft["entry"])["directive"]["v"]["violation"] == arms
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "stands"),
+    [
+        ("The port is 80", "The port is 80, always.", True),
+        ("The port is 80", "The port is 8080.", False),
+        ("It needs Python 3", "It needs Python 3.12.", False),
+        ("7 locales", "There are 17 locales.", False),
+        ("See `load`", "See `load_all`.", False),
+        ("七个语言", "共有七个语言包。", True),
+    ],
+)
+def test_a_claim_quotes_whole_words_and_numbers(repo, text, line, stands):
+    entry = f'[claim.c]\nsource = "AGENTS.md"\ntext = "{text}"\nholds_while = {{ exists = "a" }}\n'
+    repo.write({"AGENTS.md": f"{line}\n", "retest.toml": entry, "a": ""})
+    with Project(repo.root) as project:
+        assert (project.find("c").trouble is None) == stands

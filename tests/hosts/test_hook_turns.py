@@ -329,3 +329,16 @@ def test_a_turn_that_changes_no_instructions_imports_nothing_heavy(repo, turn):
         _, imports = fire(turn.payload(event), program=(sys.executable, "-X", "importtime", RETEST))
         assert "retest.hosts.hook.watch" in imports
         assert not re.search("click|msgspec|sqlite|logging|subprocess", imports)
+
+
+def test_a_reworded_line_is_offered_the_id_of_its_old_entry(repo, agents):
+    def record(words):
+        keys = ("--source", "AGENTS.md", "--text", words, "--holds-while", PROBE)
+        return repo.retest("add", "oven", "--by-agent", *keys).code
+
+    append(agents, LINE)
+    assert record(LINE) == 0
+    turn = Session(repo).start()
+    agents.write_text(agents.read_text().replace("oven's settings", "dials"))
+    assert f'If one took the place of "{LINE}", its ID is oven.' in turn.stop()
+    assert record(LINE.replace("oven's settings", "dials")) == 0

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from retest.hosts.hook.arrivals import brought_by_git
@@ -12,9 +13,11 @@ from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.settings import this_program
 from retest.hosts.hook.stamps import CLOCK_TICK, changed_since
 from retest.hosts.hook.survey import Sightings
+from retest.model.directive import Directive
 from retest.model.units import counted
 from retest.operations.project import Project
 from retest.operations.project.lines import Line, Lines
+from retest.operations.project.orphans import an_agent_may_reuse, orphans
 
 MOST_LISTED = 10
 _FIRST_WORDS = 70  # characters
@@ -39,20 +42,28 @@ def ask_for_checks(root: str, began: int, call: Call, other_transcripts: list[st
         lines = [line for line in lines if line.digest not in brought]
         lines = without_others_lines(lines, began, call.transcript, other_transcripts)
         sightings.make_old(line.digest for line in lines)
-    return in_words(lines, root, os.path.realpath(call.folder)) if lines else ""
+        lost = orphans(project, {line.span.path for line in lines})
+    reusable = [state.directive for state in lost if an_agent_may_reuse(state)]
+    return in_words(lines, root, os.path.realpath(call.folder), reusable) if lines else ""
 
 
-def in_words(lines: list[Line], root: str, folder: str) -> str:
+def in_words(lines: list[Line], root: str, folder: str, lost: Sequence[Directive] = ()) -> str:
     """Files are named so that `--source` takes them in the folder where the agent is."""
     text = [f"retest: this turn wrote {counted(len(lines), 'line')} of instructions with no check:"]
     for line in lines[:MOST_LISTED]:
         place = str(line.span) if folder == root else os.path.join(root, str(line.span))
-        words = cut(line.block.text, _FIRST_WORDS).replace('"', "'")
-        text.append(f'- {cut(place, _LONGEST_PLACE)} "{words}"')
+        text.append(f"- {cut(place, _LONGEST_PLACE)} {_quoted(line.block.text)}")
     if len(lines) > MOST_LISTED:
         text.append(f"- and {len(lines) - MOST_LISTED:,} more.")
+    for each in lost[:MOST_LISTED]:
+        text.append(f"If one took the place of {_quoted(each.rule)}, its ID is {each.id}.")
     elsewhere = [] if folder == root else ["-C", root]
     return "\n".join([*text, _HOW.format(retest=shlex.join([this_program(), *elsewhere]))])
+
+
+def _quoted(text: str) -> str:
+    words = cut(text, _FIRST_WORDS).replace('"', "'")
+    return f'"{words}"'
 
 
 def _unsettled(project: Project, digests: set[str], began: int) -> list[Line]:

@@ -173,6 +173,7 @@ class Tools:
         An empty `text` proposes withdrawing it. Nothing changes until a person accepts.
         """
         with as_tool_errors():
+            self._ensure_asked_about(looking.show(self._location, id, 0).state.directive)
             done = propose(self._location, id, text, _keys(check) or None, why)
         self._note(Event(Step.PROPOSED, done.id, text or "withdraw it"))
         return {"id": done.id, "diff": done.diff}
@@ -213,6 +214,8 @@ class Tools:
 
     def _ensure_in_scope(self, verdict: Verdict) -> None:
         self._ensure_asked_about(verdict.draft.directive)
+        if self._journal and verdict.draft.is_new:
+            self._journal.scope().ensure_quotes_no_more(verdict.draft.directive)
 
     def _ensure_asked_about(self, subject: Directive | Span) -> None:
         if self._journal:

@@ -31,6 +31,7 @@ class Plan(JobResult, frozen=True, kw_only=True):
     parts: list[Part]
     tasks: list[str]  # one for each part
     unsettled: int  # lines, those past `most` too
+    scope: Scope
 
 
 class AuthorListener(Listener):
@@ -87,6 +88,7 @@ def _plan(project: Project, options: AuthorOptions) -> Plan:
         parts=parts,
         tasks=[task_for(project, lines, part) for part in parts],
         unsettled=len(unsettled),
+        scope=_scope(lines, parts),
         unread=Unread.of(project),
         exit_code=2 if project.problems else 0,
     )
@@ -118,7 +120,7 @@ class _Sittings:
         self.failure: str | None = None
 
     def hold(self, planned: Plan) -> None:
-        self._journal.begin(_scope(planned.parts))
+        self._journal.begin(planned.scope)
         for number, task in enumerate(planned.tasks, 1):
             assignment = self._assignment(task)
             if assignment.seconds is not None and assignment.seconds <= 0:
@@ -168,8 +170,10 @@ class _Sittings:
         return time.monotonic() - self._start
 
 
-def _scope(parts: Sequence[Part]) -> Scope:
+def _scope(lines: Lines, parts: Sequence[Part]) -> Scope:
+    asked = {line.digest: line.span for part in parts for line in part.asked}
     return Scope(
-        spans=[line.span for part in parts for line in part.asked],
+        spans=list(asked.values()),
         ids=[state.directive.id for part in parts for state in part.reviews],
+        left_out=[line.span for line in lines.unsettled() if line.digest not in asked],
     )

@@ -31,6 +31,13 @@ class Scope(msgspec.Struct, frozen=True):
 
     spans: list[Span]
     ids: list[str]
+    left_out: list[Span]  # the lines that still want an answer, and were not asked about
+
+    def ensure_quotes_no_more(self, draft: Directive) -> None:
+        """A wide quote would answer for every line in it."""
+        for span in self.left_out:
+            if draft.source and draft.source.overlaps(span):
+                raise RetestError(f"{span} is not among the lines that you were asked about")
 
     def ensure_covers(self, subject: Directive | Span) -> None:
         span = subject if isinstance(subject, Span) else subject.source

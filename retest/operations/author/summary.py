@@ -10,10 +10,11 @@ from retest.model.directive import Kind, Span
 from retest.model.evidence import Outcome
 from retest.model.status import State
 from retest.operations.author.agent import Ending
-from retest.operations.author.worklist import open_lines, spans_of
+from retest.operations.author.worklist import needing_review, open_lines, spans_of
 from retest.operations.decide.proposals import pending
 from retest.operations.job import JobResult, Location, Unread
 from retest.operations.project.lines import Lines
+from retest.operations.project.orphans import orphans
 from retest.store.authored import NEEDLESS, UNTESTABLE, Remark
 
 
@@ -44,6 +45,8 @@ class Needless(Struct, frozen=True):
 
 class AuthorResult(JobResult, frozen=True, kw_only=True):
     checks: list[State]  # written or revised in this run
+    false_before: list[State]  # they needed review already, and still do
+    orphans: list[State]
     raised: list[State]  # to irreversible, in this run
     unchecked: dict[Remark, int]  # lines, by why they have no check; from earlier runs too
     needless: list[Needless]
@@ -86,11 +89,20 @@ def summarised(
             if any(map(line.span.overlaps, within))
             for remark in sorted(lines.remarks_on(line))
         ]
-        is_false = any(outcome_of(state) is Outcome.LAPSED for state in checks)
+        causes = {
+            line.digest: why
+            for line, why in remarks
+            if why in UNTESTABLE
+            if not any(each.check and not each.recipe for each in lines.directives_at(line.span))
+        }
+        false_before = [state for state in needing_review(project, within) if state not in checks]
+        is_false = false_before or any(outcome_of(state) is Outcome.LAPSED for state in checks)
         return AuthorResult(
             checks=checks,
+            false_before=false_before,
+            orphans=orphans(project, {span.path for span in within}),
             raised=[state for state in new if state.directive.kind is Kind.IRREVERSIBLE],
-            unchecked=dict(Counter(why for _, why in remarks if why in UNTESTABLE)),
+            unchecked=dict(Counter(causes.values())),
             needless=[Needless(e.span, e.block.text, why) for e, why in remarks if why in NEEDLESS],
             proposed={id: proposal.why for id, proposal in pending(project).items()},
             left=len(open_lines(lines, within)),

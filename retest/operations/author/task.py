@@ -6,12 +6,13 @@ from importlib.resources import files
 
 from retest.model.directive import Directive, Kind, Span
 from retest.model.errors import RetestError
-from retest.model.output import printable
+from retest.model.output import masked, masked_lines
 from retest.model.status import State
 from retest.operations.author.worklist import Part, Section
 from retest.operations.decide.plan import current_words
 from retest.operations.project import Project
 from retest.operations.project.lines import Line, Lines
+from retest.operations.project.orphans import an_agent_may_reuse, orphans
 
 _LONGEST_TEXT = 40_000  # characters of one section; a single block may be longer
 _MOST_ORPHANS = 20
@@ -47,7 +48,7 @@ def _section(project: Project, lines: Lines, section: Section) -> Iterator[str]:
 def _numbered(project: Project, span: Span) -> Iterator[tuple[int, str]]:
     text = project.rulebook.documents[span.path].text.split("\n")[span.line - 1 : span.end_line]
     room = _LONGEST_TEXT
-    for number, line in enumerate(text, span.line):
+    for number, line in enumerate(masked_lines("\n".join(text)), span.line):
         yield number, f"{number:5} | {_one_line(line[:room])}".rstrip()
         if (room := room - len(line)) <= 0:
             yield 0, f"{'':5} (cut short; read_file has the rest, to line {span.end_line})"
@@ -67,9 +68,8 @@ def _notes(lines: Lines, line: Line) -> Iterator[str]:
 
 def _orphans(project: Project, part: Part) -> Iterator[str]:
     paths = {section.span.path for section in part.sections}
-    cited = {entry.directive.id for entry in project.config.entries if entry.source in paths}
-    lost = [each for each in project.directives if each.id in cited and each.trouble]
-    for each in [each for each in lost if "check" in each.by_agent][:_MOST_ORPHANS]:
+    reusable = [state.directive for state in orphans(project, paths) if an_agent_may_reuse(state)]
+    for each in reusable[:_MOST_ORPHANS]:
         yield f"Your {each.noun} {each.id} quotes words that are gone: {_quoted(each.rule)}."
         yield f"  If one of the lines took their place, record it under this id; {_check_of(each)}"
 
@@ -102,7 +102,7 @@ def _quoted(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(printable(text).splitlines())
+    return " ".join(masked(text).splitlines())
 
 
 def _text(name: str) -> str:

@@ -48,7 +48,11 @@ def spans_of(project: Project, places: Sequence[str]) -> list[Span]:
         if (path := project.tree.shown(name)) not in paths:
             remedy = "list it under `sources` in retest.toml; it must be inside the project"
             raise RetestError(f"{path} is not one of the instruction files; {remedy}")
-        spans.append(Span(path, int(first or 1), int(last or first or _LAST_LINE)))
+        span = Span(path, int(first or 1), int(last or first or _LAST_LINE))
+        length = project.rulebook.documents[path].text.removesuffix("\n").count("\n") + 1
+        if not 1 <= span.line <= min(span.end_line, length):
+            raise RetestError(f"{place} names no line; those of {path} run from 1 to {length}")
+        spans.append(span)
     return spans or [Span(path, 1, _LAST_LINE) for path in paths]
 
 
@@ -64,11 +68,14 @@ def open_lines(lines: Lines, within: Sequence[Span]) -> list[Line]:
 def under_review(project: Project, within: Sequence[Span]) -> list[State]:
     """Those for which no new wording is waiting yet."""
     proposed = pending(project)
+    return [each for each in needing_review(project, within) if each.directive.id not in proposed]
+
+
+def needing_review(project: Project, within: Sequence[Span]) -> list[State]:
     return [
         state
         for state in project.states()
         if state.status is Status.NEEDS_REVIEW and not state.retired
-        if state.directive.id not in proposed
         if state.directive.source and any(map(state.directive.source.overlaps, within))
     ]
 
