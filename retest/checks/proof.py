@@ -21,8 +21,11 @@ def prove_all(probes: Sequence[Probe], repo: Repo, explain: Explain = str) -> Ob
     outcomes = [proof.outcome for proof in proofs]
     if Outcome.HOLDS in outcomes:
         return Observation(Outcome.HOLDS, details[outcomes.index(Outcome.HOLDS)])
-    outcome = Outcome.LAPSED if Outcome.LAPSED in outcomes else Outcome.INCONCLUSIVE
-    return Observation(outcome, "; ".join(details))
+    if Outcome.LAPSED not in outcomes:
+        return Observation(Outcome.INCONCLUSIVE, "; ".join(details))
+    unproved = [str(n) for n, outcome in enumerate(outcomes, 1) if outcome is not Outcome.LAPSED]
+    caveat = [f"not shown for probe {', '.join(unproved)}"] if unproved else []
+    return Observation(Outcome.LAPSED, "; ".join([*caveat, *details]))
 
 
 def _proof(probe: Probe, repo: Repo, explain: Explain) -> Observation:

@@ -106,7 +106,7 @@ def test_prove_says_what_it_changed_and_leaves_the_status(project):
     before = project.statuses()
     proved = project.retest("prove", "r")
     assert proved.code == 0
-    assert "able to fail r probe 1 of 2: after removing src, nothing is at src" in proved.words
+    assert "able to fail r not shown for probe 2; probe 1 of 2: after removing src," in proved.words
     assert project.statuses() == before
     project.commit(entry('{ task = "make test-unit" }'))
     assert project.retest("prove", "r").code == 3
