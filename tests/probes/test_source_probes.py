@@ -22,6 +22,8 @@ FILES = {
     "web/app.ts": "export const start = () => render(1)\n",
     "lib/broken.js": "function fine() {}\nfunction stumbles( {{ log(1 \n",
     "lib/macro.rs": "lazy_static! { static ref TABLE: u8 = 1; }\n",
+    "lib/call.rs": "fn f() { assert!(check(1)); }\nmacro_rules! m { () => { go(1) } }\nmod old;\n",
+    "lib/call.c": "#define M step(1)\nint old() {}\n",
     "bin/deploy": "#!/usr/bin/env bash\nupload() { :; }\n",
     "vendor/x/lib.go": "package x\nfunc Borrowed() {}\n",
 }
@@ -70,6 +72,11 @@ def look(repo, **keys):
         ({"code": "track($A)", "in": "web/*"}, "inconclusive", "can't parse Vue"),
         ({"code": "other($A)", "in": "web/*.vue"}, "inconclusive", "can parse no file"),
         ({"code": "log($A)", "in": "lib/*.js"}, "inconclusive", "lib/broken.js:2"),
+        ({"code": "check($A)", "in": "lib/call.rs"}, "inconclusive", "lib/call.rs:1"),
+        ({"code": "go($A)", "in": "lib/call.rs"}, "inconclusive", "lib/call.rs:2"),
+        ({"code": "assert!($$$)", "in": "lib/call.rs"}, "holds", "lib/call.rs:1"),
+        ({"code": "old($A)", "in": "lib/call.*"}, "lapsed", "no code"),
+        ({"code": "step($A)", "in": "lib/call.c"}, "inconclusive", "lib/call.c:1"),
     ],
 )
 def test_the_files_on_disk_and_a_commit_give_the_same_result(repo, keys, expected, detail):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from retest.repo.code.forms import Form, Forms, Role, forms_of
 from retest.repo.code.languages import Language
-from retest.repo.code.syntax import line_of, misread, parse
+from retest.repo.code.syntax import line_of, lines_of, misread, parse
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -69,7 +69,7 @@ def outline(text: str, language: Language, path: str, word: str = "") -> Outline
         if role is Role.IGNORED:
             continue
         if role is Role.OPAQUE and not place.is_local:
-            found.unclear.append((line_of(node), node.range().end.line + 1))
+            found.unclear.append(lines_of(node))
         if role is not Role.EXTENSION:
             found.definitions.extend(Definition(n, module, line_of(at)) for n, at in names)
         if role is Role.PACKAGE and names:

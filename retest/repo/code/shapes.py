@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from retest.repo.code.languages import Language
-from retest.repo.code.syntax import has_fault, line_of, misread, parse, span
+from retest.repo.code.syntax import has_fault, line_of, lines_of, misread, parse, span
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -32,6 +32,7 @@ class Shapes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     inside: tuple[str, ...] = ()
     endings: tuple[str, ...] = ()
     quotes_alike: bool = False
+    opaque: tuple[str, ...] = ()
     example: str | None = None
 
 
@@ -56,8 +57,10 @@ def is_pattern(pattern: str, language: Language) -> bool:
 
 def search(text: str, language: Language, pattern: str) -> Search:
     root = parse(text, language)
-    found = root.find(any=_readings(pattern, language))
-    return Search(None, misread(root)) if found is None else Search(line_of(found), [])
+    if (found := root.find(any=_readings(pattern, language))) is not None:
+        return Search(line_of(found), [])
+    opaque = (node for kind in shapes_of(language).opaque for node in root.find_all(kind=kind))
+    return Search(None, [*misread(root), *map(lines_of, opaque)])
 
 
 @lru_cache(maxsize=256)

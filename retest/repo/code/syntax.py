@@ -28,6 +28,11 @@ def line_of(node: "SgNode") -> int:
     return node.range().start.line + 1
 
 
+def lines_of(node: "SgNode") -> tuple[int, int]:
+    """Its first and its last."""
+    return line_of(node), node.range().end.line + 1
+
+
 def has_fault(node: "SgNode") -> bool:
     return node.find(any=_FAULTS) is not None
 
@@ -35,4 +40,4 @@ def has_fault(node: "SgNode") -> bool:
 def misread(root: "SgNode") -> list[tuple[int, int]]:
     """The first and last line of each top-level statement that the grammar stumbled in."""
     statements = [root] if root.kind() == "ERROR" else root.children()
-    return [(line_of(each), each.range().end.line + 1) for each in statements if has_fault(each)]
+    return [lines_of(each) for each in statements if has_fault(each)]
