@@ -7,9 +7,9 @@ from collections.abc import Collection
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell, Unseen
 from retest.model.evidence import Observation
-from retest.model.tables import Invalid, Keys, ensure
+from retest.model.tables import Invalid, Keys
 from retest.model.units import counted
-from retest.model.versions import in_range, validate_range, within
+from retest.model.versions import in_range, overlap, within
 from retest.probes.base import Shell, observed, some_of
 from retest.probes.change import Change, NoProof, without_matches
 from retest.probes.patterns import ensure_pattern
@@ -70,15 +70,31 @@ class Names(GlobProbe, frozen=True):
             example = 'add `are = ["a", "b"]` or `count = 2`'
             raise Invalid(at, "`names` does not say what they must be", example)
         if self.count is not None:
-            if not re.fullmatch(r"(?:[<>=]{0,2} *\d{1,9}\b[ ,|]*)+", str(self.count)):
-                example = 'give a whole number, or a range such as ">=7"'
-                raise Invalid((*at, "count"), f"`count` is {str(self.count)[:40]}", example)
-            ensure(validate_range, str(self.count), (*at, "count"))
+            self._validate_count(str(self.count), (*at, "count"))
 
     def why_foregone(self, rule: Directive) -> str | None:
         if self.are is None and within(">=0", str(self.count)):
             return f"every count is {self.count}, so it can't fail"
         return None
+
+    def _validate_count(self, count: str, at: Keys) -> None:
+        example = 'give a whole number, or a range such as ">=7"'
+        if not _is_range(count):
+            raise Invalid(at, f"`count` is {count[:40]}", example)
+        if not overlap(count, ">=0"):
+            raise Invalid(at, f"no number is {count}", example)
+        listed = len(self._wanted)
+        possible = f">={listed}" if listed and self._may_repeat else str(listed)
+        if self.are is not None and not overlap(count, possible):
+            cause = f"`are` has {counted(listed, 'name')} and `count` is {count}"
+            raise Invalid(at, f"{cause}, so it can never hold", "leave out `count`")
+
+    @property
+    def _may_repeat(self) -> bool:
+        """Files in several folders may share a name, and each of them counts."""
+        glob = self.names.rstrip("/")
+        is_one_folder = "**" not in glob and fixed_start(glob) in (glob, posixpath.dirname(glob))
+        return self.capture is None and not is_one_folder
 
     def _paths(self, tree: Tree) -> list[str]:
         found = self.select(tree)
@@ -128,6 +144,15 @@ class Names(GlobProbe, frozen=True):
                 files = {path + inside: b"" for path in added}
                 return Change(f"adding {some_of(sorted(added))}", files)
         raise NoProof("retest can't make up enough new names")
+
+
+def _is_range(count: str) -> bool:
+    """Of whole numbers, even if none is in it."""
+    try:
+        overlap(count, ">=0")
+    except ValueError:
+        return False
+    return bool(re.fullmatch(r"(?:[<>=]{0,2} *\d{1,9}\b[ ,|]*)+", count))
 
 
 def _captures(pattern: str, paths: list[str], tree: Tree) -> set[str]:
