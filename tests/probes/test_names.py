@@ -55,6 +55,13 @@ def test_the_disk_and_a_commit_agree(repo, keys, outcome):
         assert seen(tree, **keys).outcome == outcome
 
 
+def test_a_capture_counts_comments_unless_it_is_anchored(repo):
+    tree = WorkTree(repo.write({"cli.py": '# add("old")\nif on:\n  add("new")\n'}).root)
+    for start, names in (("", ["new", "old"]), (r"(?m)^\s*", ["new"])):
+        capture = start + r'add\("(\w+)"'
+        assert seen(tree, names="cli.py", capture=capture, are=names).outcome == "holds"
+
+
 def test_a_lapse_says_what_came_and_went(repo):
     repo.commit(FILES)
     tree = WorkTree(repo.root)
