@@ -101,3 +101,8 @@ def test_a_claim_quotes_whole_words_and_numbers(repo, text, line, stands):
     repo.write({"AGENTS.md": f"{line}\n", "retest.toml": entry, "a": ""})
     with Project(repo.root) as project:
         assert (project.find("c").trouble is None) == stands
+
+
+def test_a_refused_check_is_printed_as_a_claims(repo):
+    reply = repo.write(FILES).retest("add", "json", "--holds-while", '{ exists = "locales" }')
+    assert (reply.code, "[claim.json]" in reply.out) == (2, True)

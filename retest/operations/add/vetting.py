@@ -50,7 +50,10 @@ class Verdict(Struct, frozen=True):
 
     @property
     def entry(self) -> str:
-        return entry_text(self.draft.id, self.draft.keys)
+        directive, keys = self.draft.directive, self.draft.keys
+        if directive.is_claim and "text" not in keys:  # which is what makes an entry a claim
+            keys = {"text": directive.rule} | keys
+        return entry_text(directive.id, keys)
 
     def as_json(self) -> dict[str, Any]:
         return {
