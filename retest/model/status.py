@@ -169,7 +169,16 @@ def _carried_over(
 def _last_word(decided: Sequence[Decision]) -> Decision | None:
     """Only `reinstate` ends a retirement: a confirmation from another branch puts no text back."""
     keeping = [each for each in decided if each.action not in (Action.WITHDRAW, Action.SUPERSEDE)]
-    return next(reversed(retirements(decided) or keeping), None) if decided else None
+    return next(reversed(retirements(decided) or _rewound(keeping) or keeping), None) if decided else None
+
+
+def _rewound(decided: Sequence[Decision]) -> Sequence[Decision]:
+    """To undo an amendment is to go back to before it. What was said since was of other words."""
+    undone = decided[-1].undoes if decided else ()
+    for place, each in enumerate(decided):
+        if each.action is Action.AMEND and each.id in undone:
+            return _rewound(decided[:place])
+    return decided
 
 
 def _excused_claims(conclusive: Sequence[Evidence], decided: Sequence[Decision]) -> Iterator[str]:

@@ -356,3 +356,25 @@ def test_a_reason_goes_with_the_words_that_it_was_copied_from(repo, reason, stay
     assert (reason.encode() in read(repo, "retest.toml")) == stays
     decide(repo, Action.REINSTATE, "serial")
     assert files(repo) == before
+
+
+@pytest.mark.parametrize(
+    ("steps", "standing"),
+    [
+        ("confirm amend reinstate", "confirmed"),
+        ("confirm amend amend reinstate", "unconfirmed"),
+        ("confirm amend amend reinstate reinstate", "confirmed"),
+        ("confirm amend withdraw reinstate reinstate", "confirmed"),
+        ("amend confirm reinstate", "unconfirmed"),  # other words were confirmed
+        ("confirm withdraw reinstate", "unconfirmed"),
+    ],
+)
+def test_undoing_an_amendment_gives_back_the_standing_before_it(repo, steps, standing):
+    words = "Keep it warm"
+    repo.commit({"AGENTS.md": f"- {words}\n", "retest.toml": entry("warm", words, "rule")})
+    for number, step in enumerate(steps.split()):
+        if step == "amend":
+            amend(repo, "warm", f"Keep it at {number} degrees")
+        else:
+            decide(repo, Action(step), "warm")
+    assert states(repo)["warm"].standing == standing
