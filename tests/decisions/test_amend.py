@@ -352,7 +352,8 @@ def test_a_reason_goes_with_the_words_that_it_was_copied_from(repo, reason, stay
     keys = f'reason = "{reason}"\nholds_while = {{ exists = "AGENTS.md" }}'
     repo.commit({"AGENTS.md": f"- {rule}\n", "retest.toml": entry("serial", rule, "rule", keys)})
     before = files(repo)
-    amend(repo, "serial", "Run the tests one by one, because the database is shared.")
+    done = amend(repo, "serial", "Run the tests one by one, because the database is shared.")
+    assert ("written for the old reason" in " ".join(done.decided.remarks)) != stays
     assert (reason.encode() in read(repo, "retest.toml")) == stays
     decide(repo, Action.REINSTATE, "serial")
     assert files(repo) == before

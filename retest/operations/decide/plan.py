@@ -103,6 +103,7 @@ class Plan:
         keys = before | {"text" if old.is_claim else "rule": words}
         if self._takes_out(keys.get("reason")):
             del keys["reason"]
+            self.remarks.append(_reason_dropped(old, keeps_check=not check))
         if check:
             stale = {"lapses_after": None} if "holds_while" in check else {}
             keys = {k: v for k, v in (keys | stale | dict(check)).items() if v is not None}
@@ -241,6 +242,13 @@ def _credited(keys: Keys, new: Directive, by_agent: bool) -> Keys:
     credits = others | (stamps(new, ["check"]) if by_agent else {})
     rest = {key: value for key, value in keys.items() if key != "by_agent"}
     return rest | ({"by_agent": credits} if credits else {})
+
+
+def _reason_dropped(old: Directive, keeps_check: bool) -> str:
+    remark = f"{old.id} loses its `reason`, which was copied from words that are gone."
+    if keeps_check and old.check and not old.recipe:
+        remark += " Its check was written for the old reason; `--holds-while` gives it another."
+    return remark
 
 
 def _why_not(old: Directive, new: Directive, words: str) -> str:
