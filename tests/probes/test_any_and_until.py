@@ -84,6 +84,20 @@ def test_when_finds_the_commit_that_took_the_last_branch(repo):
     assert last[:7] in repo.retest("when", "r").out
 
 
+@pytest.mark.parametrize(
+    ("removed", "answer"),
+    [("2020-02-01", "not-decided-by-git"), ("2020-12-15", "dated"), (None, "not-decided-by-git")],
+)
+def test_when_blames_no_commit_that_a_date_outlasted(repo, removed, answer):
+    check = entry('{ any = [{ exists = "shim" }, { until = 2020-11-30 }] }')
+    repo.commit(check | ({"shim": ""} if removed else {}), date="2020-01-01T12:00:00")
+    if removed:
+        repo.commit({"shim": None}, date=f"{removed}T12:00:00")
+    repo.commit({"c": ""})
+    dating = repo.retest("when", "r", "--json").json
+    assert (dating["answer"], "ended on 2020-11-30" in dating["detail"]) == (answer, True)
+
+
 def test_a_branch_of_this_machine_makes_the_result_its_own(repo):
     repo.commit({"a": "", **entry('{ any = [{ exists = "a" }, { installed = "sh" }] }')})
     assert not repo.retest("run", "r", "--json").json["evidence"][0]["portable"]

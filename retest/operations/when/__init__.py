@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 
 from msgspec import Struct
 
 from retest.checks.runner import Runner, usual_method
+from retest.model.directive import Directive
 from retest.model.evidence import Evidence, Method, Observation, Outcome
 from retest.model.finding import Result
 from retest.model.status import State
@@ -22,6 +23,7 @@ from retest.operations.when.past_commits import (
     results_of_claim,
     split_by_history,
 )
+from retest.probes import Reach
 from retest.repo.commits import Commit, describe, is_shallow, mainline
 from retest.system.git import GitError, noting_failures
 from retest.system.stamps import now
@@ -125,7 +127,24 @@ def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
     if not search.commits:
         return search.answer(Answer.NOT_DECIDED, "the project has no git history")
     with results_of_check(project, movable, method) as results:
-        return search.through(results)
+        dating = search.through(results)
+    if method is Method.PREDICATE and _a_date_came_later(search, movable, dating):
+        return search.answer(Answer.NOT_DECIDED, today.detail)
+    return dating
+
+
+def _a_date_came_later(search: "_LapseSearch", directive: Directive, dating: Dating) -> bool:
+    """The search goes by today's clock, but an `until` in an `any` may have held at the time."""
+    if all(leaf.reach is not Reach.CLOCK for leaf in directive.check.leaves):
+        return False
+    if dating.commit:
+        commit, day = dating.commit.hash, dating.commit.time.astimezone().date()
+    elif dating.answer in (Answer.NEVER_HELD, Answer.SHALLOW):
+        commit, day = search.commits[0], date.min
+    else:
+        return False
+    with results_of_check(search.project, directive, Method.PREDICATE, day) as results:
+        return results.at(commit).outcome is Outcome.HOLDS
 
 
 class _LapseSearch:

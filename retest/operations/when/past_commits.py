@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import date
 from functools import cache
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ from retest.repo.commits import time_machine, touching
 from retest.repo.files import CommitTree, WorkTree
 from retest.repo.files.globs import alternatives
 from retest.repo.view import Repo
+from retest.system.surroundings import Surroundings
 
 _FILE_CLAIMS = ("path", "link", "import")
 
@@ -32,8 +34,9 @@ class ResultsByCommit(Struct, frozen=True):
 
 @contextmanager
 def results_of_check(
-    project: Project, directive: Directive, method: Method
+    project: Project, directive: Directive, method: Method, day: date | None = None
 ) -> Iterator[ResultsByCommit]:
+    """With the clock at `day`, or else at today."""
     probes = directive.check.leaves
     runs_commands = method is Method.VIOLATION or any(probe.command for probe in probes)
     with ExitStack() as stack:
@@ -45,9 +48,8 @@ def results_of_check(
                 view = travel(commit) if travel else None
             except CannotTell as cause:
                 return Observation(Outcome.INCONCLUSIVE, str(cause))
-            with Runner(
-                Repo(CommitTree(project.root, commit)), project.permissions, view
-            ) as runner:
+            then = Repo(CommitTree(project.root, commit), surroundings=Surroundings(day=day))
+            with Runner(then, project.permissions, view) as runner:
                 return runner.test(directive, method) or Observation(Outcome.INCONCLUSIVE, "")
 
         if runs_commands or any(_is_linked(project, probe) for probe in probes):
