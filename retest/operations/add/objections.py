@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rapidfuzz.fuzz import partial_ratio
 
+from retest.checks.runner import Runner
 from retest.language.kinds import guess_kind
 from retest.language.languages import language_of
 from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
-from retest.model.evidence import Outcome
+from retest.model.evidence import Method, Outcome
 from retest.model.status import Standing, State, assess
 from retest.operations.add.draft import Draft
 from retest.operations.project import Project
@@ -45,10 +47,13 @@ def _only_looks(directive: Directive) -> bool:
     return directive.is_claim and not runs
 
 
-def left_to_a_person(project: Project, draft: Draft) -> str | None:
-    """Why saving this draft would amount to a decision, if it would."""
+def left_to_a_person(project: Project, draft: Draft, runner: Runner | None = None) -> str | None:
+    """Why saving this draft would amount to a decision, if it would.
+
+    With a `runner`, a check that it revises is run in full, commands and all.
+    """
     for state in () if draft.amends else _displaced(project, draft):
-        if cause := _objection(project, draft, state):
+        if cause := _objection(project, draft, state, runner):
             remedy = f"that is for a person to change, by editing {draft.file}"
             if state.directive.id != draft.id and "check" in state.directive.by_agent:
                 remedy = "an agent can revise it under that id"
@@ -56,7 +61,7 @@ def left_to_a_person(project: Project, draft: Draft) -> str | None:
     return None
 
 
-def _objection(project: Project, draft: Draft, state: State) -> str | None:
+def _objection(project: Project, draft: Draft, state: State, runner: Runner | None) -> str | None:
     old, new = state.directive, draft.directive
     is_revised = draft.revises and old.id == new.id
     if old.declared_in and old.check and not (old.recipe or is_revised):
@@ -74,7 +79,8 @@ def _objection(project: Project, draft: Draft, state: State) -> str | None:
     check = "derived check" if old.recipe else "check"
     if old.check and not (new.check or draft.overrules_guess or new.kind is Kind.IRREVERSIBLE):
         return f"has a {check}, which this entry would remove"
-    if _check_fails(project, old):
+    may_run = is_revised and old.testable and new.kind is not Kind.IRREVERSIBLE
+    if _check_fails(project, old) or (runner and may_run and _fails_when_run(runner, old)):
         return f"has a {check} that says lapsed, which this entry would hide"
     return None
 
@@ -109,6 +115,14 @@ def _check_fails(project: Project, directive: Directive) -> bool:
     shared = {Reach.REPOSITORY, Reach.CLOCK}
     probes = [p for p in directive.check.holds_while if {leaf.reach for leaf in p.leaves} <= shared]
     return bool(probes) and observe_all(probes, project.repo).outcome is Outcome.LAPSED
+
+
+def _fails_when_run(runner: Runner, directive: Directive) -> bool:
+    check = directive.check
+    parts = {Method.PREDICATE: check.holds_while, Method.VIOLATION: check.violation}
+    runnable = replace(directive, trouble=None)  # or to reword its line first would get round this
+    seen = (runner.test(runnable, method) for method, part in parts.items() if part)
+    return any(each and each.outcome is Outcome.LAPSED for each in seen)
 
 
 def _overlap(one: Directive, other: Directive) -> bool:

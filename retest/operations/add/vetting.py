@@ -115,8 +115,8 @@ def vet(project: Project, draft: Draft) -> Verdict:
                 trials.append(proof)
                 if fault := _fault(directive, proof):
                     return Verdict(draft, tuple(trials), fault, failed=proof)
-    if objection := left_to_a_person(project, draft):
-        return Verdict(draft, tuple(trials), objection)
+        if objection := left_to_a_person(project, draft, runner):
+            return Verdict(draft, tuple(trials), objection)
     if directive.check.holds_while:
         warnings += warnings_from_history(project, directive, trials[0].seen.outcome)
     return Verdict(draft, tuple(trials), warnings=tuple(warnings))
