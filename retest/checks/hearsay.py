@@ -8,7 +8,7 @@ import posixpath
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from msgspec import Struct
@@ -29,6 +29,7 @@ from retest.repo.files import Overlay, Tree, WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.diagnosis import quoted
 from retest.system.patterns import search
+from retest.system.text import decode
 
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack"}
 _RECURSIVE = re.compile(r"-\w*[rR]|--recursive")
@@ -43,10 +44,20 @@ class Doubt(Struct, frozen=True):
 
 class Hearsay:
     def __init__(
-        self, tree: WorkTree, documents: Iterable[str], draft: Directive, entry: str
+        self,
+        tree: WorkTree,
+        documents: Iterable[str],
+        draft: Directive,
+        entry: str,
+        edited: Mapping[str, bytes],
     ) -> None:
-        """`documents` are the instruction files that were read, and `entry` is not saved yet."""
+        """`documents` are the instruction files that were read.
+
+        Neither `entry` nor the `edited` files are saved yet.
+        """
         self._tree = tree
+        self._edited = edited
+        self._edited_tree = Overlay(tree, edited) if edited else tree
         self._documents = set(documents)
         self._draft = draft
         self._source = draft.source.path if draft.source else None
@@ -62,8 +73,8 @@ class Hearsay:
             yield from self._of_searches(runner)
 
     def _of_files(self, probe: Probe) -> Iterator[Doubt]:
-        entries = f"{self._tree.read(self._file) or ''}\n{self._entry}".encode()
-        saved = Overlay(self._tree, {self._file: entries})
+        entries = f"{self._edited_tree.read(self._file) or ''}\n{self._entry}".encode()
+        saved = Overlay(self._edited_tree, {self._file: entries})
         selected = probe.paths_in(saved)
         sayers = self._sayers_among(selected, probe.reads_content)
         if probe.pattern:  # so that each file is searched once, and not for every question
@@ -95,7 +106,7 @@ class Hearsay:
             return some_of([f"its entry in {p}" if p == self._file else p for p in paths])
 
         # A saved entry may spoil a probe of retest.toml itself, which then held before.
-        outcomes = (_seen(probe, tree).outcome for tree in (saved, self._tree))
+        outcomes = (_seen(probe, tree).outcome for tree in (saved, self._edited_tree))
         outcome = next((each for each in outcomes if each in _VERBS), None)
         without = _seen(probe, real).outcome
         is_listing = isinstance(probe, Names) and not probe.reads_content and probe.paths_in(real)
@@ -125,7 +136,7 @@ class Hearsay:
             return seen.outcome if seen and seen.outcome in _VERBS else None
 
         sayers = [p for p in self._tree.files if self._says(p, True) and not self._is_meant(p)]
-        saving = f"printf '\\n%s' {shlex.quote(self._entry)} >>{self._file}"
+        saving = self._saving()
         emptying = f'for file in {shlex.join(sorted(sayers))}; do true >"./$file"; done'
         remedy = "search only where the thing itself is, or use a probe of files"
         saved, without = after(saving), after(emptying)
@@ -140,6 +151,18 @@ class Hearsay:
                 yield Doubt(
                     f"after `lapses_after`, it would go on holding through {through}; {remedy}"
                 )
+
+    def _saving(self) -> str:
+        """A command that adds what saving would. Whole files could be too long for one."""
+        added = {
+            path: set(decode(data).splitlines()) - set((self._tree.read(path) or "").splitlines())
+            for path, data in self._edited.items()
+        }
+        texts = {path: "\n".join(sorted(lines)) for path, lines in added.items()}
+        return "\n".join(
+            f"printf '\\n%s' {shlex.quote(text)} >>{shlex.quote(path)}"
+            for path, text in (texts | {self._file: self._entry}).items()
+        )
 
     def _sayers_among(self, paths: list[str], by_content: bool) -> list[str]:
         """A probe of nothing but other instruction files may well be about those very files."""

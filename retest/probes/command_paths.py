@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from retest.language.shell import Command, scripts_in
 from retest.model.errors import CannotTell
-from retest.repo.files import WorkTree
+from retest.repo.files import Overlay, WorkTree
 from retest.repo.files.tree import Tree
 from retest.sandbox.needs import paths_named
 from retest.sandbox.protocol import Ran
@@ -25,6 +25,8 @@ def why_unseen(ran: Ran, tree: Tree) -> str | None:
 
 
 def _is_partial(tree: Tree) -> bool:
+    if isinstance(tree, Overlay):
+        return _is_partial(tree.base)
     if not (isinstance(tree, WorkTree) and tree.index):
         return False
     checked_out = (os.path.lexists(tree.root / path / ".git") for path in tree.index.repositories)

@@ -379,3 +379,42 @@ def test_undoing_an_amendment_gives_back_the_standing_before_it(repo, steps, sta
         else:
             decide(repo, Action(step), "warm")
     assert states(repo)["warm"].standing == standing
+
+
+HELPER = {
+    "AGENTS.md": "The helper old_rows reads rows.\n",
+    "retest.toml": entry(
+        "h", "The helper old_rows reads rows", check='holds_while = { exists = "db.py" }'
+    ),
+    "db.py": "def new_rows(): ...\n",
+}
+
+
+def anywhere(name, *but):
+    return {"file": "**", "matches": name} | ({"except": list(but)} if but else {})
+
+
+@pytest.mark.parametrize(
+    ("name", "probe", "cause"),
+    [
+        ("new_rows", anywhere("new_rows", "retest.toml"), "go on holding through AGENTS.md"),
+        ("no_rows", anywhere("no_rows", "retest.toml"), "holds only through AGENTS.md"),
+        ("no_rows", anywhere("no_rows", "retest.toml", "AGENTS.md"), "only through CLAUDE.md"),
+        ("no_rows", anywhere(r"no_r\w+", "*.md"), "only through its entry"),
+        *(
+            pytest.param("no_rows", search, "only through instruction", marks=pytest.mark.sandbox)
+            for search in ("grep -q no_rows *.md db.py", "grep -q old_rows *.md db.py")
+        ),
+    ],
+)
+def test_a_new_check_may_not_rest_on_the_new_words_or_the_old(repo, name, probe, cause):
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    repo.commit(HELPER)
+    with pytest.raises(RetestError, match=cause):
+        amend(repo, "h", f"The helper {name} reads rows", {"holds_while": probe})
+
+
+def test_a_new_check_does_not_lapse_on_the_words_that_go(repo):
+    repo.commit(HELPER)
+    check = {"holds_while": {"file": "**", "lacks": "old_rows", "except": "retest.toml"}}
+    assert amend(repo, "h", "The helper new_rows reads rows", check).state.status == "holding"

@@ -40,6 +40,7 @@ def test_a_proposal_waits_and_changes_nothing(stale):
     [
         ({"check": None}, "would say lapsed"),
         ({"check": {"holds_while": "true"}}, "refused"),
+        ({"check": {"holds_while": {"file": "**", "matches": "[8]"}}}, "through AGENTS.md"),
         ({"check": {"kind": "preference"}}, "a check has no `kind`"),
         ({"check": {"holds_while": None}}, "no check"),
         ({"check": {"holds_while": {"exists": "/etc/hostname"}}}, "outside the project"),

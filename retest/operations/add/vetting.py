@@ -1,6 +1,6 @@
 """Running and proving a draft. Nothing is written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from posixpath import normpath
 from typing import Any
 
@@ -21,6 +21,8 @@ from retest.operations.project import Project
 from retest.operations.when.recent import warnings_from_history
 from retest.probes import Probe
 from retest.probes.exists import Exists
+from retest.repo.files import Overlay
+from retest.repo.view import Repo
 from retest.store.trust import NoTrust
 from retest.system.patterns import search_time
 from retest.system.stamps import now
@@ -83,8 +85,8 @@ class Verdict(Struct, frozen=True):
         }
 
 
-def vet(project: Project, draft: Draft) -> Verdict:
-    """Run and prove a draft, with no trust."""
+def vet(project: Project, draft: Draft, edited: Mapping[str, bytes] = {}) -> Verdict:
+    """Run and prove a draft, with no trust. `edited` has the files that would be saved with it."""
     ensure_harmless(project, draft)
     directive = draft.directive
     if foregone := why_foregone(directive):
@@ -92,7 +94,8 @@ def vet(project: Project, draft: Draft) -> Verdict:
     trials: list[DraftTest] = []
     warnings: list[str] = []
     untrusted = Permissions(project.tree, project.config, NoTrust(project.root))
-    with Runner(project.repo, untrusted, for_drafts=True) as runner:
+    repo = Repo(Overlay(project.tree, edited)) if edited else project.repo
+    with Runner(repo, untrusted, for_drafts=True) as runner:
         for trial in _trials(runner, directive):
             hidden = list(_behind_a_lapse(runner, directive, trial))
             for each in (trial, *hidden):
@@ -103,8 +106,9 @@ def vet(project: Project, draft: Draft) -> Verdict:
             warnings += [f"it also lapses on {each.seen.detail}" for each in hidden]
         tested = Verdict(draft, tuple(trials))
         documents = {*project.rulebook.documents, *project.instructions.names}
+        hearsay = Hearsay(project.tree, documents, directive, tested.entry, edited)
         with search_time(directive.check.seconds):
-            for doubt in Hearsay(project.tree, documents, directive, tested.entry).doubts(runner):
+            for doubt in hearsay.doubts(runner):
                 if doubt.refuses:
                     return replace(tested, refusal=masked(doubt.words))
                 warnings.append(masked(doubt.words))

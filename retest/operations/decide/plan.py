@@ -24,7 +24,7 @@ from retest.operations.add.quoting import file_for
 from retest.operations.add.vetting import Verdict, vet
 from retest.operations.decide.edits import Edit, unedited
 from retest.operations.decide.entry_edits import EntryFiles, Keys
-from retest.operations.decide.supposing import Supposed
+from retest.operations.decide.supposing import Supposed, contents_after
 from retest.operations.project import Project
 
 LONGEST_TEXT = 5_000  # characters
@@ -72,17 +72,17 @@ class Plan:
         return [*self.entries.edits(), *self._edits]
 
     def vetted(self) -> Verdict:
-        """The check that it would have, tried as `add` tries one. Raises if that is refused."""
+        """The check that it would have, tried as `add` would after the edits. Raises if refused."""
         new = self.own.new
         draft = Draft(
             directive=new,
-            keys=new.check.written(),
+            keys={"text" if new.is_claim else "rule": new.rule} | new.check.written(),
             file=new.declared_in or SHARED_FILE,
             is_new=False,
             overrules_guess=bool(self.own.old.guess is None and not new.by_agent),
             amends=True,
         )
-        verdict = vet(self._project, draft)
+        verdict = vet(self._project, draft, contents_after(self._project, self.edits))
         if verdict.refusal:
             raise RetestError(f"the check of {new.id} was refused: {verdict.refusal}")
         return verdict

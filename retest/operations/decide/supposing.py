@@ -1,6 +1,7 @@
 """The rules as they would be read after an edit that has not been made."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,10 @@ from retest.instructions.loading import Instructions
 from retest.instructions.parsed import parsed
 from retest.instructions.rewording import Rewording
 from retest.instructions.rulebook import Rulebook
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Directive
 from retest.model.finding import Finding
+from retest.operations.decide.edits import Edit
 from retest.operations.project import Project
 from retest.repo.view import Repo
 
@@ -67,3 +70,14 @@ class Supposed:
             documents=tuple((documents | {path: file.document}).values()),
             directives=with_unique_ids([*others, *found]),
         )
+
+
+def contents_after(project: Project, edits: Iterable[Edit]) -> dict[str, bytes]:
+    """Of the files that change, by each of their names. What a draft can't read is left out."""
+    tree, after = project.tree, {edit.path: edit.after or b"" for edit in edits}
+    names = {*after, *project.instructions.names, SHARED_FILE, LOCAL_FILE}
+    return {
+        name: after[tree.shown(name)]
+        for name in names
+        if tree.shown(name) in after and not (os.path.isabs(name) or tree.why_out_of_reach(name))
+    }
