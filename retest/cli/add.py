@@ -135,6 +135,10 @@ def _print_trials(verdict: Verdict) -> None:
         say(label, verdict.draft.id, dim(f"  ({how})"))
         if not (verdict.failed and seen.detail == verdict.failed.seen.detail):
             paragraph(seen.detail, indent=_LABEL_WIDTH)
+    print_warnings(verdict)
+
+
+def print_warnings(verdict: Verdict) -> None:
     for warning in verdict.warnings:
         paragraph(coloured(Outcome.INCONCLUSIVE, f"Warning: {warning}."))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from retest.cli.add import entry_keys
+from retest.cli.add import entry_keys, print_warnings
 from retest.cli.options import (
     complete_id,
     here,
@@ -149,6 +149,8 @@ def print_decided(done: DecisionResult) -> None:
     if decided.along:
         ids = ", ".join(each.directive for each in decided.along)
         paragraph(f"So {'are' if decided.along[1:] else 'is'} {ids}, on the same line.")
+    if decided.verdict:
+        print_warnings(decided.verdict)
     for line in _warnings(done):
         paragraph(line)
     if decision.action is Action.AMEND and done.state:
@@ -193,6 +195,7 @@ def _decide(
     done = decide(here(sources), action, id, why, by, Printer(), **amendment)
     decided, state = done.decided, done.state
     if as_json:
+        verdict = decided.verdict
         print_json(
             {
                 "decision": decision_object(decided.decision),
@@ -201,7 +204,8 @@ def _decide(
                 "recorded_in": decided.recorded_in,
                 "along": [each.directive for each in decided.along],
                 "twins": decided.twins,
-                "warnings": _warnings(done),
+                "warnings": [*(verdict.warnings if verdict else ()), *_warnings(done)],
+                "draft": verdict.as_json() if verdict else None,
             }
         )
         return

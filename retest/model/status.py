@@ -169,7 +169,11 @@ def _carried_over(
 def _last_word(decided: Sequence[Decision]) -> Decision | None:
     """Only `reinstate` ends a retirement: a confirmation from another branch puts no text back."""
     keeping = [each for each in decided if each.action not in (Action.WITHDRAW, Action.SUPERSEDE)]
-    return next(reversed(retirements(decided) or _rewound(keeping) or keeping), None) if decided else None
+    return (
+        next(reversed(retirements(decided) or _rewound(keeping) or keeping), None)
+        if decided
+        else None
+    )
 
 
 def _rewound(decided: Sequence[Decision]) -> Sequence[Decision]:

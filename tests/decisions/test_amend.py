@@ -418,3 +418,12 @@ def test_a_new_check_does_not_lapse_on_the_words_that_go(repo):
     repo.commit(HELPER)
     check = {"holds_while": {"file": "**", "lacks": "old_rows", "except": "retest.toml"}}
     assert amend(repo, "h", "The helper new_rows reads rows", check).state.status == "holding"
+
+
+def test_vettings_warnings_are_passed_on(repo):
+    repo.commit(HELPER | {"db.py": "# new_rows reads them\ndef new_rows(): ...\n"})
+    check = ("--holds-while", '{ file = "db.py", matches = "new_rows" }', "-m", "why")
+    assert "Warning: /new_rows/ also matches comments" in repo.retest("amend", "h", *check).words
+    decide(repo, Action.REINSTATE, "h")
+    reply = repo.retest("amend", "h", *check, "--json").json
+    assert reply["warnings"] == reply["draft"]["warnings"] != []

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from retest.cli.decide import print_decided
 from retest.model.errors import RetestError
+from retest.operations.decide import accept, aftermath
 from retest.operations.decide.proposals import pending, propose
 from retest.operations.job import Location
 from tests.decisions.support import LOCALES, clone, id_of, load, logged, read, sweep
@@ -93,3 +95,14 @@ def test_an_irreversible_rule_gets_new_words_that_are_true_and_no_check(repo):
     with pytest.raises(RetestError, match="still be false"):
         proposed(repo, "Never force-push; run `scripts/land.sh`.", None, id)
     assert proposed(repo, text, None, id).trials == ()
+
+
+def test_vettings_warnings_reach_the_agent_and_whoever_accepts(stale, capsys):
+    stale.commit({"count.py": "# eight of them\neight = 8\n"})
+    result = proposed(stale, check={"holds_while": {"file": "count.py", "matches": "eight"}})
+    assert "also matches comments" in result.warnings[0]
+    with load(stale) as project:
+        (state,) = project.states_of([project.find("locales")])
+        decided = accept(project, state, "a reason", result.proposal)
+    print_decided(aftermath(Location(stale.root), decided, ()))
+    assert "Warning: /eight/ also matches" in capsys.readouterr().out

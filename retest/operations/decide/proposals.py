@@ -10,7 +10,7 @@ from retest.model.errors import RetestError, StorageError
 from retest.model.evidence import Outcome
 from retest.model.output import printable
 from retest.model.status import State, Status
-from retest.operations.add.vetting import DraftTest
+from retest.operations.add.vetting import DraftTest, Verdict
 from retest.operations.decide.edits import Edit, diff_of, removal
 from retest.operations.decide.plan import Plan
 from retest.operations.job import Location
@@ -26,6 +26,7 @@ class Proposed(Struct, frozen=True):
     proposal: Proposal
     diff: str  # what accepting it would change
     trials: tuple[DraftTest, ...]  # of the check that it would have; none if it would have none
+    warnings: tuple[str, ...] = ()  # from vetting that check
 
 
 def propose(
@@ -51,16 +52,17 @@ def propose(
         proposal = Proposal(text=text.strip(), check=keys, why=why, basis=_basis(directive))
         if proposal.text:
             plan = Plan(project, state, proposal.text, keys, by_agent=True)
-            trials = _trials_that_hold(plan)
+            verdict = _verdict_that_holds(plan)
             edits: Sequence[Edit] = plan.edits
         else:
             try:
-                edits, trials = edits_for(project, state, proposal), ()
+                edits, verdict = edits_for(project, state, proposal), None
             except RetestError as error:  # its remedy is for a person
                 raise RetestError(f"{error} You can propose new words instead.") from None
         with edit_lock(project.root):
             write_proposals(project.root, read_proposals(project.root) | {directive.id: proposal})
-    return Proposed(directive.id, proposal, diff_of(edits), trials)
+    trials, warnings = (verdict.trials, verdict.warnings) if verdict else ((), ())
+    return Proposed(directive.id, proposal, diff_of(edits), trials, warnings)
 
 
 def pending(project: Project) -> dict[str, Proposal]:
@@ -86,17 +88,20 @@ def edits_for(project: Project, state: State, proposal: Proposal) -> Sequence[Ed
     return removal(project, state.directive).edits
 
 
-def _trials_that_hold(plan: Plan) -> tuple[DraftTest, ...]:
+def _verdict_that_holds(plan: Plan) -> Verdict | None:
+    """None if it would have no check."""
     new = plan.own.new
     for finding in plan.supposed.false_claims(new):
         if plain(finding.claim) in plain(new.rule) or not new.check:
             raise RetestError(f"the line would still be false: {finding.detail}")
-    trials = plan.vetted().trials if new.testable else ()
-    for trial in trials:
+    if not new.testable:
+        return None
+    verdict = plan.vetted()
+    for trial in verdict.trials:
         if trial.seen.outcome is Outcome.LAPSED and not trial.proof:
             remedy = "give a check that holds for the new words"
             raise RetestError(f"its check would say lapsed: {trial.seen.detail}; {remedy}")
-    return trials
+    return verdict
 
 
 def _is_open(state: State) -> bool:
