@@ -12,6 +12,7 @@ HIDDEN = {
     ".env": f"DB_PASS={SECRET}\nAlways use {SECRET} here.\n",
     "web/.env.local": f'{{"key": "{SECRET}"}}',
     ".env.md": f"- Always use `{SECRET}/x.py`.\n",
+    ".env.py": f"def {SECRET}(): ...\nkey = connect('{SECRET}')\n",
     "private/keys": f"key = '{SECRET}'\n",  # which .env.shared links to
 }
 WAYS_IN = [*HIDDEN, ".git/config", ".env.shared", "link", "web/../.env", "alias/.env.local"]
@@ -90,9 +91,37 @@ def test_a_source_is_read_only_once_it_is_trusted(planted):
     assert planted.retest("show", "it", "--json").json["directive"]["source"]["line"] == 2
 
 
+def quoting_probes(path):
+    """Each would quote the secret, if it could read the file."""
+    names = {"names": path, "capture": r"hunt\w+", "are": ["x"]}
+    code = {"code": "connect($A)", "in": path}
+    nested = {"any": [{"exists": "gone"}, {"any": [names, code]}]}
+    return [
+        names,
+        code,
+        nested,
+        {"defines": "key", "in": path},
+        {"defines": "hunter2plante", "in": path},
+    ]
+
+
+@pytest.mark.parametrize("path", [".env.py", ".env*", "link.py"])
+def test_no_probe_of_names_or_code_reads_a_secret(planted, path):
+    (planted.root / "link.py").symlink_to(".env.py")
+    probes = {f"r{n}": {"holds_while": probe} for n, probe in enumerate(quoting_probes(path))}
+    reply = declare(planted, **probes).retest("run", *probes, "--json")
+    assert {each["outcome"] for each in reply.json["evidence"]} == {"inconclusive"}
+    assert SECRET not in reply.words
+
+
 def random_setup(chance):
     def path():
         return chance.choice(WAYS_IN)
+
+    def probe():
+        where = chance.choice([".env.py", "a.py", chance.choice(WAYS_IN + GLOBS)])
+        tasks = [{"task": "make x"}, {"task": "npm run y"}]  # their files may be links
+        return chance.choice([*quoting_probes(where), *tasks])
 
     def entry():
         return chance.choice(
@@ -110,20 +139,23 @@ def random_setup(chance):
         f'[retest]\npolicy = "{path()}"',
         f'[sandbox.own]\ndockerfile = "{path()}"',
     ]
-    entries = (entry_text(f"r{n}", {"rule": f"Rule {n}."} | entry()) for n in range(6))
+    keys = [*(entry() for _ in range(6)), *({"holds_while": probe()} for _ in range(4))]
+    entries = (entry_text(f"r{n}", {"rule": f"Rule {n}."} | each) for n, each in enumerate(keys))
     text = f"- Always read @{path()} and @.env.md\n- Never edit `{path()}`; it is generated.\n"
     names = ["CLAUDE.md", "retest.local.toml", "package.json", "Makefile", "ruff.toml", "a.py"]
     links = {name: path() for name in chance.sample(names, 3)}
     text += (
         "- Always run `make x` and `npm run y`.\n- Use `DB_PASS`. Keep lines under 90 characters."
     )
-    return {"retest.toml": "\n".join([chance.choice(settings), *entries]), "AGENTS.md": text}, links
+    files = {"retest.toml": "\n".join([chance.choice(settings), *entries]), "AGENTS.md": text}
+    typed = entry_text("typed", {"holds_while": probe()}).partition("holds_while = ")[2].strip()
+    return files, links, typed
 
 
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.slow
 def test_no_command_gives_a_secret_away(planted, home, seed):
-    files, links = random_setup(random.Random(seed))
+    files, links, probe = random_setup(random.Random(seed))
     for name, target in links.items():
         (planted.root / name).symlink_to(target)
     planted.commit({name: text.encode() for name, text in files.items()})
@@ -135,11 +167,19 @@ def test_no_command_gives_a_secret_away(planted, home, seed):
     }
     commands = [
         *("sweep", "sweep --json -v", "status --all", "audit --all", "suggest", "census", "trust"),
-        *("run r0 r1 r2 r3 r4 r5", "show r0", "when r1", "confirm r2 -m ok", "withdraw r3 -m ok"),
+        *("run r0 r1 r2 r3 r4 r5 r6 r7 r8 r9", "prove r6 r7 r8 r9"),
+        *("show r0", "when r1", "confirm r2 -m ok", "withdraw r3 -m ok"),
         *("export", "report --personal --format html", "report --format sarif", "tune", "doctor"),
     ]
     for command in commands:
         assert SECRET not in planted.retest(*command.split(), env=in_ci).words, command
+    # With a fault in either file, no draft would be tried.
+    (planted.root / "retest.local.toml").unlink(missing_ok=True)
+    declare(planted, r6={"holds_while": {"exists": "web"}})
+    for command in ("add new --rule Bake. --json", "amend r6 --text Boil. -m ok"):
+        reply = planted.retest(*command.split(), "--holds-while", probe, env=in_ci)
+        assert SECRET not in reply.words, command
+        assert "mend this first" not in reply.words
     stored = [f for top in (home, planted.root / ".retest") for f in top.rglob("*") if f.is_file()]
     assert len(stored) > 3
     assert [file for file in stored if SECRET.encode() in file.read_bytes()] == []
