@@ -164,3 +164,10 @@ def test_the_probes_behind_a_lapse_are_told_of_too(project):
     assert not vetted(project, [gone, {"file": "src/gone.py", "matches": "fetch"}]).refusal
     for path in ("src/typo.py", "src/gone.py/../../../secret"):
         assert "probe 2 of 2" in vetted(project, [gone, {"file": path, "matches": "a="}]).refusal
+
+
+def test_a_draft_may_not_name_a_sandbox_that_there_is_not(project):
+    keys = ("--rule", "Keep it so", "--holds-while", '{ exists = "src" }', "--sandbox", "nope")
+    done = project.retest("add", "r", *keys)
+    assert (done.code, 'no sandbox named "nope"' in done.words) == (2, True)
+    assert not (project.root / "retest.toml").exists()

@@ -176,7 +176,7 @@ class Tools:
             self._ensure_asked_about(looking.show(self._location, id, 0).state.directive)
             done = propose(self._location, id, text, _keys(check) or None, why)
         self._note(Event(Step.PROPOSED, done.id, text or "withdraw it"))
-        return {"id": done.id, "diff": done.diff}
+        return {"id": done.id, "diff": done.diff, "warnings": done.warnings}
 
     def run_rule(self, id: Id) -> Json:
         """Re-test one rule by its stored check, and record the evidence."""

@@ -12,6 +12,8 @@ from retest.checks.hearsay import Hearsay
 from retest.checks.permissions import Permissions
 from retest.checks.runner import Runner, proof_method, usual_method
 from retest.config.editing import entry_text
+from retest.config.entries import section_for
+from retest.config.settings import ensure_known
 from retest.model.directive import Directive
 from retest.model.evidence import Method, Observation, Outcome
 from retest.model.output import masked
@@ -23,6 +25,7 @@ from retest.probes import Probe
 from retest.probes.exists import Exists
 from retest.repo.files import Overlay
 from retest.repo.view import Repo
+from retest.sandbox.profiles import bundled_profiles
 from retest.store.trust import NoTrust
 from retest.system.patterns import search_time
 from retest.system.stamps import now
@@ -89,6 +92,9 @@ def vet(project: Project, draft: Draft, edited: Mapping[str, bytes] = {}) -> Ver
     """Run and prove a draft, with no trust. `edited` has the files that would be saved with it."""
     ensure_harmless(project, draft)
     directive = draft.directive
+    # A check that runs nothing would never open its sandbox, and yet spoil the file.
+    sandboxes = [*bundled_profiles(), *project.config.sandboxes]
+    ensure_known(directive.check.sandbox, sandboxes, (section_for(draft.keys), draft.id))
     if foregone := why_foregone(directive):
         return Verdict(draft, refusal=foregone)
     trials: list[DraftTest] = []
