@@ -78,12 +78,13 @@ def sweep(
                 picks = _plan(project, active, settings, options.seed)
             results = tester.retest(active, picks)
             after = [state for state in project.states() if state.current]
-        tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
+            tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
+            losses = tell_losses(project, all_tested=tested == testable or not _untested(after))
         return SweepResult(
             results=results,
             states=after,
             changes=list(changes(before, after)),
-            losses=tell_losses(project, all_tested=tested == testable or not _untested(after)),
+            losses=losses,
             left_for_later=testable - tested,
             has_rules=bool(before),
             report=report(project) if report else None,

@@ -29,10 +29,10 @@ class Tester:
     """Sandboxes start and end in other threads, while the caller gets on with its own work."""
 
     def __init__(self, project: Project, allowance: Allowance, listener: Listener) -> None:
+        project.ledger.open()  # so that a fault shows before any sandbox starts
         self._project = project
         self._allowance = allowance
         self._listener = listener
-        self._recorder = Recorder(project)
         self._pool = ThreadPoolExecutor(allowance.most_at_once)
         self._runner = Runner(project.repo, project.permissions)
         self._warming: list[Future[Any]] = []
@@ -57,27 +57,28 @@ class Tester:
 
     def retest(self, states: Sequence[State], picks: Sequence[Pick]) -> list[Tested]:
         """The news of these rules' claims, and then the results of the picks, in their order."""
+        recorder = Recorder(self._project)
         news: list[Tested] = []
         with timed(log, "checking the claims"):
-            for evidence in record_claims(self._project, states, self._recorder):
+            for evidence in record_claims(self._project, states, recorder):
                 news.append(evidence)
                 self._listener.result(evidence)
         with timed(log, "waiting for the sandboxes to start"):
             wait(self._warming)
         with timed(log, "testing"):
-            done = self._test(picks)
+            done = self._test(picks, recorder)
         self._closing = self._pool.submit(self._runner.close)
         for left in picks[len(done) :]:
             log.info("left %s for later: the budget or --max is spent", left.directive.id)
         return news + [done[each.directive.id] for each in picks[: len(done)]]
 
-    def _test(self, picks: Sequence[Pick]) -> dict[str, Tested]:
+    def _test(self, picks: Sequence[Pick], recorder: Recorder) -> dict[str, Tested]:
         done: dict[str, Tested] = {}
         untold = deque(each.directive.id for each in picks)
         with closing(run_picks(self._pool, self._runner, picks, self._allowance)) as tests:
             for finished in tests:
                 with self._project.ledger.together():
-                    saved = [_recorded(self._recorder, each) for each in finished]
+                    saved = [_recorded(recorder, each) for each in finished]
                 for result in saved:
                     done[result.directive] = result
                     self._listener.step()
