@@ -1,5 +1,6 @@
 import functools
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,9 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     warm_start.is_enabled = not config.getoption("cold")
+    # A suite that a script started with `&` would hand an ignored Ctrl-C to all that it starts.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_unconfigure():

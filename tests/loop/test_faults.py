@@ -20,14 +20,8 @@ pytestmark = pytest.mark.docker
 
 
 def start_sweep(repo):
-    return subprocess.Popen(
-        [RETEST, "-C", repo.root, "sweep", "--jobs=2"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A suite that a script started with `&` would hand down an ignored Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    command = [RETEST, "-C", repo.root, "sweep", "--jobs=2"]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def processes_with(mark):

@@ -20,6 +20,5 @@ with socket.socket(fileno=int(way_back)) as test, socket.socket() as listener:
     listener.bind(("127.0.0.1", int(port)))
     listener.listen(16)
     socket.send_fds(test, [b"."], [listener.fileno(), os.open("/proc/self/ns/net", os.O_RDONLY)])
-for perhaps_ignored in (signal.SIGPIPE, signal.SIGINT):
-    signal.signal(perhaps_ignored, signal.SIG_DFL)
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would hand that down
 os.execvp(command[0], command)
