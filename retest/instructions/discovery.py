@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.instructions.forms import form_of, scope_of
+from retest.instructions.forms import HOST_HOME, form_of, scope_of
 from retest.repo.copies import Copy, copy_kind
 from retest.repo.files import WorkTree
 from retest.repo.paths import upwards
@@ -20,7 +20,10 @@ MOST_ENTRIES = 20_000
 
 _HOST_FOLDER = re.compile(
     r"(?:^|/)(?:\.(?:claude|cursor|windsurf|devin|cline|kiro|github|gemini)"
-    r"(?:/(?:rules|steering|instructions|memory)(?:/.*)?)?|\.clinerules(?:/.*)?|\.?memory)$"
+    r"(?:/(?:rules|steering|instructions|memory)(?:/.*)?)?|\.clinerules(?:/.*)?|\.?memory"
+    rf"|(?:{HOST_HOME}|\.github)(?:/skills?(?:/[^/]+){{0,2}}"
+    r"|/(?:agents?|droids|chatmodes|commands?|prompts)(?:/.*)?)"
+    rf"|{HOST_HOME}(?:/workflows)?)$"
 )
 
 

@@ -21,10 +21,25 @@ class Form(StrEnum):
     WINDSURF = "windsurf"
     MEMORY_INDEX = "memory_index"
     MEMORY = "memory"
+    SKILL = "skill"
+    SUBAGENT = "subagent"
+    COMMAND = "command"
 
+
+ON_DEMAND = (Form.SKILL, Form.SUBAGENT, Form.COMMAND)
+HOST_HOME = (
+    r"\.(?:agents?|augment|claude|cline|clinerules|codex|continue|cursor|devin|factory|gemini"
+    r"|goose|junie|kilo|kilocode|kiro|opencode|pi|qwen|roo|trae|windsurf)"
+)
+_ENTRY = r"(?:[^/]+/)*(?!(?:README|AGENTS|CLAUDE|GEMINI)\.)[^/]+\.md"
+_IN_A_SKILL = re.compile(rf"(?<![^/])(?:(?:{HOST_HOME}|\.github)/skills?/[^/]+/|SKILL\.md$)")
 
 # Wider than what each host loads, so that a misnamed file is found and can be pointed out.
 _PATTERNS = {
+    Form.SKILL: rf"(?:{HOST_HOME}|\.github)/skills?/(?:[^/]+/){{1,2}}SKILL\.md",
+    Form.SUBAGENT: rf"(?:{HOST_HOME}/(?:agents?|droids)|\.github/(?:agents|chatmodes))/{_ENTRY}",
+    Form.COMMAND: rf"{HOST_HOME}/(?:commands?|prompts|workflows)/{_ENTRY}"
+    r"|\.github/prompts/.+\.prompt\.md",
     Form.CLAUDE_RULE: r"\.claude/rules/.+\.md",
     Form.CURSOR_RULE: r"\.cursor/rules/.+\.mdc?",
     Form.COPILOT: r"\.github/copilot-instructions\.md",
@@ -50,6 +65,14 @@ _ENDINGS = (".md", ".MD", ".mdc", ".txt", "rules")
 def form_of(path: str) -> Form | None:
     found = path.endswith(_ENDINGS) and _ANY_FORM.search(path)
     return Form(found.lastgroup) if found and found.lastgroup else None
+
+
+def is_on_demand(path: str) -> bool:
+    """Whether it is a subagent, a slash command, or part of a skill, wherever a link to it led.
+
+    These load only when they are called for, and are often written for some other project.
+    """
+    return form_of(path) in ON_DEMAND or bool(_IN_A_SKILL.search(path))
 
 
 def scope_of(path: str) -> str:

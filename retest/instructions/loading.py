@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from retest.instructions.discovery import Skipped, discover, walk
-from retest.instructions.forms import TEXT_ENDINGS, form_of
+from retest.instructions.forms import ON_DEMAND, TEXT_ENDINGS, form_of
 from retest.instructions.ids import with_unique_ids
 from retest.instructions.parsed import Parsed
 from retest.instructions.reader import DocumentReader
@@ -48,17 +48,19 @@ def read_instructions(
     )
     found, copies = discover(tree, reader.may_open)
     configured, notes = _configured(tree, settings.sources, reader.may_open)
-    reader.read(found)
+    reader.read(name for name in found if form_of(name) not in ON_DEMAND)
     reader.read(
         name
         for path in (*configured, *typed)
         for name in _files_at(tree.root, path, reader.may_open)
     )
+    standing = with_unique_ids(reader.directives)  # so that no skill's arrival changes an id
+    reader.read(found)
 
     skipped = [copy for copy in copies if copy.path not in reader.names]
     return Instructions(
         documents=tuple(file.document for file in reader.files),
-        directives=with_unique_ids([rule for file in reader.files for rule in file.directives]),
+        directives=(*standing, *with_unique_ids(reader.directives)[len(standing) :]),
         skipped=(*skipped, *(Skipped(path, "excluded") for path in sorted(reader.left_out))),
         untrusted=tuple(reader.untrusted),
         notes=(*notes, *reader.notes, *_language_notes(reader.files)),

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from retest.instructions.forms import Form, form_of
+from retest.instructions.forms import Form, form_of, is_on_demand
 from retest.instructions.front_matter import nested_value
 from retest.model.document import Block, Document, Shape
 
@@ -22,7 +22,7 @@ def is_memory_folder(folder: Path) -> bool:
 def memory_type(document: Document) -> str | None:
     """The `type` of a one-fact file, which the host may have moved under `metadata`."""
     found = nested_value(document.front_matter, "type")
-    return found if found in _TYPES else None
+    return found if found in _TYPES and not is_on_demand(document.path) else None
 
 
 def declares_check(document: Document) -> bool:

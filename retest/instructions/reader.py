@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from retest.instructions.forms import TEXT_ENDINGS, Form, form_of
+from retest.instructions.forms import ON_DEMAND, TEXT_ENDINGS, Form, form_of
 from retest.instructions.front_matter import line_of_lost_check
 from retest.instructions.imports import imported_files, linked_files
 from retest.instructions.memory import index_summary, is_memory_folder
 from retest.instructions.parsed import Parsed, parsed
 from retest.model.config import Problem
+from retest.model.directive import Directive
 from retest.model.document import Document
 from retest.model.errors import CannotTell, Unseen
 from retest.model.units import format_size
@@ -54,6 +55,10 @@ class DocumentReader:
         self.left_out: set[str] = set()
         self.problems: list[Problem] = []
         self.notes: list[str] = []
+
+    @property
+    def directives(self) -> list[Directive]:
+        return [rule for file in self.files for rule in file.directives]
 
     def may_open(self, name: str) -> bool:
         """Whether a file may be read, or a folder listed. If not, it is noted as wanting trust."""
@@ -105,6 +110,8 @@ class DocumentReader:
         return None
 
     def _leads_to(self, name: str, document: Document) -> list[str]:
+        if form_of(name) in ON_DEMAND:
+            return []  # there `@README.md` hands over something to work on
         # Imported code and data cost tokens, but hold no rules.
         files = [file for file in imported_files(document, self._root) if _is_prose(file)]
         if form_of(name) is Form.MEMORY_INDEX:

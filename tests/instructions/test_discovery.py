@@ -36,7 +36,7 @@ HOST_FILES = [
 
 
 def test_every_form_is_found_and_nothing_else(repo):
-    others = ["README.md", "docs/agents.md", "MY_AGENTS.md", ".claude/commands/a.md"]
+    others = ["README.md", "docs/agents.md", "MY_AGENTS.md", ".claude/plans/a.md"]
     repo.write(dict.fromkeys(HOST_FILES + others, RULE))
     assert paths(read(repo)) == HOST_FILES
 

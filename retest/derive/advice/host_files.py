@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.instructions.forms import Form, form_of, scope_of
+from retest.instructions.forms import ON_DEMAND, Form, form_of, scope_of
 from retest.instructions.imports import imported_files
 from retest.instructions.loading import Instructions
 from retest.model.directive import Directive
@@ -59,7 +59,7 @@ class HostFile(Struct, frozen=True):
                 return bool(header.get("inclusion", "always") == "always")
             case Form.COPILOT_RULE:
                 return not {"**", "**/*"}.isdisjoint(self.globs)
-        return self.form is not Form.MEMORY and not self.globs
+        return self.form not in (Form.MEMORY, *ON_DEMAND) and not self.globs
 
 
 class HostFiles:

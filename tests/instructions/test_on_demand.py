@@ -1,0 +1,69 @@
+"""Skills, subagents and slash commands."""
+
+import pytest
+
+from retest.instructions.forms import Form, form_of, is_on_demand
+from tests.instructions.support import paths, read
+
+RULE = "- Never edit the lock file by hand.\n"
+SKILL = ".claude/skills/tidy/SKILL.md"
+
+FORMS = {
+    ".agent/workflows/ship.md": Form.COMMAND,
+    ".agents/skills/tidy/SKILL.md": Form.SKILL,
+    ".claude/agents/team/critic.md": Form.SUBAGENT,
+    ".claude/commands/git/ship.md": Form.COMMAND,
+    ".clinerules/workflows/ship.md": Form.COMMAND,
+    ".cursor/skills/web/tidy/SKILL.md": Form.SKILL,
+    ".github/agents/critic.agent.md": Form.SUBAGENT,
+    ".github/prompts/ship.prompt.md": Form.COMMAND,
+    ".github/skills/tidy/SKILL.md": Form.SKILL,
+    ".opencode/agent/critic.md": Form.SUBAGENT,
+    "web/.codex/skills/tidy/SKILL.md": Form.SKILL,
+}
+OTHERS = [
+    ".claude/commands/README.md",
+    ".claude/skills/tidy/evals/cases/one/SKILL.md",
+    ".claude/skills/tidy/reference.md",
+    ".github/workflows/notes.md",
+    "docs/commands/ship.md",
+    "site/.well-known/skills/tidy/SKILL.md",
+    "skills/for-our-users/SKILL.md",
+]
+
+
+@pytest.mark.parametrize("ignored", ["", ".*/\n", "skills/\nagents/\ncommands/\n"])
+def test_each_is_found_where_hosts_look_even_if_git_ignores_it(repo, ignored):
+    repo.commit(dict.fromkeys([*FORMS, *OTHERS, "web/app.js"], RULE) | {".gitignore": ignored})
+    assert {path: form_of(path) for path in paths(read(repo))} == FORMS
+
+
+def test_what_counts_as_loaded_on_demand():
+    assert all(map(is_on_demand, [*FORMS, "shared/tidy/SKILL.md", ".agents/skills/a/AGENTS.md"]))
+    assert not any(map(is_on_demand, ["AGENTS.md", ".claude/rules/a.md", "skills/AGENTS.md"]))
+
+
+def test_a_skill_that_is_linked_into_several_hosts_is_read_once(repo):
+    repo.write({"shared/tidy/SKILL.md": RULE, ".claude/skills/.keep": "", ".agents/.keep": ""})
+    (repo.root / ".claude/skills/tidy").symlink_to("../../shared/tidy")
+    (repo.root / ".agents/skills").symlink_to("../shared")
+    assert paths(read(repo)) == ["shared/tidy/SKILL.md"]
+
+
+def test_the_arrival_of_a_skill_changes_no_id(repo):
+    repo.write({"web/AGENTS.md": RULE, "CLAUDE.md": "@docs/a.md\n", "docs/a.md": RULE})
+    before = {rule.id: rule.source for rule in read(repo).directives}
+    repo.write({SKILL: RULE + "- Never edit the lock-file by hand.\n"})
+    after = {rule.id: rule.source for rule in read(repo).directives}
+    assert before.items() < after.items()
+    assert len(after) == 4
+
+
+def test_its_header_is_not_that_of_a_memory(repo):
+    repo.write({SKILL: f"---\nname: tidy\ntype: reference\n---\n{RULE}- Always sign commits.\n"})
+    assert len(read(repo).directives) == 2
+
+
+def test_a_file_that_a_command_hands_over_holds_no_rules(repo):
+    repo.write({".claude/commands/proofread.md": "Proofread @README.md\n", "README.md": RULE})
+    assert paths(read(repo)) == [".claude/commands/proofread.md"]
