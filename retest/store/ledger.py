@@ -139,6 +139,15 @@ class Ledger:
             rows = ([json.dumps(msgspec.to_builtins(check))] for check in checks)
             database.executemany("INSERT INTO checks VALUES (?)", rows)
 
+    def told_claims(self) -> set[tuple[str, str]]:
+        return set(self._rows("SELECT file, claim FROM told"))
+
+    def tell_claims(self, claims: Iterable[tuple[str, str]]) -> None:
+        """These take the place of the told ones."""
+        with self.together():
+            self.open().execute("DELETE FROM told")
+            self.open().executemany("INSERT INTO told VALUES (?, ?)", claims)
+
     def lost(self) -> Sighting | None:
         """An earlier ledger of this project, if this one is no copy of it."""
         sighting = self.witness.recall()

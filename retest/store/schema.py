@@ -46,6 +46,7 @@ _SIDE_TABLES = {
     # Records whose place, which `evidence.time` holds, is later than they can have been made.
     "misdated": "id TEXT PRIMARY KEY, made_by INTEGER NOT NULL, UNIQUE (made_by, id)",
     "checks": "known TEXT NOT NULL",  # each that the project has or has lost, as JSON
+    "told": "file TEXT NOT NULL, claim TEXT NOT NULL",  # digests of each that a sweep found false
 }
 
 
