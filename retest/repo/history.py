@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -62,10 +62,11 @@ class GitHistory:
         return path in self._uncommitted and self._last_commit.lacks_content(path)
 
     def said_at(self, commit: str, document: str, words: str) -> bool:
-        """Whether the document, under this name or its usual other one, had the words then."""
+        """Whether the document had the words then, or one from which it may have come."""
         folder, name = posixpath.split(document)
-        names = _USUAL_NAMES if name in _USUAL_NAMES else (name,)
-        paths = tuple(posixpath.join(folder, each) for each in names)
+        paths: tuple[str, ...] = (document,)
+        if name in _USUAL_NAMES:
+            paths = (*(posixpath.join(folder, each) for each in _USUAL_NAMES), *_USUAL_NAMES)
         return not posixpath.isabs(document) and any(words in t for t in self._texts(commit, paths))
 
     def commits_saying(self, words: str) -> list[str]:
@@ -80,6 +81,10 @@ class GitHistory:
         return next(
             (commit for commit, added in reversed(self._additions) if sought in added), None
         )
+
+    def as_written(self, words: str, path: str) -> Iterator[Tree]:
+        """Just this file or folder, at each of the `commits_saying` the words."""
+        return (CommitTree(self._root, each, only=[path]) for each in self.commits_saying(words))
 
     def landmarks(self) -> list[str]:
         """The latest, middle and first commits to add to the instruction files."""

@@ -53,6 +53,9 @@ class CommitTree(Tree):
             if size.isdigit():
                 self._blobs[id] = replies.read(int(size) + 1)[:-1]
 
+    def submodules(self) -> list[str]:
+        return [path for path, entry in self._entries.items() if entry.mode == SUBMODULE]
+
     def lacks_content(self, path: str) -> bool:
         """Whether a file is in the commit, but its content is not in this clone."""
         self.prefetch([path])

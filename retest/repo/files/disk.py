@@ -100,6 +100,9 @@ class WorkTree(ConfinedTree):
         as_staged = self.index.as_staged if self.index else {}
         return content_digest([as_staged.get(path) or self._digest(path) for path in sources])
 
+    def submodules(self) -> list[str]:
+        return sorted(self.index.repositories - self.index.deleted) if self.index else []
+
     def is_edited(self) -> bool:
         return bool(self.index and self.index.is_edited)
 

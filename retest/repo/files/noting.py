@@ -19,6 +19,7 @@ _QUESTIONS: dict[str, Callable[[WorkTree, str], Any]] = {
     "names": lambda tree, folder: sorted(tree.names_in(folder)),
     "find": WorkTree.find,
     "sources": lambda tree, _: tree.sources_digest(),
+    "submodules": lambda tree, _: tree.submodules(),
     "edited": lambda tree, _: tree.is_edited(),
 }
 
@@ -54,6 +55,9 @@ class NotingTree(Tree):
     def grep(self, names: Sequence[str]) -> list[Hit]:
         self._ask("sources")  # far quicker to ask again than the search is
         return self._tree.grep(names)
+
+    def submodules(self) -> list[str]:
+        return list(self._ask("submodules"))
 
     def is_edited(self) -> bool:
         return bool(self._ask("edited"))

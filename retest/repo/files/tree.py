@@ -57,6 +57,10 @@ class Tree(ABC):
         """The lines of source code that hold any of these identifiers."""
         return []
 
+    def submodules(self) -> list[str]:
+        """Those of `files` that are other repositories."""
+        return []
+
     def is_edited(self) -> bool:
         """Whether any tracked file differs from the commit's."""
         return False
