@@ -69,6 +69,22 @@ class OtherTaskRunner(_Facts, frozen=True):
     definition: str  # a pattern, with `{}` for the name
 
 
+class PartPicker(_Facts, frozen=True):
+    """A command that picks parts of a build by name."""
+
+    command: str  # a pattern for its first words
+    flags: dict[str, str] = {}  # a pattern for a flag, and the kind of part that its value names
+    valued: str = ""  # other flags that take a value
+    operands: str | None = None  # how its other words name parts, if they do
+    hands_on: bool = False  # its first operand starts another command, with flags of its own
+
+
+class PartFacts(_Facts, frozen=True):
+    pickers: tuple[PartPicker, ...]  # the first that fits a command reads it
+    provided: dict[str, Words]  # by kind, patterns for what the tool or a usual plugin gives
+    rake_libraries: frozenset[str]  # these define no tasks but the provided ones
+
+
 class Commands(_Facts, frozen=True):
     work_alone: frozenset[str]  # programs that do their job with no arguments
     need_arguments: frozenset[str]  # with none, these print help, wait for input or install
@@ -97,6 +113,7 @@ class Known(_Facts, frozen=True):
     runtimes: dict[str, Runtime]
     task_programs: dict[str, TaskProgram]
     other_task_runners: tuple[OtherTaskRunner, ...]
+    parts: PartFacts
     commands: Commands
     files: ToolingFiles
 

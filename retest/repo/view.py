@@ -9,6 +9,7 @@ from retest.model.errors import CannotTell
 from retest.repo.dependencies import Dependencies
 from retest.repo.files import CommitTree, Tree
 from retest.repo.history import GitHistory
+from retest.repo.parts import Parts
 from retest.repo.paths import Paths
 from retest.repo.symbols import Symbols
 from retest.repo.tasks import Tasks
@@ -34,6 +35,7 @@ class Repo:
         self.history = GitHistory(tree, instruction_files)
         self.paths = Paths(tree, self.history)
         self.tasks = Tasks(self.paths)
+        self.parts = Parts(self.paths)
         self.tooling = Tooling(tree)
         self.symbols = Symbols(tree)
         self._past: dict[str, Repo] = {}

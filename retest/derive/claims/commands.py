@@ -1,4 +1,4 @@
-"""The claims in a command: its folder, its script or target, its files and its program."""
+"""The claims in a command: its script or target, the parts it picks, its files and its program."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
+from retest.derive.claims.parts import is_a_name, part_claim
 from retest.derive.claims.paths import claims_of_path
 from retest.derive.claims.scope import Scope
 from retest.derive.claims.tasks import task_claim, task_names
@@ -16,6 +17,8 @@ from retest.language.shell import Command, Word, read_example
 from retest.language.shell.folders import Folders
 from retest.model.evidence import Outcome
 from retest.probes import Installed, observe_all
+from retest.probes.declares import Declares
+from retest.repo.parts.commands import parts_picked
 from retest.repo.paths import joined
 from retest.repo.tasks.runners import call_in
 
@@ -32,6 +35,7 @@ class _Place:
 
 
 _LOST = _Place(is_lost=True)
+_RUNS_ELSEWHERE = "it runs in a folder that is not here"
 
 
 def command_claims(scope: Scope) -> Iterator[Claim]:
@@ -53,6 +57,7 @@ def command_claims(scope: Scope) -> Iterator[Claim]:
             if not is_name:
                 places = folders.at(command.words[0].start)
                 yield from _call_claims(command, script, places, scope)
+                yield from _part_claims(command, script, places, scope)
                 yield from _path_claims(command, script, places, scope)
 
 
@@ -76,6 +81,12 @@ def _scripts(passage: Passage) -> list[Mention]:
 
 def _mention(word: Word, script: Mention) -> Mention:
     return script.part(word.start, word.end)
+
+
+def _up_to(word: Word, command: Command, script: Mention) -> Mention:
+    """The command as far as the word, or the word alone if it is on a later line."""
+    words = script.part(command.words[0].start, word.end)
+    return _mention(word, script) if "\n" in words.text else words
 
 
 def _line_of(command: Command, script: Mention) -> tuple[int, int]:
@@ -107,11 +118,22 @@ def _call_claims(
     if any(place.line != line for place in places):
         folders += scope.folders
     for name in task_names(call):
-        words = script.part(command.words[0].start, name.end)
-        words = _mention(name, script) if "\n" in words.text else words
+        words = _up_to(name, command, script)
         if _LOST in places:
-            yield Claim(words, call.runner.kind, doubt="it runs in a folder that is not here")
+            yield Claim(words, call.runner.kind, doubt=_RUNS_ELSEWHERE)
         elif claim := task_claim(words, call, name.value, folders, scope.repo, sure=sure):
+            yield claim
+
+
+def _part_claims(
+    command: Command, script: Mention, places: Sequence[_Place], scope: Scope
+) -> Iterator[Claim]:
+    doubt = _RUNS_ELSEWHERE if _LOST in places else None
+    for kind, name, word in parts_picked(command):
+        words = _up_to(word, command, script)
+        if is_a_name(kind, name) and (
+            claim := part_claim(words, Declares(kind, name), scope.repo, doubt)
+        ):
             yield claim
 
 

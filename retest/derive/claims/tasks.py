@@ -1,15 +1,17 @@
 """The claim that a script or target is defined where its command would run."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import doubt_of_command
+from retest.instructions.forms import is_on_demand
 from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.language.shell import Word
 from retest.language.stance import Stance
 from retest.probes import Task
+from retest.repo.copies import is_ours
 from retest.repo.paths import is_outside, joined, upwards
 from retest.repo.tasks.catalogues import Catalogue
 from retest.repo.tasks.runners import MAKE, PACKAGE, Call, TaskRunner
@@ -50,11 +52,22 @@ def task_claim(
     if owner and not sure and not (tried and _was_removed(words, runner, name, tried[0], repo)):
         doubt = doubt or f"{owner} has one"
     doubt = doubt or doubt_of_command(words)
+    if not doubt and (elsewhere := why_it_may_be_elsewhere(words, repo, sure=sure and bool(tried))):
+        had_it = repo.earlier(words.text, lambda then: then.tasks.owner(runner, name))
+        doubt = None if had_it else elsewhere
     files = list(dict.fromkeys(found.files[0] for found in tried))
     missing = f"no {runner.noun} {name} in {' or '.join(files[:3])}" if tried else None
     if missing and not doubt:
-        missing += f"; {owner} has one" if owner else _closest(name, tried[0])
+        missing += f"; {owner} has one" if owner else closest(name, tried[0].names)
     return Claim(words, runner.kind, probes, missing, doubt)
+
+
+def why_it_may_be_elsewhere(words: Mention, repo: Repo, *, sure: bool = False) -> str | None:
+    """For a name that this project never had. `sure`: the text says which folder should have it."""
+    if is_on_demand(words.passage.path):
+        return "this project never had it, and the file may be written for any project"
+    submodule = None if sure else next(filter(is_ours, repo.tree.submodules()), None)
+    return submodule and f"its project may be in the submodule {submodule}"
 
 
 def _was_removed(words: Mention, runner: TaskRunner, name: str, now: Catalogue, repo: Repo) -> bool:
@@ -74,8 +87,8 @@ def _why_no_file(runner: TaskRunner, folder: str, words: Mention, repo: Repo) ->
     return "it may be meant for another project, or be another program"
 
 
-def _closest(name: str, catalogue: Catalogue) -> str:
+def closest(name: str, names: Iterable[str]) -> str:
     from rapidfuzz import fuzz, process
 
-    best = process.extractOne(name, sorted(catalogue.names), scorer=fuzz.ratio, score_cutoff=70)
+    best = process.extractOne(name, sorted(names), scorer=fuzz.ratio, score_cutoff=70)
     return f"; the closest is {best[0]}" if best else ""

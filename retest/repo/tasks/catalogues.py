@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from retest.model.errors import CannotTell
+from retest.repo.code.commentary import without_comments
 from retest.repo.paths import Paths, joined
 from retest.repo.settings_files import read_settings, table_at
 
@@ -24,6 +25,8 @@ class Catalogue:
     names: set[str] = field(default_factory=set)
     patterns: set[str] = field(default_factory=set)
     incomplete: str | None = None  # why there may be more names than these
+    takes_plugins: bool = False  # it loads code from elsewhere, which may define more
+    code: str = ""  # what `code_of` has read
 
     def add(self, *names: str) -> None:
         for name in names:
@@ -38,6 +41,10 @@ class Catalogue:
         if text is None:
             self.incomplete = f"{path} can't be read here"
         return text or ""
+
+    def code_of(self, path: str) -> str:
+        self.code = without_comments(path, self.text_of(path))
+        return self.code
 
     def settings_of(self, path: str) -> dict[str, Any]:
         self.files.append(path)
