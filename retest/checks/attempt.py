@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from retest.checks import aftermath
+from retest.checks import aftermath, outages
 from retest.checks.proof import prove_all
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
@@ -18,7 +18,7 @@ from retest.probes import Probe, Reach, observe_all
 from retest.repo.files import OutOfReach, Overlay, Secret, WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.diagnosis import examined, failure, quoted, spoilt
-from retest.sandbox.protocol import NeedsTrust, Ran, Sandbox, Step
+from retest.sandbox.protocol import NeedsTrust, Outage, Ran, Sandbox, Server, Step
 from retest.sandbox.tripwires import with_tripwires
 from retest.system.patterns import search_time
 
@@ -37,13 +37,17 @@ class Attempt:
         first: str | None = None,
         is_draft: bool = False,
     ) -> None:
-        """`first` is a command to run in every sandbox before anything else."""
+        """`first` is a command to run in every sandbox, as soon as its services are ready."""
         self._repo = repo
         self.timeout = directive.check.seconds
         self._id = directive.id
         self._is_written = not directive.recipe
         self._open_sandbox = open_sandbox
         self._secrets = secrets
+        self._servers = [
+            Server(each.name, each.start, each.ready, self.timeout)
+            for each in directive.check.services
+        ]
         self._first = first
         self._is_draft = is_draft
         self._fetched: Path | None = None
@@ -62,11 +66,12 @@ class Attempt:
             self._step(command, min(self.timeout, limits.get(label, self.timeout)))
             for label, command in commands.items()
         ]
-        trial = self.sandbox.run(steps, self._fetched)
+        trial = self.sandbox.run(steps, self._fetched, self._servers)
         results = [
             self._recorded(label, command, ran, trial.changed if ran is trial.steps[-1] else ())
             for (label, command), ran in zip(commands.items(), trial.steps, strict=False)
         ]
+        self._ensure_served(trial.outage)
         if self._first and (len(results) == 1 or spoilt(results[0])):
             cause = f"{quoted(self._first)} {failure(results[0])}"
             raise CannotTell(f"`lapses_after` failed: {cause}")
@@ -91,7 +96,9 @@ class Attempt:
 
     def _repo_after(self, first: str) -> Repo:
         before, after = (Step(each, self.timeout) for each in (aftermath.BEFORE, aftermath.AFTER))
-        trial = self.sandbox.run([before, self._step(first, self.timeout), after])
+        steps = [before, self._step(first, self.timeout), after]
+        trial = self.sandbox.run(steps, None, self._servers)
+        self._ensure_served(trial.outage)
         if len(trial.steps) > 1:
             ran = self._recorded("lapses_after", first, trial.steps[1], trial.changed)
             if len(trial.steps) == 2 or spoilt(ran):
@@ -118,6 +125,14 @@ class Attempt:
             if ran.exit_code != 0 or ran.hit or spoilt(ran):
                 raise CannotTell(f"`fetch` failed: {quoted(command)} {failure(ran)}")
             yield
+
+    def _ensure_served(self, outage: Outage | None) -> None:
+        """Only a service that failed is put on record."""
+        if outage:
+            server, label = outage.server, f"service {outage.server.name}"
+            start = self._recorded(label, server.start, outage.start)
+            ready = outage.ready and self._recorded(f"{label}: ready", server.ready, outage.ready)
+            raise CannotTell(outages.in_words(replace(outage, start=start, ready=ready)))
 
     def _recorded(self, label: str, command: str, ran: Ran, changed: tuple[str, ...] = ()) -> Ran:
         ran = examined(ran, command, self._secrets)
@@ -152,7 +167,8 @@ class Attempt:
 
     def _run_probe(self, command: str) -> Ran:
         """In a warm sandbox, if there is one and nothing has to run there first."""
-        ran = None if self._first else self.sandbox.run_warm(self._step(command, self.timeout))
+        needs_its_own = self._first or self._servers
+        ran = None if needs_its_own else self.sandbox.run_warm(self._step(command, self.timeout))
         if ran is None:
             return self.run({"probe": command})[0]
         return self._recorded("probe", command, ran)

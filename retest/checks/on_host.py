@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Step, Trial, Unavailable
+from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Server, Step, Trial, Unavailable
 
 MOST_OUTPUT = 16 * 2**20
 # Our end of stdin closes however we die, and the watcher then kills the command's whole group.
@@ -29,7 +29,10 @@ class Host:
         self._root = root
         self._running: set[subprocess.Popen[bytes]] = set()
 
-    def run(self, steps: Sequence[Step], fetched: Path | None = None) -> Trial:
+    def run(
+        self, steps: Sequence[Step], fetched: Path | None = None, servers: Sequence[Server] = ()
+    ) -> Trial:
+        assert not servers  # an entry can't have both
         (step,) = steps  # only experiments have several, and they never run here
         start = time.monotonic()
         with subprocess.Popen(

@@ -94,6 +94,7 @@ class Permissions:
             msgspec.to_builtins(profile),
             outside + secrets,
             self._recipe(profile),
+            *(service.written() for service in check.services),
         ]
         return Request(
             subject=_subject(directive),
@@ -223,4 +224,8 @@ def _commands(directive: Directive) -> dict[str, str]:
     for key in ("fetch", "setup", "obey", "violate", "verify"):
         commands[key] = getattr(check.violation, key, None)
     commands["lapses_after"] = check.lapses_after
-    return {key: command for key, command in commands.items() if command}
+    given = {key: command for key, command in commands.items() if command}
+    for service in check.services if given else ():
+        given[f"service {service.name}"] = service.start
+        given[f"service {service.name}: ready"] = service.ready
+    return given

@@ -129,7 +129,8 @@ class Runner:
         """An image, unlike the mirror, may take minutes to get, for a rule that is never picked."""
         check = directive.check
         probes = directive.testable and any(probe.command for probe in check.leaves)
-        return probes and not check.on_host and self._permissions.sandbox_name(directive) == "host"
+        shares = not (check.on_host or check.services)
+        return probes and shares and self._permissions.sandbox_name(directive) == "host"
 
     def _observe(self, directive: Directive, method: Method, proving: bool) -> Observation | None:
         if not directive.testable:
@@ -180,12 +181,16 @@ class Runner:
         reach = [ON_HOST] if on_host else self._permissions.sandbox_reach(directive, method)
 
         def open_sandbox() -> Sandbox:
+            name = self._permissions.sandbox_name(directive)
+            if check.services and self._permissions.profile(name).network:
+                # `ready`, and then the arms, could be answered by the host's own database.
+                cause = f"the sandbox `{name}` shares the host's network"
+                raise Unavailable(f"services need a loopback of their own, but {cause}")
             if reach and not trusted:
                 refusal = self._permissions.refusal(
                     self._permissions.request(directive), old_commit
                 )
                 raise NeedsTrust(f"the check {' and '.join(reach)}, but {refusal}")
-            name = self._permissions.sandbox_name(directive)
             return self._host if on_host else self._sandbox(name, trusted)
 
         secrets = self._secrets(directive, on_host)

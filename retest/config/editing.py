@@ -11,6 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
 
 from retest.config.entries import read_entry, section_for
+from retest.model.check import Check
 from retest.model.config import SHARED_FILE
 from retest.model.errors import RetestError
 from retest.system.text import decode, encoding_of, write_atomically
@@ -23,6 +24,13 @@ def entry_text(id: str, keys: Mapping[str, Any]) -> str:
     entries = tomlkit.table(is_super_table=True)
     entries[id] = _filled(tomlkit.table(), keys)
     return tomlkit.dumps({section_for(keys): entries})
+
+
+def check_text(check: Check) -> str:
+    """The keys of a check, and then the table of each service that they name."""
+    text = tomlkit.dumps(_filled(tomlkit.table(), check.written()))
+    tables = {each.name: _filled(tomlkit.table(), each.written()) for each in check.services}
+    return f"{text}\n{tomlkit.dumps({'service': tables})}" if tables else text
 
 
 def save_entry(root: Path, id: str, keys: Mapping[str, Any], file: str = SHARED_FILE) -> None:
@@ -40,7 +48,8 @@ def save_entry(root: Path, id: str, keys: Mapping[str, Any], file: str = SHARED_
             _filled(entries[id], keys)
         else:
             entries[id] = _new_entry(document, section, keys)
-        read_entry(id, entries[id].unwrap(), file, section)
+        # Its services may be in the other file, and were looked up when it was drafted.
+        read_entry(id, entries[id].unwrap() | {"services": []}, file, section)
 
 
 def save_settings(root: Path, values: Mapping[str, Any]) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 from msgspec import field
 from msgspec.structs import asdict, replace
 
+from retest.config.services import services_named
 from retest.model.authorship import unedited
-from retest.model.check import Check, Violation, slowness
+from retest.model.check import NO_SERVICES, Check, Services, Violation, slowness
 from retest.model.config import Entry
 from retest.model.directive import Directive, Kind, plain
 from retest.model.tables import Invalid, Keys, Table, as_table, ensure, ensure_filled, read_table
@@ -33,6 +34,7 @@ class _Written(Table, frozen=True, kw_only=True):
     timeout: str = Check().timeout
     sandbox: str | None = None
     on_host: bool = False
+    services: tuple[str, ...] = ()
     by_agent: dict[str, str] = field(default_factory=dict)
 
 
@@ -51,15 +53,21 @@ def section_for(keys: object) -> str:
     return "claim" if isinstance(keys, Mapping) and "text" in keys else "directive"
 
 
-def read_entry(id: str, table: object, declared_in: str, section: str = "directive") -> Entry:
-    """Raises Invalid at the first fault."""
+def read_entry(
+    id: str,
+    table: object,
+    declared_in: str,
+    section: str = "directive",
+    services: Services = NO_SERVICES,
+) -> Entry:
+    """Raises Invalid at the first fault. `services` are those that it may name."""
     at = (section, id)
     if not _ID.fullmatch(id):
         raise Invalid(at, f'"{id[:100]}" can\'t be an id', "use letters, digits, - and _")
     written = _read_keys(table, at)
     if not 0 < written.weight < math.inf:
         raise Invalid((*at, "weight"), f"`weight` is {written.weight:g}", "it must be above 0")
-    check, is_claim = _read_check(written, at), section == "claim"
+    check, is_claim = _read_check(written, services, at), section == "claim"
     if check and written.kind in (Kind.IRREVERSIBLE, Kind.PREFERENCE):
         key = "holds_while" if check.holds_while else "violation"
         cause = f"`{key}` is set, but nothing ever runs for a rule of kind {written.kind}"
@@ -115,12 +123,15 @@ def _read_keys(table: object, at: Keys) -> _Rule:
     return _Rule(rule=keys.pop("text"), **keys)
 
 
-def _read_check(written: _Written, at: Keys) -> Check:
+def _read_check(written: _Written, services: Services, at: Keys) -> Check:
     ensure(_positive_duration, written.timeout, (*at, "timeout"))
     ensure_filled(written.lapses_after, (*at, "lapses_after"))
     if written.on_host and written.holds_while is None:
         cause = "`on_host` is for a predicate; a violation never runs on the host"
         raise Invalid((*at, "on_host"), cause, "remove it")
+    if written.on_host and written.services:
+        cause = "`services` run in a sandbox, which `on_host` leaves"
+        raise Invalid((*at, "services"), cause, "keep one")
     return Check(
         holds_while=read_probes(written.holds_while, (*at, "holds_while")),
         violation=_read_violation(written.violation, (*at, "violation")),
@@ -129,6 +140,7 @@ def _read_check(written: _Written, at: Keys) -> Check:
         timeout=written.timeout,
         sandbox=written.sandbox,
         on_host=written.on_host,
+        services=services_named(written.services, services, (*at, "services")),
     )
 
 

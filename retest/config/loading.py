@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from retest.config.entries import faulty_entry, read_entry
+from retest.config.services import read_service
 from retest.config.settings import (
     LARGEST_CONFIG,
     ensure_dockerfile,
@@ -16,6 +17,7 @@ from retest.config.settings import (
     read_setting,
 )
 from retest.config.toml_file import TomlFile
+from retest.model.check import Service, Services
 from retest.model.config import (
     LOCAL_FILE,
     SHARED_FILE,
@@ -41,7 +43,7 @@ from retest.repo.files import WorkTree
 from retest.sandbox.profiles import bundled_profiles
 from retest.system.text import decode
 
-_SECTIONS = ("retest", "directive", "claim", "sandbox", "audit")
+_SECTIONS = ("retest", "directive", "claim", "sandbox", "service", "audit")
 
 T = TypeVar("T", bound=Table)
 
@@ -56,7 +58,8 @@ def load_config(tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False
     audit = merged.key_by_key(AuditSettings, "audit", merged.audit_setting)
     sandboxes = merged.sandboxes(partial(ensure_dockerfile, tree.root, refusal))
     known = [*bundled_profiles(), *sandboxes]
-    entries = merged.entries(known)
+    services = merged.services()
+    entries = merged.entries(known, services)
     with merged.reporting():
         ensure_known(settings.sandbox, known, ("retest",))
     problems = sorted(merged.problems, key=lambda problem: (problem.path, problem.line or 0))
@@ -64,6 +67,7 @@ def load_config(tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False
         settings=settings,
         audit=audit,
         sandboxes=sandboxes,
+        services=services,
         entries=entries,
         problems=tuple(problems),
     )
@@ -122,20 +126,31 @@ class _MergedFiles:
                 profiles[name] = profile
         return profiles
 
-    def entries(self, sandboxes: list[str]) -> tuple[Entry, ...]:
-        rules, claims = (self._entries_in(section, sandboxes) for section in ("directive", "claim"))
+    def services(self) -> dict[str, Service | None]:
+        tables, unreadable = self.sections["service"], self._unreadable("service")
+        services: dict[str, Service | None] = dict.fromkeys([*tables, *unreadable])
+        for name in tables.keys() - unreadable.keys():
+            with self.reporting():
+                services[name] = read_service(name, tables[name])
+        return services
+
+    def entries(self, sandboxes: list[str], services: Services) -> tuple[Entry, ...]:
+        rules = self._entries_in("directive", sandboxes, services)
+        claims = self._entries_in("claim", sandboxes, services)
         for id in sorted(claims.keys() & rules.keys()):
             del claims[id]
             with self.reporting():
                 raise Invalid(("claim", id), f"a rule has the id {id} too", "rename the claim")
         return (*rules.values(), *claims.values())
 
-    def _entries_in(self, section: str, sandboxes: list[str]) -> dict[str, Entry]:
+    def _entries_in(
+        self, section: str, sandboxes: list[str], services: Services
+    ) -> dict[str, Entry]:
         entries = {}
         for id, table in self.sections[section].items():
             file = self._file_of((section, id))
             try:
-                entries[id] = read_entry(id, table, file.path, section)
+                entries[id] = read_entry(id, table, file.path, section, services)
                 ensure_known(entries[id].directive.check.sandbox, sandboxes, (section, id))
             except Invalid as fault:
                 self.problems.append(self._file_of(fault.keys).problem(fault))

@@ -1,7 +1,7 @@
 """How a rule's condition is tested. Fields are named after their keys in `retest.toml`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -29,6 +29,23 @@ class Violation(Table, frozen=True):
     trials: int = 3
 
 
+class Service(Table, frozen=True):
+    """`[service.NAME]`: a server that runs beside a check's commands, in their sandbox."""
+
+    unwritten = ("name",)
+
+    start: str
+    ready: str
+    name: str = ""
+
+    def written(self) -> dict[str, str]:
+        return {"start": self.start, "ready": self.ready}
+
+
+Services = Mapping[str, Service | None]  # by name; None for one whose table has a fault
+NO_SERVICES: Services = {}
+
+
 class Check(Table, frozen=True):
     """Everything that decides what a test of a rule does. An empty check tests nothing."""
 
@@ -39,6 +56,7 @@ class Check(Table, frozen=True):
     timeout: str = "5m"
     sandbox: str | None = None
     on_host: bool = False
+    services: tuple[Service, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.holds_while or self.violation)
@@ -59,16 +77,21 @@ class Check(Table, frozen=True):
 
     def written(self) -> dict[str, Any]:
         """The keys and values that a user would write for this check."""
-        return self._keys(lambda probe: probe.written())
+        return self._keys(lambda probe: probe.written(), lambda service: service.name)
 
     def fingerprinted(self) -> dict[str, Any]:
-        return self._keys(lambda probe: probe.fingerprinted())
+        """A service counts by what it runs, so that one can be renamed."""
+        return self._keys(lambda probe: probe.fingerprinted(), Service.written)
 
-    def _keys(self, spelt: Callable[["Probe"], Any]) -> dict[str, Any]:
+    def _keys(
+        self, spelt: Callable[["Probe"], Any], spelt_service: Callable[[Service], Any]
+    ) -> dict[str, Any]:
         keys: dict[str, Any] = msgspec.to_builtins(replace(self, holds_while=(), only_if=()))
         for key in ("holds_while", "only_if"):
             if probes := list(map(spelt, getattr(self, key))):
                 keys[key] = probes[0] if len(probes) == 1 else probes
+        if self.services:
+            keys["services"] = list(map(spelt_service, self.services))
         return {key: keys[key] for key in self.__struct_fields__ if key in keys}
 
 

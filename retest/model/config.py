@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from retest.model.check import Service
 from retest.model.directive import Directive
 from retest.model.tables import Table
 
@@ -81,5 +82,6 @@ class Config(Struct, frozen=True, kw_only=True):
     settings: Settings = Settings()
     audit: AuditSettings = AuditSettings()
     sandboxes: dict[str, Profile | None] = {}  # None for one whose table has a fault
+    services: dict[str, Service | None] = {}  # likewise
     entries: tuple[Entry, ...] = ()
     problems: tuple[Problem, ...] = ()

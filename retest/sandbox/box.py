@@ -19,8 +19,8 @@ echo '{FAREWELL}'
 ENTRYPOINT = ("/bin/sh", "-c", _FIRST_PROCESS)
 
 
-class Box(Protocol):
-    """A running ENTRYPOINT. One thread uses it at a time, but any may `stop` it."""
+class Line(Protocol):
+    """The input and output of a shell in a box."""
 
     def send(self, data: bytes) -> None: ...
 
@@ -32,6 +32,13 @@ class Box(Protocol):
 
     def cause_of_end(self) -> Cap | str:
         """The cap that ended the box; else, in words, what would end one without its FAREWELL."""
+
+
+class Box(Line, Protocol):
+    """A running ENTRYPOINT. One thread uses it at a time, but any may `stop` it."""
+
+    def second_shell(self, user: User) -> Line:
+        """Start one, if its plan `serves`. Only a container can have a second user."""
 
     def stop(self) -> None:
         """Begin to end it."""

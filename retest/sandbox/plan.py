@@ -70,6 +70,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     network: bool
     user: User
     limits: Limits
+    serves: bool = False  # it is to hold services
 
     def index_of(self, target: Path) -> int:
         return [layer.target for layer in self.layers].index(target)

@@ -15,7 +15,8 @@ from retest.sandbox.archives import unpack
 from retest.sandbox.box import Backend
 from retest.sandbox.differences import Differences
 from retest.sandbox.plan import FETCHED, Plan, Planner
-from retest.sandbox.protocol import Cap, Ran, Step, Trial, Unavailable
+from retest.sandbox.protocol import Cap, Ran, Server, Step, Trial, Unavailable
+from retest.sandbox.services import Services
 from retest.sandbox.shell import Shell
 from retest.sandbox.stage import Stage, remove_tree
 
@@ -44,17 +45,22 @@ class Pool:
     def unenforced(self) -> tuple[Cap, ...]:
         return self._backend.unenforced
 
-    def run(self, steps: Sequence[Step], fetched: Path | None = None) -> Trial:
-        plan = self._plan
+    def run(
+        self, steps: Sequence[Step], fetched: Path | None = None, servers: Sequence[Server] = ()
+    ) -> Trial:
+        plan = replace(self._plan, serves=bool(servers))
         if fetched:
             plan = _with_fetched(replace(plan, files=plan.files | {FETCHED: fetched}))
-        results = []
         with self._shell(plan) as shell:
-            for step in steps:
-                results.append(ran := shell.run(step))
-                if ran.exit_code != 0 or ran.hit:
-                    break
-            return Trial(tuple(results), shell.changed())
+            if not servers:
+                return _trial(shell, steps)
+            services = Services(shell.box, plan)
+            if outage := services.start(servers):
+                return Trial((), outage=outage)
+            trial = _trial(shell, steps)
+            # Any other cap voids the trial by itself, and may have ended the box.
+            is_void = trial.steps[-1].hit not in (None, Cap.TIME)
+            return trial if is_void else replace(trial, outage=services.outage())
 
     def run_warm(self, step: Step) -> Ran | None:
         if not self._backend.overlays:  # in a copy, a write can't be noticed cheaply
@@ -141,6 +147,15 @@ def failures_in_words() -> Iterator[None]:
         yield
     except (OSError, tarfile.TarError) as error:
         raise Unavailable(f"the sandbox failed: {error}") from error
+
+
+def _trial(shell: Shell, steps: Sequence[Step]) -> Trial:
+    results = []
+    for step in steps:
+        results.append(ran := shell.run(step))
+        if ran.exit_code != 0 or ran.hit:
+            break
+    return Trial(tuple(results), shell.changed())
 
 
 def _with_fetched(plan: Plan) -> Plan:

@@ -53,11 +53,30 @@ class Ran(Struct, frozen=True):
     secrets: tuple[str, ...] = ()  # to mask in whatever is quoted
 
 
+class Server(Struct, frozen=True):
+    """A service to start. Both commands are for `sh -c`, at the project's root."""
+
+    name: str
+    start: str
+    ready: str
+    timeout: float  # for it to become ready
+
+
+class Outage(Struct, frozen=True):
+    """A service that never became ready, or that died."""
+
+    server: Server
+    was_ready: bool
+    start: Ran  # with the end of its log, and no exit code if it is still running
+    ready: Ran | None  # how it was last refused, if it is still running
+
+
 class Trial(Struct, frozen=True):
     """What happened in one fresh sandbox."""
 
     steps: tuple[Ran, ...]  # up to and including the first that failed or hit a cap
     changed: tuple[str, ...] = ()  # project files written or deleted, where that is known
+    outage: Outage | None = None  # if so, the steps mean nothing, or never ran
 
 
 class Sandbox(Protocol):
@@ -69,10 +88,13 @@ class Sandbox(Protocol):
     @property
     def unenforced(self) -> tuple[Cap, ...]: ...
 
-    def run(self, steps: Sequence[Step], fetched: Path | None = None) -> Trial:
+    def run(
+        self, steps: Sequence[Step], fetched: Path | None = None, servers: Sequence[Server] = ()
+    ) -> Trial:
         """Run the steps in order, in one fresh copy-on-write view of the project.
 
-        `fetched`, from `fetch`, is readable at `$RETEST_FETCHED`.
+        `fetched`, from `fetch`, is readable at `$RETEST_FETCHED`. `servers` are started there
+        first, and never as root.
         """
 
     def run_warm(self, step: Step) -> Ran | None:

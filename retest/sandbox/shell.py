@@ -34,12 +34,9 @@ class Shell:
         )
 
     def prepare(self) -> None:
-        variables = self._plan.environment.items()
         script = [
             _FUNCTIONS,
-            # Sent this way, a passed secret shows in neither `ps` nor `docker inspect`.
-            *(f"export {name}={quote(value)}" for name, value in variables),
-            f"cd {quote(str(self._plan.workdir))} || exit; unset OLDPWD",
+            entering(self._plan),
             f"remember_pristine {CHANGES}/*" + ("" if self._overlays else "; _is_copy=yes"),
         ]
         run_own_script(self.box, "\n".join(script))
@@ -47,7 +44,7 @@ class Shell:
             self._sums_at_start = self._sums()
 
     def run(self, step: Step) -> Ran:
-        ran = self._attempt(f"{_in_sh(step.command)} </dev/null; _code=$?", step.timeout)
+        ran = self._attempt(f"{in_sh(step.command)} </dev/null; _code=$?", step.timeout)
         assert ran
         return ran
 
@@ -55,7 +52,7 @@ class Shell:
         """Run a step, unless an earlier one has left a trace here."""
         # As make does, skip an `sh` that would only start a program: it is a third of the cost.
         simple = _SIMPLE.fullmatch(step.command)
-        command = step.command if simple and self._is_program(simple[1]) else _in_sh(step.command)
+        command = step.command if simple and self._is_program(simple[1]) else in_sh(step.command)
         # Its output is opened anew, since Node, for one, can leave that non-blocking for the next.
         command += " </dev/null >/dev/stdout 2>&1"
         script = f'_code=; [ -n "$_left" ] || {{ {command}; _code=$?; }}'
@@ -131,7 +128,14 @@ class Shell:
         return run_own_script(self.box, script).decode(errors="replace")
 
 
-def _in_sh(command: str) -> str:
+def entering(plan: Plan) -> str:
+    """The script that gives a new shell its variables and its folder."""
+    # Sent this way, a passed secret shows in neither `ps` nor `docker inspect`.
+    exports = (f"export {name}={quote(value)}" for name, value in plan.environment.items())
+    return "\n".join([*exports, f"cd {quote(str(plan.workdir))} || exit; unset OLDPWD"])
+
+
+def in_sh(command: str) -> str:
     if "\0" in command:
         raise Unavailable("a command can't contain a NUL character")
     return f"/bin/sh -c {quote(command)} {OWN_SHELL}"

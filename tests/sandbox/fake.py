@@ -22,7 +22,8 @@ class FakeSandbox:
     def __init__(self, root):
         self._root = root
 
-    def run(self, steps, fetched=None):
+    def run(self, steps, fetched=None, servers=()):
+        assert not servers, "a service needs a real sandbox"
         results = []
         with tempfile.TemporaryDirectory() as copy:
             shutil.copytree(self._root, copy, symlinks=True, dirs_exist_ok=True)

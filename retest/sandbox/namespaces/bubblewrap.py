@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from retest.sandbox.accounts import renamed_to_serve
 from retest.sandbox.box import ENTRYPOINT
 from retest.sandbox.namespaces.process import Launcher, Process, program, trouble_with
 from retest.sandbox.plan import CHANGES, Layer, Plan, submounts
@@ -37,7 +38,7 @@ class Bubblewrap(Launcher):
             raise Absent(f"bubblewrap can't run here: {trouble}")
 
     def start(self, plan: Plan) -> Process:
-        scratch = self._stage.folder()
+        plan, scratch = renamed_to_serve(plan, self._stage), self._stage.folder()
         arguments = map(str, self._arguments(plan, scratch))
         return self.launch([*self._bwrap, *arguments, *ENTRYPOINT], plan, scratch)
 
@@ -47,6 +48,7 @@ class Bubblewrap(Launcher):
         )
 
     def _arguments(self, plan: Plan, scratch: Path) -> Iterator[Argument]:
+        yield from ("--uid", str(plan.user.uid), "--gid", str(plan.user.gid))
         if plan.network:
             yield "--share-net"
         for link, target in plan.links.items():

@@ -1,13 +1,13 @@
 """A local process in namespaces of its own, as a `Box`."""
 
 import os
-import select
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
+from retest.sandbox.box import Line
+from retest.sandbox.namespaces.pipes import Pipes, SparePipes
 from retest.sandbox.plan import Limits, Plan, User
 from retest.sandbox.protocol import Absent, Cap
 from retest.sandbox.stage import Stage, remove_tree
@@ -16,28 +16,25 @@ from retest.sandbox.stage import Stage, remove_tree
 _ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
 
 
-class Process:
+class Process(Pipes):
     """With no cgroup to enforce the caps, it is measured as it runs, and stopped once past one."""
 
-    def __init__(self, process: subprocess.Popen[bytes], limits: Limits, scratch: Path) -> None:
+    def __init__(
+        self,
+        process: subprocess.Popen[bytes],
+        limits: Limits,
+        scratch: Path,
+        spare: SparePipes | None,
+    ) -> None:
         assert process.stdin
         assert process.stdout
+        super().__init__(process.stdin, process.stdout)
         self._process = process
-        self._input, self._output = process.stdin, process.stdout
-        self._ready = select.poll()
-        self._ready.register(self._output, select.POLLIN)
+        self._spare = spare
         self._limits = limits
         self._scratch = scratch
         self._free_at_start = shutil.disk_usage(scratch).free
         self._copied = _size(scratch / "copy") if (scratch / "copy").exists() else 0
-
-    def send(self, data: bytes) -> None:
-        with suppress(OSError):  # `receive` will find that it has ended
-            self._input.write(data)
-            self._input.flush()
-
-    def receive(self, timeout: float) -> bytes | None:
-        return os.read(self._output.fileno(), 2**16) if self._ready.poll(timeout * 1000) else None
 
     def overrun(self) -> Cap | None:
         processes = self._processes()
@@ -51,19 +48,19 @@ class Process:
             return Cap.DISK
         return None
 
-    def cause_of_end(self) -> Cap | str:
-        return "it failed to start, or was killed"
+    def second_shell(self, user: User) -> Line:
+        assert self._spare
+        self._spare.start_shell_in(self)
+        return self._spare
 
     def stop(self) -> None:
         self._process.kill()  # and the kernel passes that on to its namespace
 
     def remove(self) -> None:
         self.stop()
-        with suppress(OSError):
-            self._input.close()
-        while self.receive(10):  # the output ends when the last process has
-            pass
-        self._output.close()
+        self.close()
+        if self._spare:
+            self._spare.close()
         self._process.wait()
         remove_tree(self._scratch)
 
@@ -95,18 +92,26 @@ class Launcher:
         self._parent.shutdown()
 
     def launch(self, command: list[str], plan: Plan, scratch: Path) -> Process:
+        spare = SparePipes() if plan.serves else None
+        inherited = spare.far_ends if spare else ()
+
         def fork() -> subprocess.Popen[bytes]:
             return subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
+                pass_fds=inherited,
                 cwd="/",
                 env=_ENVIRONMENT,
                 start_new_session=True,  # no terminal to type into, and Ctrl-C is ours to handle
             )
 
-        return Process(self._parent.submit(fork).result(), plan.limits, scratch)
+        try:
+            return Process(self._parent.submit(fork).result(), plan.limits, scratch, spare)
+        finally:
+            for end in inherited:
+                os.close(end)
 
 
 def program(name: str, package: str) -> str:

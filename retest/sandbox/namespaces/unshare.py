@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from retest.sandbox.accounts import renamed_to_serve
 from retest.sandbox.box import ENTRYPOINT
 from retest.sandbox.namespaces.process import Launcher, Process, program, trouble_with
 from retest.sandbox.plan import CHANGES, Layer, Plan, submounts
@@ -35,7 +36,7 @@ class Unshare(Launcher):
             self.unenforced += (Cap.DISK,)
 
     def start(self, plan: Plan) -> Process:
-        scratch = self._stage.folder()
+        plan, scratch = renamed_to_serve(plan, self._stage), self._stage.folder()
         orders = {
             "scratch": str(scratch),
             "size": plan.limits.disk if self._caps_disk else None,
