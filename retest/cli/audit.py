@@ -1,20 +1,20 @@
 """`retest audit`."""
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from retest.cli.findings import print_findings
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_notes
-from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, shortened, width
+from retest.cli.terminal import dim, paragraph, print_json, say
 from retest.model.finding import Finding, Result
-from retest.model.output import masked, printable
 from retest.model.units import counted
 from retest.operations import audit as auditing
 from retest.operations.audit import AuditResult
-from retest.reports.objects import input_object
+from retest.reports.objects import finding_object, input_object
+from retest.reports.since import since_in_words, since_object
 
 _SILENCED = "silenced"
 _HEADINGS = (Result.FALSE, Result.EXPIRED, Result.ADVICE, Result.UNKNOWN, _SILENCED)
@@ -23,9 +23,10 @@ _LISTED_ON_REQUEST = (Result.UNKNOWN, _SILENCED)
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Also list unknown and silenced findings.")
+@click.option("--since", metavar="REF", help="List only what became false since HEAD left REF.")
 @source_option
 @json_option
-def audit(everything: bool, sources: tuple[Path, ...], as_json: bool) -> None:
+def audit(everything: bool, since: str | None, sources: tuple[Path, ...], as_json: bool) -> None:
     """Check the claims in instruction files: paths, links, scripts, targets and versions.
 
     Exits 1 if a claim is false or expired, and 2 if retest.toml has a fault. Nothing in those
@@ -35,32 +36,24 @@ def audit(everything: bool, sources: tuple[Path, ...], as_json: bool) -> None:
     Examples:
       retest audit
       retest audit --all --source ~/notes/memory
+      retest audit --since origin/main
       retest audit --json
     """
-    done = auditing.audit(here(sources), Printer())
+    done = auditing.audit(here(sources), Printer(), since)
     if as_json:
         print_json(_audit_object(done))
     else:
         for heading in _HEADINGS:
-            if everything or heading not in _LISTED_ON_REQUEST:
-                _print_group(heading, [each for each in done.findings if _heading(each) == heading])
+            group = [each for each in done.listed if _heading(each) == heading]
+            if group and (everything or heading not in _LISTED_ON_REQUEST):
+                print_findings(heading, heading.capitalize(), group)
+                say()
         _print_summary(done, everything)
     raise SystemExit(done.exit_code)
 
 
 def _heading(finding: Finding) -> str:
     return _SILENCED if finding.silenced else finding.result
-
-
-def _print_group(heading: str, findings: Sequence[Finding]) -> None:
-    if not findings:
-        return
-    say(coloured(heading, f"{heading.capitalize()} ({len(findings):,})"))
-    for finding in findings:
-        place = f"  {finding.path}:{finding.line}  "
-        say(place, bold(shortened(masked(finding.claim), max(width() - len(place), 30))))
-        paragraph(masked(finding.silenced or finding.detail), indent=6)
-    say()
 
 
 def _print_summary(done: AuditResult, everything: bool) -> None:
@@ -72,38 +65,30 @@ def _print_summary(done: AuditResult, everything: bool) -> None:
         paragraph(f"{checked}: {results}." if results else f"{checked}.")
     elif not problems:
         paragraph("No instruction files were found: no AGENTS.md, CLAUDE.md or the like.")
+    if done.since:
+        paragraph(since_in_words(done.since))
     if problems:
         paragraph(f"Some input was left out: see the {counted(len(problems), 'error')} above.")
     print_notes(done.unread)
-    if not everything and any(_heading(each) in _LISTED_ON_REQUEST for each in findings):
+    if not everything and any(_heading(each) in _LISTED_ON_REQUEST for each in done.listed):
         paragraph(dim("`retest audit --all` also lists the unknown and the silenced."))
-    if any(finding.fails for finding in findings):
+    if any(finding.fails for finding in done.listed):
         how = "an [[audit.silence]] table with its `claim` and a `reason`"
         paragraph(dim(f"If a finding is wrong, add to retest.toml {how}."))
 
 
 def _audit_object(done: AuditResult) -> dict[str, object]:
-    listed = [finding for finding in done.findings if finding.result is not Result.TRUE]
+    listed = [finding for finding in done.listed if finding.result is not Result.TRUE]
     counts = Counter(map(_heading, done.findings))
     return {
-        "findings": [_finding_object(each) for each in listed if not each.silenced],
+        "findings": [finding_object(each) for each in listed if not each.silenced],
         "silenced": [
-            _finding_object(each) | {"reason": each.silenced} for each in listed if each.silenced
+            finding_object(each) | {"reason": each.silenced} for each in listed if each.silenced
         ],
         "counts": {
             "files": done.files,
             **{str(heading): counts[heading] for heading in (Result.TRUE, *_HEADINGS)},
         },
+        "since": since_object(done.since),
         **input_object(done.unread),
-    }
-
-
-def _finding_object(finding: Finding) -> dict[str, object]:
-    return {
-        "path": printable(finding.path),
-        "line": finding.line,
-        "claim": masked(finding.claim),
-        "kind": finding.kind,
-        "result": finding.result,
-        "detail": masked(finding.detail),
     }

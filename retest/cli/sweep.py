@@ -1,18 +1,24 @@
 """`retest sweep`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from retest.cli.findings import print_findings
 from retest.cli.options import Duration, here, json_option, source_option
 from retest.cli.results import Printer, print_losses, print_notes, print_result, tally_results
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, table
+from retest.model.finding import Finding, Result
 from retest.model.status import Status
 from retest.model.units import counted, format_duration
 from retest.operations import sweep as sweeping
 from retest.operations.project import Project
+from retest.operations.since import Since
+from retest.operations.since.rules import Age
 from retest.operations.sweep import DryRunResult, SweepOptions, SweepResult
-from retest.reports.objects import input_object, losses_object, results_object
+from retest.reports.objects import finding_object, input_object, losses_object, results_object
+from retest.reports.since import since_in_words, since_object
 from retest.reports.wording import tally
 from retest.system.actions import in_actions
 
@@ -31,8 +37,10 @@ _NO_RULE = "No rule was found, so nothing was tested."
     metavar="N",
     help="Tests to run at once. Without it, sandboxed predicates use every core.",
 )
+@click.option("--audit", is_flag=True, help="Also exit 1 for a false claim outside any rule.")
+@click.option("--since", metavar="REF", help="Fail only on what broke since HEAD left REF.")
 @click.option("--dry-run", is_flag=True, help="Print the order and its reasons; run nothing.")
-@click.option("--quiet", is_flag=True, help="Print only the rules whose status changed.")
+@click.option("--quiet", is_flag=True, help="Print only changes of status, and new false claims.")
 @source_option
 @json_option
 def sweep(
@@ -42,12 +50,14 @@ def sweep(
     most: int | None,
     seed: int | None,
     jobs: int | None,
+    audit: bool,
+    since: str | None,
     dry_run: bool,
     quiet: bool,
     sources: tuple[Path, ...],
     as_json: bool,
 ) -> None:
-    """Re-test the rules that a policy picks, within a budget.
+    """Re-test the rules that a policy picks, within a budget, and show every false claim.
 
     Exits 1 if a rule needs review, 2 for bad usage or configuration, and 3 if a rule is
     inconclusive, no rule was found, or evidence could not be saved.
@@ -55,28 +65,37 @@ def sweep(
     \b
     Examples:
       retest sweep
-      retest sweep --budget 10m --quiet
+      retest sweep --audit --budget 10m --quiet
+      retest sweep --audit --since origin/main
       retest sweep --policy epsilon-greedy --epsilon 0.2 --seed 1 --dry-run
     """
     options = SweepOptions(
-        policy=_policy(policy), epsilon=epsilon, budget=budget, most=most, seed=seed, jobs=jobs
+        policy=_policy(policy),
+        epsilon=epsilon,
+        budget=budget,
+        most=most,
+        seed=seed,
+        jobs=jobs,
+        audit=audit,
+        since=since,
     )
     if dry_run:
         planned = sweeping.dry_run(here(sources), options, Printer())
         _print_plan(planned, as_json)
         raise SystemExit(planned.exit_code)
 
-    show = None if as_json or quiet else print_result
+    show = None if as_json or quiet or since else print_result
     with Printer(None if quiet else "Testing", show) as printer:
         done = sweeping.sweep(here(sources), options, printer, _publish if in_actions() else None)
     if as_json:
-        listed = results_object(done.unread, done.results, done.states)
-        print_json(listed | losses_object(done.losses) | {"left_for_later": done.left_for_later})
+        print_json(_sweep_object(done))
+    elif done.since:
+        _print_broken(done, done.since, quiet)
     elif quiet:
         _print_changes(done)
         print_losses(done.losses.news)
     else:
-        _print_summary(done)
+        _print_summary(done, audit)
         print_losses(done.losses)
     if done.report:
         click.echo(done.report, nl=False, err=as_json)
@@ -88,10 +107,20 @@ def _policy(typed: str | None) -> str | None:
     return str(Path(typed).resolve()) if typed and Path(typed).is_file() else typed
 
 
-def _publish(project: Project) -> str:
+def _publish(project: Project, since: Since | None) -> str:
     from retest.reports.actions import publish  # slow to import
 
-    return publish(project)
+    return publish(project, since)
+
+
+def _sweep_object(done: SweepResult) -> dict[str, object]:
+    return {
+        **results_object(done.unread, done.results, done.states),
+        **losses_object(done.losses),
+        "left_for_later": done.left_for_later,
+        "false_claims": list(map(finding_object, done.false_claims.all)),
+        "since": since_object(done.since),
+    }
 
 
 def _print_plan(planned: DryRunResult, as_json: bool) -> None:
@@ -117,17 +146,48 @@ def _print_changes(done: SweepResult) -> None:
     for change in done.changes:
         state = change.state
         say(state.directive.id, f": {change.was} -> ", coloured(state.status))
-        if state.detail and state.status is not Status.HOLDING:
-            paragraph(state.detail, indent=4)
+        for detail in change.details if state.status is not Status.HOLDING else ():
+            paragraph(detail, indent=4)
+    _print_loose(done.untold_claims, "New false claims outside rules")
 
 
-def _print_summary(done: SweepResult) -> None:
-    states = done.states
+def _print_loose(findings: Sequence[Finding], heading: str = "False claims outside rules") -> None:
+    print_findings(Result.FALSE, heading, findings)
+
+
+def _print_broken(done: SweepResult, since: Since, quiet: bool) -> None:
+    for trouble in (*since.aged(Age.NEW), *since.aged(Age.UNTOLD)):
+        directive = trouble.state.directive
+        status = since.statuses[directive.id]
+        place = dim(f"  ({directive.source or directive.declared_in})")
+        say(coloured(status, f"{status.label}: "), directive.id, place)
+        for detail in trouble.details:
+            paragraph(detail, indent=4)
+    _print_loose(done.false_claims.loose)
+    if not done.has_rules:
+        say(_NO_RULE, err=quiet)
+    if not quiet:
+        _print_extent(done)
+        paragraph(since_in_words(since))
+        print_notes(done.unread)
+    print_losses(done.losses.news if quiet else done.losses)
+
+
+def _print_extent(done: SweepResult) -> None:
     if done.results:
-        say()
         paragraph(f"This sweep: {tally_results(done.results)}.")
     if done.left_for_later:
         paragraph(f"{counted(done.left_for_later, 'rule')} left for a later sweep.")
+
+
+def _print_summary(done: SweepResult, audit: bool) -> None:
+    states, loose = done.states, done.false_claims.loose
+    if done.results:
+        say()
+    if loose:
+        _print_loose(loose)
+        say()
+    _print_extent(done)
     if not states:
         paragraph(_NO_RULE)
     else:
@@ -137,4 +197,6 @@ def _print_summary(done: SweepResult) -> None:
             paragraph(f"{state.directive.id}: {state.directive.trouble}")
     if any(state.status is Status.NEEDS_REVIEW for state in states):
         paragraph(dim("`retest show ID` tells a rule's story; `retest review` takes decisions."))
+    if loose and not audit:
+        paragraph(dim("A false claim outside a rule fails a sweep only with --audit."))
     print_notes(done.unread)

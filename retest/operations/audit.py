@@ -11,6 +11,8 @@ from retest.model.errors import CannotTell
 from retest.model.finding import Finding, Result
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
+from retest.operations.since import Since, compare
+from retest.operations.since.base import Base
 from retest.system.timing import timed
 
 _CONFIG_FILES = (LOCAL_FILE, SHARED_FILE)
@@ -21,17 +23,26 @@ log = logging.getLogger(__name__)
 class AuditResult(JobResult, frozen=True, kw_only=True):
     findings: list[Finding]
     files: int
+    since: Since | None = None
+
+    @property
+    def listed(self) -> list[Finding]:
+        return self.since.findings if self.since else self.findings
 
 
-def audit(location: Location, listener: Listener = NOBODY) -> AuditResult:
+def audit(location: Location, listener: Listener = NOBODY, since: str | None = None) -> AuditResult:
+    """With `since`, a ref, only the claims that have become false since then can fail it."""
     with location.read(listener) as project, timed(log, "auditing"):
+        change = None if since is None else compare(Base(project, since))
         findings = audit_project(project)
+        fails = any(each.fails for each in (change.findings if change else findings))
         faulty = project.config.problems or project.rulebook.problems
         return AuditResult(
             findings=findings,
             files=len(project.rulebook.documents),
+            since=change,
             unread=Unread.of(project),
-            exit_code=2 if faulty else 1 if any(each.fails for each in findings) else 0,
+            exit_code=2 if faulty else 1 if fails else 0,
         )
 
 

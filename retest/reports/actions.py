@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retest.model.directive import Span
 from retest.operations.project import Project
+from retest.operations.since import Since
 from retest.reports.contents import Report, gather
 from retest.reports.flags import Cause, flags
 from retest.reports.markdown import markdown_report
@@ -16,9 +17,9 @@ MOST_A_LEVEL = 10  # GitHub drops a step's further annotations without a word
 LARGEST_SUMMARY = 1_000_000  # bytes; past 1 MiB it drops the whole summary
 
 
-def publish(project: Project) -> str:
+def publish(project: Project, since: Since | None = None) -> str:
     """Append to the step's summary, and return the lines that annotate it when printed."""
-    report = gather(project, most_dated=0)
+    report = gather(project, most_dated=0, since=since)
     lines = list(_annotations(report))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
@@ -45,12 +46,11 @@ def _annotations(report: Report) -> Iterator[str]:
         levels["error"].append(("retest could not use this", message, place))
     for flag in flags(report):
         level = "notice" if flag.cause is Cause.INCONCLUSIVE else "warning"
-        title = f"{flag.state.directive.id}: {flag.state.status.label}"
-        levels[level].append((title, flag.message, flag.place))
+        levels[level].append((flag.title, flag.message, flag.place))
 
     for level, notes in levels.items():
         if len(notes) > MOST_A_LEVEL:
-            more = f"{len(notes) - MOST_A_LEVEL + 1:,} more are in the summary, or: retest status"
+            more = f"{len(notes) - MOST_A_LEVEL + 1:,} more are in the summary, or: retest report"
             notes[MOST_A_LEVEL - 1 :] = [("retest", more, None)]
         for title, message, span in notes:
             yield workflow_command(level, message, **_place(span, prefix), title=title)

@@ -4,17 +4,24 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from retest.model.config import LOCAL_FILE, Problem
+from retest.model.finding import Finding
+from retest.model.output import masked
 from retest.model.status import State, Status
 from retest.model.units import counted
 from retest.operations.census import MOST_DATED, Census, take_census
+from retest.operations.false_claims import false_claims
 from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
 from retest.operations.project import Project
+from retest.operations.since import Since
 from retest.reports.wording import DISPLAY_ORDER, how_many
 from retest.system.git import head
 from retest.system.stamps import now
+
+_OTHERS = ("other claim is", "other claims are")
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -22,10 +29,14 @@ class Report(Struct, frozen=True, kw_only=True):
     time: datetime
     commit: str | None
     states: list[State]  # in the order in which they want attention
+    false_claims: list[Finding]  # those that none of `states` shows, with secrets masked
+    since: Since | None  # if given, the report has only what that change broke
     census: Census
     problems: list[Problem]
     personal: set[str]  # the ids of the personal rules among `states`
     left_out: int  # personal rules that are not
+    personal_claims: int  # false claims in personal files, listed or not
+    shows_personal: bool
     late: Overdue | None
     losses: Losses
 
@@ -34,8 +45,16 @@ class Report(Struct, frozen=True, kw_only=True):
 
     @property
     def headline(self) -> str:
+        if not self.false_claims:
+            return self._of_rules
+        if self.having(Status.NEEDS_REVIEW) or self.having(Status.INCONCLUSIVE):
+            return f"{self._of_rules}, and {counted(len(self.false_claims), *_OTHERS)} false"
+        return f"{counted(len(self.false_claims), 'claim is', 'claims are')} false"
+
+    @property
+    def _of_rules(self) -> str:
         if not self.states:
-            return "No rules to report"
+            return "This change made nothing false" if self.since else "No rules to report"
         if waiting := self.having(Status.NEEDS_REVIEW):
             is_mixed = len({state.directive.noun for state in self.states}) > 1
             some = how_many(waiting) if is_mixed else f"{len(waiting):,} of {how_many(self.states)}"
@@ -47,13 +66,14 @@ class Report(Struct, frozen=True, kw_only=True):
 
     @property
     def personal_notice(self) -> str | None:
-        if self.personal:
-            rules = counted(len(self.personal), "personal rule")
-            return f"This report includes {rules}, from files that the repository does not share."
-        if self.left_out:
-            rules = counted(self.left_out, "personal rule is", "personal rules are")
-            return f"{rules} left out; `retest report --personal` includes them."
-        return None
+        rules, claims = len(self.personal) or self.left_out, self.personal_claims
+        counts = ((rules, "personal rule"), (claims, "personal false claim"))
+        if not (some := " and ".join(counted(count, noun) for count, noun in counts if count)):
+            return None
+        if self.shows_personal:
+            return f"This report includes {some}, from files that the repository does not share."
+        verb = "is" if rules + claims == 1 else "are"
+        return f"{some} {verb} left out; `retest report --personal` includes them."
 
     @property
     def stale_notice(self) -> str | None:
@@ -81,9 +101,21 @@ class Report(Struct, frozen=True, kw_only=True):
         return notes
 
 
-def gather(project: Project, *, personal: bool = False, most_dated: int = MOST_DATED) -> Report:
+def gather(
+    project: Project,
+    *,
+    personal: bool = False,
+    most_dated: int = MOST_DATED,
+    since: Since | None = None,
+) -> Report:
     """The current rules. A report travels, so personal ones are left out unless asked for."""
     states = [state for state in project.states() if state.current]
+    late = overdue(project.ledger, states, now())
+    loose = false_claims(project, states, since.findings if since else None).loose
+    private_files = _personal_paths(project, {finding.path for finding in loose})
+    if since:
+        broken = since.statuses
+        states = [state for state in states if state.directive.id in broken]
     private = _personal_rules(project, states)
     shown = [state for state in states if personal or state.directive.id not in private]
     hidden = set() if personal else _personal_paths(project, {p.path for p in project.problems})
@@ -95,11 +127,19 @@ def gather(project: Project, *, personal: bool = False, most_dated: int = MOST_D
         time=now(),
         commit=head(project.root),
         states=shown,
+        false_claims=[
+            replace(each, claim=masked(each.claim), detail=masked(each.detail))
+            for each in loose
+            if personal or each.path not in private_files
+        ],
+        since=since,
         census=census,
         problems=[problem for problem in project.problems if problem.path not in hidden],
         personal=private if personal else set(),
         left_out=len(states) - len(shown),
-        late=overdue(project.ledger, states, now()),
+        personal_claims=sum(each.path in private_files for each in loose),
+        shows_personal=personal,
+        late=late,
         losses=find_losses(project),
     )
 

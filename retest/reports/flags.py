@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from retest.config.toml_file import TomlFile
 from retest.model.directive import Directive, Span
+from retest.model.finding import Finding
 from retest.model.status import State, Status
 from retest.model.tables import Invalid
 from retest.operations.project import Project
@@ -16,12 +17,18 @@ from retest.system.text import decode
 
 
 class Cause(StrEnum):
-    """Why a rule is flagged. These are SARIF's rule ids, so they never change."""
+    """Why a rule or a line is flagged. These are SARIF's rule ids, so they never change."""
 
     LAPSED = "lapsed"
     FALSE_CLAIM = "false-claim"
     STILL_PRESENT = "withdrawn-but-present"
     INCONCLUSIVE = "inconclusive"
+
+
+MEND_OR_SILENCE = (
+    "Correct the line. If the finding is wrong, add to retest.toml an `[[audit.silence]]` table "
+    "with its `claim` and a `reason`."
+)
 
 
 class Remedy(Struct, frozen=True):
@@ -30,28 +37,39 @@ class Remedy(Struct, frozen=True):
 
 
 class Flag(Struct, frozen=True):
-    state: State
     cause: Cause
     place: Span | None
-
-    @property
-    def message(self) -> str:
-        directive = self.state.directive
-        lines = [f"{directive.noun.capitalize()}: {' '.join(directive.wording.split())}"]
-        lines.append(f"Seen: {self.state.detail}")
-        if supplied := authorship(self.state):
-            lines.append(f"Note: {supplied}")
-        lines += (f"{each.purpose}: {each.command}" for each in remedies(self.state))
-        return "\n".join(lines)
+    title: str
+    message: str
+    directive: str | None = None  # None for a false claim outside any rule
 
 
 def flags(report: Report) -> list[Flag]:
     locate = _Locator(report.project)
-    return [
-        Flag(state, cause, locate(state.directive))
+    of_rules = [
+        _of_rule(state, cause, locate(state.directive))
         for state in report.states
         if (cause := cause_of(state))
     ]
+    return [*of_rules, *map(_of_claim, report.false_claims)]
+
+
+def _of_rule(state: State, cause: Cause, place: Span | None) -> Flag:
+    directive = state.directive
+    seen = (state.detail, *(lapse.evidence.detail for lapse in state.lapses if not lapse.answered))
+    lines = [f"{directive.noun.capitalize()}: {' '.join(directive.wording.split())}"]
+    lines += (f"Seen: {detail}" for detail in dict.fromkeys(seen))
+    if supplied := authorship(state):
+        lines.append(f"Note: {supplied}")
+    lines += (f"{each.purpose}: {each.command}" for each in remedies(state))
+    title = f"{directive.id}: {state.status.label}"
+    return Flag(cause, place, title, "\n".join(lines), directive.id)
+
+
+def _of_claim(finding: Finding) -> Flag:
+    place = Span(finding.path, finding.line, finding.line)
+    message = f"Claim: {finding.claim}\nSeen: {finding.detail}\n{MEND_OR_SILENCE}"
+    return Flag(Cause.FALSE_CLAIM, place, f"{finding.result} claim", message)
 
 
 def cause_of(state: State) -> Cause | None:

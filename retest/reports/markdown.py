@@ -7,9 +7,10 @@ from retest.model.evidence import Run
 from retest.model.output import printable
 from retest.model.status import State, Status
 from retest.reports.contents import Report
-from retest.reports.flags import remedies
+from retest.reports.flags import MEND_OR_SILENCE, remedies
 from retest.reports.key_evidence import DISPUTE, ending, last_lines, telling_records, telling_runs
 from retest.reports.prose import pieces
+from retest.reports.since import since_in_words
 from retest.reports.wording import DISPLAY_ORDER, authorship, meaning, provenance, tally
 
 OUTPUT_LINES = 12
@@ -72,15 +73,18 @@ def _blocks(report: Report) -> Iterator[str]:
     commit = f" at {_code(report.commit[:8])}" if report.commit else ""
     yield f"# {report.headline}\n\n"
     yield f"{_code(report.project.root.name or '/')}{commit}, {report.time:%Y-%m-%d %H:%M} UTC. "
-    yield f"{tally(report.states)}.\n\n"
+    yield inline(since_in_words(report.since)) if report.since else f"{tally(report.states)}."
+    yield "\n\n"
     yield from (f"> {note}\n\n" for note in (report.personal_notice, report.stale_notice) if note)
     if report.problems:
         yield "## Input that could not be used\n\n"
         yield from (f"- {inline(str(problem))}\n" for problem in report.problems)
         yield "\n"
-    for status in _IN_FULL:
-        yield from _group(report, status)
-    yield from _census(report)
+    yield from _group(report, Status.NEEDS_REVIEW)
+    yield from _false_claims(report)
+    yield from _group(report, Status.INCONCLUSIVE)
+    if not report.since:
+        yield from _census(report)
     for status in DISPLAY_ORDER:
         if status not in _IN_FULL:
             yield from _group(report, status)
@@ -110,6 +114,15 @@ def _group(report: Report, status: Status) -> Iterator[str]:
             yield f"- {inline(rule.wording)} ({', '.join([_code(rule.id), *facts])})\n"
     if status not in _IN_FULL:
         yield "\n"
+
+
+def _false_claims(report: Report) -> Iterator[str]:
+    if report.false_claims:
+        yield f"## False claims ({len(report.false_claims):,})\n\n"
+        for finding in report.false_claims:
+            place = _code(f"{finding.path}:{finding.line}")
+            yield f"- {place}, {_code(finding.claim)}: {inline(finding.detail)}\n"
+        yield f"\n{inline(MEND_OR_SILENCE)}\n\n"
 
 
 def _story(state: State, facts: str) -> Iterator[str]:

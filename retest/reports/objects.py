@@ -7,6 +7,8 @@ import msgspec
 
 from retest.model.decision import Decision
 from retest.model.evidence import Evidence, Tested
+from retest.model.finding import Finding
+from retest.model.output import masked, printable
 from retest.model.status import State
 from retest.operations.job import Unread
 from retest.operations.losses import Losses
@@ -48,6 +50,17 @@ def directive_object(state: State) -> Json:
 def evidence_object(evidence: Evidence) -> Json:
     fields: Json = msgspec.to_builtins(evidence)
     return fields
+
+
+def finding_object(finding: Finding) -> Json:
+    return {
+        "path": printable(finding.path),
+        "line": finding.line,
+        "claim": masked(finding.claim),
+        "kind": finding.kind,
+        "result": finding.result.value,
+        "detail": masked(finding.detail),
+    }
 
 
 def decision_object(decision: Decision) -> Json:

@@ -18,7 +18,7 @@ from retest.model.status import State
 from retest.model.units import counted
 from retest.reports import key_evidence, wording
 from retest.reports.contents import Report
-from retest.reports.flags import remedies
+from retest.reports.flags import MEND_OR_SILENCE, remedies
 from retest.reports.prose import pieces
 from retest.reports.timeline import MARKS, Timeline, timeline
 
@@ -33,13 +33,15 @@ def html_report(report: Report) -> str:
     def timeline_of(state: State) -> Timeline:
         return timeline(report.project.ledger.history(state.directive.id), state.decisions)
 
+    files = {_file(state.directive) for state in report.states}
+    files |= {finding.path for finding in report.false_claims}
     style, script = ((TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     page = _environment().get_template("page.html")
     return page.render(
         report=report,
         version=__version__,
         groups=[(status, report.having(status)) for status in wording.DISPLAY_ORDER],
-        files=sorted({_file(state.directive) for state in report.states}),
+        files=sorted(files),
         ages={lapse.directive: lapse.age for lapse in report.census.lapses},
         timeline_of=timeline_of,
         style=Markup(style),
@@ -79,6 +81,7 @@ def _environment() -> jinja2.Environment:
         "kind_in_words": wording.kind_in_words,
     }
     environment.globals["dispute"] = key_evidence.DISPUTE
+    environment.globals["mend_or_silence"] = MEND_OR_SILENCE
     return environment
 
 

@@ -21,9 +21,9 @@ _CAUSES = {
         "Read the evidence with `retest show ID`, then `retest confirm`, `amend` or `withdraw` it.",
     ),
     Cause.FALSE_CLAIM: (
-        "A rule states something that is no longer so",
-        "A path, command or other fact that this rule names is gone or has changed.",
-        "Mend its text with `retest amend`, or else `retest confirm` or `retest withdraw` it.",
+        "An instruction states something that is no longer so",
+        "A path, command or other fact that this line names is gone or has changed.",
+        "Mend its text. The message has the other ways to answer it.",
     ),
     Cause.STILL_PRESENT: (
         "A withdrawn rule is still in its file",
@@ -76,14 +76,16 @@ def _descriptor(cause: Cause) -> Json:
 
 
 def _result(report: Report, flag: Flag, prefix: str) -> Json:
-    id = flag.state.directive.id
+    properties: Json = {"directive": flag.directive} if flag.directive else {}
+    if flag.directive in report.personal:
+        properties["personal"] = True
     return {
         "ruleId": flag.cause.value,
         "ruleIndex": list(Cause).index(flag.cause),
         "level": _level(flag.cause),
         "message": _message(flag.message),
         "locations": [_location(report, flag.place, prefix)] if flag.place else [],
-        "properties": {"directive": id} | ({"personal": True} if id in report.personal else {}),
+        "properties": properties,
     }
 
 

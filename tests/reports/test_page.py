@@ -165,3 +165,13 @@ def test_a_thousand_rules_and_long_histories_make_a_small_page(repo, visit, tmp_
     page.get_by_label("Search").fill("thing 999")
     assert shown(page) == ["r999"]
     expect(page.locator("#r0")).to_contain_text("992 earlier entries left out")
+
+
+def test_false_claims_follow_what_needs_review_and_can_be_filtered(repo, visit):
+    link = "See [the plan](<plan &amp; more.md>).\n\nSee [the menu](menu.md).\n"
+    page = visit(bakery(repo).write({"docs/AGENTS.md": link}))
+    assert page.locator("main h2").all_inner_texts()[:2] == ["Needs review 1", "False claims 2"]
+    page.locator(".tile.false").click()
+    expect(page.locator(".rule:visible")).to_have_count(2)
+    page.get_by_label("Search").fill("menu")
+    expect(page.locator(".rule:visible")).to_contain_text("docs/AGENTS.md:3")

@@ -61,7 +61,7 @@ def test_the_workflow_passes_actionlint_and_keeps_evidence_between_runs(repo, tm
     repo.commit()
     command = [RETEST, "-C", repo.root / folder, "schedule", "github", "--from", URL]
     workflow = subprocess.check_output(command, text=True)
-    assert "retest sweep --budget 10m" in workflow
+    assert "retest sweep --budget 10m --audit" in workflow
     caches = []
     for night in (1, 2):
         assert run_job(workflow, repo, tmp_path / str(night), caches) == 1

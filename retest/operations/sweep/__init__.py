@@ -10,14 +10,18 @@ from msgspec.structs import replace
 from retest.model.config import Settings
 from retest.model.directive import Kind
 from retest.model.evidence import Evidence, Tested
+from retest.model.finding import Finding
 from retest.model.status import State, Status
 from retest.model.units import parse_duration
+from retest.operations.false_claims import FalseClaims, false_claims, tell_false_claims
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.losses import Losses, tell_losses
 from retest.operations.project import Project
+from retest.operations.since import Since, compare
+from retest.operations.since.base import Base
 from retest.operations.sweep.changes import Change, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
-from retest.operations.sweep.testing import Tester, exit_code
+from retest.operations.sweep.testing import Tester, exit_code_for
 from retest.store.folder import sweep_lock
 from retest.system.timing import timed
 
@@ -33,12 +37,17 @@ class SweepOptions(Struct, frozen=True, kw_only=True):
     most: int | None = None
     seed: int | None = None
     jobs: int | None = None
+    audit: bool = False  # a false claim outside any rule fails the sweep too
+    since: str | None = None  # a ref; only what has broken since then fails the sweep
 
 
 class SweepResult(JobResult, frozen=True, kw_only=True):
     results: list[Tested]
     states: list[State]  # the current rules, afterwards
     changes: list[Change]
+    false_claims: FalseClaims  # with `since`, only the new ones
+    untold_claims: list[Finding]  # those outside rules that no earlier sweep has shown
+    since: Since | None
     losses: Losses
     left_for_later: int
     has_rules: bool  # if only retired ones
@@ -58,7 +67,7 @@ def sweep(
     location: Location,
     options: SweepOptions = DEFAULTS,
     listener: Listener = NOBODY,
-    report: Callable[[Project], str] | None = None,
+    report: Callable[[Project, Since | None], str] | None = None,
 ) -> SweepResult:
     """Test the active rules in the policy's order, as far as the budget goes.
 
@@ -66,6 +75,7 @@ def sweep(
     """
     with location.read(listener) as project:
         settings, allowance = _in_effect(project.config.settings, options)
+        base = None if options.since is None else Base(project, options.since)
         with sweep_lock(project.root), Tester(project, allowance, listener) as tester:
             decided = {decision.directive for decision in project.decisions}  # so perhaps retired
             tester.warm_up(each for each in project.directives if each.id not in decided)
@@ -80,16 +90,25 @@ def sweep(
             after = [state for state in project.states() if state.current]
             tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
             losses = tell_losses(project, all_tested=tested == testable or not _untested(after))
+            since = compare(base, after) if base else None
+            false = false_claims(project, after, since.findings if since else None)
+            untold = false.loose if since else tell_false_claims(project, false)
+        statuses = set(since.statuses.values() if since else (state.status for state in after))
+        if options.audit and false.unanswered:
+            statuses.add(Status.NEEDS_REVIEW)
         return SweepResult(
             results=results,
             states=after,
             changes=list(changes(before, after)),
+            false_claims=false,
+            untold_claims=untold,
+            since=since,
             losses=losses,
             left_for_later=testable - tested,
             has_rules=bool(before),
-            report=report(project) if report else None,
+            report=report(project, since) if report else None,
             unread=Unread.of(project),
-            exit_code=exit_code(project, after),
+            exit_code=exit_code_for(project, statuses),
         )
 
 

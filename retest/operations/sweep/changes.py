@@ -10,6 +10,7 @@ from retest.model.status import Standing, State, Status
 class Change(Struct, frozen=True):
     was: Status | Standing
     state: State
+    details: list[str]  # of each new lapse, or else of its status
 
 
 def changes(before: Sequence[State], after: Sequence[State]) -> Iterator[Change]:
@@ -18,9 +19,10 @@ def changes(before: Sequence[State], after: Sequence[State]) -> Iterator[Change]
     for state in after:
         was = earlier[state.directive.id]
         told = _last_told(was)
-        new_lapse = {lapse.since for lapse in state.lapses} - {lapse.since for lapse in was.lapses}
-        if state.status is not told or (new_lapse and state.status is Status.NEEDS_REVIEW):
-            yield Change(told, state)
+        known = {lapse.since for lapse in was.lapses}
+        new = [lapse.evidence.detail for lapse in state.lapses if lapse.since not in known]
+        if state.status is not told or (new and state.status is Status.NEEDS_REVIEW):
+            yield Change(told, state, new or ([state.detail] if state.detail else []))
 
 
 def _last_told(state: State) -> Status | Standing:

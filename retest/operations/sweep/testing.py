@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from typing import Any, Self
@@ -91,7 +91,10 @@ class Tester:
 
 
 def exit_code(project: Project, states: Sequence[State]) -> int:
-    statuses = {state.status for state in states}
+    return exit_code_for(project, {state.status for state in states})
+
+
+def exit_code_for(project: Project, statuses: Collection[Status]) -> int:
     if project.problems:
         return 2
     if Status.NEEDS_REVIEW in statuses:

@@ -33,7 +33,7 @@ def github_setup(root: Path, budget: str | None, install_from: str | None) -> Se
         origin=origin,
         folder=folder,
         ledger=f"{folder}{FOLDER}/{ledger.FILE}*",
-        sweep=shlex.join(["retest", "sweep", *(["--budget", budget] if budget else [])]),
+        sweep=shlex.join(["retest", "sweep", *(["--budget", budget] if budget else []), "--audit"]),
     )
     doubt = (
         f"The workflow installs retest from {origin.requirement}, but {origin.doubt}. "

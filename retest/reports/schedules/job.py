@@ -39,7 +39,7 @@ class Job(Struct, frozen=True):
 
 def local_job(root: Path, budget: str | None, sources: Sequence[Path]) -> Job:
     """A sweep that sees the toolchain that this shell does. With no `budget`, retest.toml's."""
-    command = [*_program(), "-C", str(root), "sweep", "--quiet"]
+    command = [*_program(), "-C", str(root), "sweep", "--quiet", "--audit"]
     command += ["--budget", budget] if budget else []
     for source in sources:
         path = source.expanduser().absolute()

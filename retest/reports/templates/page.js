@@ -18,6 +18,7 @@ function enableFilters(form) {
     rules: all(".rule", section).map((row) => ({ row, text: searchable(row) })),
   }));
   const total = all(".rule").length;
+  const nouns = one(".finding") ? "rules and claims" : "rules";
 
   function apply() {
     const statuses = tiles.filter((tile) => tile.ariaPressed === "true").map((tile) => tile.value);
@@ -35,7 +36,7 @@ function enableFilters(form) {
       shown += count;
     }
     showing.hidden = shown === total;
-    one("output").value = `Showing ${shown.toLocaleString("en")} of ${total.toLocaleString("en")} rules.`;
+    one("output").value = `Showing ${shown.toLocaleString("en")} of ${total.toLocaleString("en")} ${nouns}.`;
   }
 
   for (const tile of tiles) {
@@ -56,7 +57,7 @@ function enableFilters(form) {
 
 // Only what is the rule's own: the words that every rule shares would match every search.
 function searchable(row) {
-  const own = all(".text, dd:first-of-type, .record, .check, q", row).map((part) => part.textContent);
+  const own = all(".text, .seen, dd:first-of-type, .record, .check, q", row).map((part) => part.textContent);
   return [row.id, row.dataset.file, ...own].join(" ").toLowerCase();
 }
 

@@ -1,0 +1,54 @@
+"""Every claim that is false or expired, whether or not it stands inside a rule."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from retest.model.directive import digest
+from retest.model.finding import Finding, Result, claim_key
+from retest.model.status import State
+from retest.operations.project import Project
+from retest.operations.project.claims import claims_by_rule
+
+
+class FalseClaims(Struct, frozen=True):
+    all: list[Finding]
+    loose: list[Finding]  # those that no rule shows as a lapse of its own
+    unanswered: list[Finding]  # those that nobody confirmed along with their rule
+
+
+def false_claims(
+    project: Project, states: Sequence[State], among: Sequence[Finding] | None = None
+) -> FalseClaims:
+    failing = [each for each in (project.findings if among is None else among) if each.fails]
+    shown, kept = set(), set()
+    owned = claims_by_rule(project, [state.directive for state in states]) if failing else {}
+    for state in (state for state in states if not state.retired):
+        lapsed = {lapse.evidence.claim for lapse in state.lapses}
+        excused = set(map(claim_key, state.excused))
+        own = owned.get(state.directive.id, ())
+        shown |= {finding for finding in own if finding.claim in lapsed}
+        kept |= {finding for finding in own if claim_key(finding.claim) in excused}
+    return FalseClaims(
+        all=failing,
+        loose=[each for each in failing if each not in shown and each not in kept],
+        unanswered=[each for each in failing if each not in kept],
+    )
+
+
+def tell_false_claims(project: Project, claims: FalseClaims) -> list[Finding]:
+    """The loose ones that no earlier sweep has told of, after which they are no news.
+
+    One is forgotten once it is mended, and not while it is only out of sight.
+    """
+    told = project.ledger.told_claims()
+    read = set(map(digest, project.rulebook.documents))
+    in_doubt = {_key(each) for each in project.findings if each.result is Result.UNKNOWN}
+    unseen = {key for key in told if key[0] not in read or key in in_doubt}
+    if (known := unseen.union(map(_key, claims.all))) != told:
+        project.ledger.tell_claims(known)
+    return [finding for finding in claims.loose if _key(finding) not in told]
+
+
+def _key(finding: Finding) -> tuple[str, str]:
+    return digest(finding.path), digest(claim_key(finding.claim))
