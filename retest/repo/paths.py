@@ -23,6 +23,8 @@ _MADE_BY_TOOLS = re.compile(
     r"|out|coverage|te?mp|logs?|\.cache|\.next|\.env(?:\.[\w.]+)?|[^/]+\.(?:local(?:\.\w+)?|log))"
     r"(?:/|$)|(?:^|/)\.\w+/(?:settings|mcp|launch)\.json$"
 )
+# TypeScript imports a file by the name that it will have once compiled.
+COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 
 
 def joined(folder: str, path: str) -> str:
@@ -152,6 +154,44 @@ class Paths:
         """The files in its folder whose names are the same up to the first dot."""
         folder, name = posixpath.split(path)
         return [joined(folder, each) for each in self._stems(folder).get(_stem(name), ())]
+
+    def retyped(self, path: str) -> list[str]:
+        """What is named the same, but for the last ending."""
+        stem = posixpath.splitext(path)[0]
+        return [other for other in self.with_stem(path) if posixpath.splitext(other)[0] == stem]
+
+    def imported_as(self, tail: str) -> list[str]:
+        """The files that an import may name so: with no ending, or with that of their output."""
+        stem, ending = posixpath.splitext(tail)
+        if ending in COMPILED_FROM:
+            return [path for each in COMPILED_FROM[ending] for path in self.ending_in(stem + each)]
+        folder, name = posixpath.split(tail)
+        places = (f"{above}/{name}" for above in self.ending_in(folder))
+        return next(filter(None, map(self.with_stem, places)), [])
+
+    def with_more_folders(self, path: str) -> list[str]:
+        """What the path would name, had it not left out folders on the way."""
+        *folders, name = path.split("/")
+
+        def fits(other: str) -> bool:
+            rest = iter(other.split("/")[:-1])
+            return all(folder in rest for folder in folders)
+
+        return list(filter(fits, self.ending_in(name))) if folders else []
+
+    def has_siblings(self, path: str) -> bool:
+        """Whether its folder holds a file with the same ending."""
+        ending = posixpath.splitext(path)[1]
+        names = self.tree.folders.get(posixpath.dirname(path), ())
+        return bool(ending) and any(name.endswith(ending) for name in names)
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        return self.tree.submodules()
+
+    def in_submodules(self, path: str) -> list[str]:
+        """Where it is, from the top of each submodule that is checked out."""
+        return list(filter(self.has, (joined(top, path) for top in self.submodules)))
 
     def unknowable(self, path: str) -> str | None:
         """Why a clone may lack this path though nothing is wrong."""

@@ -22,8 +22,8 @@ def test_a_bare_name_is_true_wherever_it_moves_and_false_once_deleted(repo):
     assert f"commit {last[:8]} still had src/logger.ts" in found.detail
 
 
-@pytest.mark.parametrize(("moved_to", "flagged"), [("src", []), ("tests/data", ["commands/"])])
-def test_a_folder_name_alone_survives_only_a_short_move(repo, moved_to, flagged):
+@pytest.mark.parametrize(("moved_to", "flagged"), [("app/cli", []), ("tests/data", ["commands/"])])
+def test_a_folder_name_alone_survives_a_move_within_the_project(repo, moved_to, flagged):
     text = "Subcommands go in `commands/`."
     repo.commit({"AGENTS.md": text, "commands/a.ts": ""})
     repo.commit({"commands/a.ts": None, f"{moved_to}/commands/a.ts": ""})

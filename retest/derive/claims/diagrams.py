@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt, doubt_of
-from retest.derive.claims.lost_paths import namesake
+from retest.derive.claims.lost_paths import namesake, outlived
 from retest.derive.claims.scope import Scope
 from retest.language.cues import cue
 from retest.language.inline import folded
@@ -19,10 +19,15 @@ from retest.repo.view import Repo
 
 DEEPEST = 40
 MOST_BASES = 30
+# The shares of a diagram that must be, or have been, in the project.
+REAL_IN_A_PICTURE = 0.5  # for it to be of this project at all
+REAL_UNDER_ANY_NAME = 0.8  # the same, if its top is called `my-app` or the like
+REAL_TO_VOUCH = 0.65  # for an entry that git never knew to be false
 
 _BRANCH = re.compile(r"[├└┣┗]|[|`+\\]--")
 _ENTRY = re.compile(r"(?:[\s│┃|├└┣┗─━`+\\📁📂📄]|-(?=[-\s]))*+([^\s#│,]+)")
 _NAME = re.compile(r"[\w.@$+*/{}<>\[\]()…-]{1,200}")
+_FOLDER_IN_A_REMARK = re.compile(r"(?<=[ (])\w[\w.-]{0,99}+/(?=[,)]| *$)", re.MULTILINE)
 
 Placement = dict[str, str]  # from an entry's path in the diagram to its path in the project
 
@@ -54,19 +59,34 @@ def diagram_claims(scope: Scope) -> Iterator[Claim]:
         _placements(entries, scope),
         key=lambda placement: sum(map(scope.paths.tracks, placement.values())),
     )
-    is_sketch = _is_sketch(entries, places, scope.repo)
-    yield from filter(None, (_claim(e, places[e.path], is_sketch, scope) for e in entries))
+    real = _share_that_is_real(entries, places, scope.repo)
+    if cue("diagrams.any_project").fullmatch(entries[0].path) and real < REAL_UNDER_ANY_NAME:
+        real = 0
+    yield from filter(None, (_claim(entry, places, real, scope) for entry in entries))
+    yield from _in_remarks(entries, scope)
+
+
+def _in_remarks(entries: list[_Entry], scope: Scope) -> Iterator[Claim]:
+    """A remark may list a folder's contents. Only what was deleted since is worth a word."""
+    names = {entry.mention.start for entry in entries}
+    for found in _FOLDER_IN_A_REMARK.finditer(scope.passage.text):
+        if found.start() not in names:
+            yield from outlived(scope.passage.at(*found.span()), [found[0].rstrip("/")], scope)
 
 
 def _entries(passage: Passage) -> Iterator[_Entry]:
     above: list[tuple[int, str]] = []  # the column and path of each open folder
+    remarks_at = None  # the column at which the last entry's remark starts
     for line in passage.lines():
         found = _ENTRY.match(line.text)
         if not found or not _NAME.fullmatch(found[1]):
             continue
         name, column, remark = found[1], found.start(1), line.text[found.end() :]
-        if not re.search(r"[./]", name) and cue("diagrams.run_on").match(remark):
+        is_word = not re.search(r"[./]", name) and cue("diagrams.run_on").match(remark)
+        is_aligned = remarks_at and column >= remarks_at and not _BRANCH.search(line.text)
+        if is_word or is_aligned:
             continue  # a remark that runs on from the line above
+        remarks_at = len(line.text) - len(remark.lstrip()) if remark.strip() else None
         while above and above[-1][0] >= column:
             above.pop()
         parent = above[-1][1] if above else ""
@@ -93,8 +113,8 @@ def _placements(entries: list[_Entry], scope: Scope) -> Iterator[Placement]:
             yield {entry.path: joined(home, entry.path.partition("/")[2]) for entry in entries}
 
 
-def _is_sketch(entries: list[_Entry], places: Placement, repo: Repo) -> bool:
-    """Whether too little of it is, or ever was, here for it to be a picture of this project."""
+def _share_that_is_real(entries: list[_Entry], places: Placement, repo: Repo) -> float:
+    """How much of it is, or ever was, here."""
     # Under a missing folder everything is missing, so only the folder counts against it.
     inner = [entry for entry in entries if entry.parent and repo.paths.has(places[entry.parent])]
     tested = [
@@ -102,12 +122,11 @@ def _is_sketch(entries: list[_Entry], places: Placement, repo: Repo) -> bool:
         for entry in (entries if len(inner) < 2 else inner)
         if path_names.fixed_part(place := places[entry.path]) == place
     ]
-    share = 0.8 if cue("diagrams.any_project").fullmatch(entries[0].path) else 0.5
-    return sum(tested) < max(share * len(tested), 1)
+    return sum(tested) / max(len(tested), 1)
 
 
-def _claim(entry: _Entry, place: str, is_sketch: bool, scope: Scope) -> Claim | None:
-    mention = entry.mention
+def _claim(entry: _Entry, places: Placement, real: float, scope: Scope) -> Claim | None:
+    mention, place = entry.mention, places[entry.path]
     shaped = mention.text.endswith("/") or path_names.is_file_name(mention.text)
     if (found := scope.found_at(place, may_lack_ending=not shaped)) is not None:
         return Claim(mention, "path", (InProject(found),))
@@ -115,8 +134,30 @@ def _claim(entry: _Entry, place: str, is_sketch: bool, scope: Scope) -> Claim | 
     if not commit and (path_names.fixed_part(place) != place or not shaped):
         return None
     missing = f"the diagram shows {place}, which is not there"
-    is_hedged = cue("diagrams.not_yet").search(folded(entry.remark)) or doubt_of(mention)
-    if is_sketch or (is_hedged and not commit):
+    if real < REAL_IN_A_PICTURE or cue("diagrams.not_now").search(folded(entry.remark)):
         return Claim(mention, "path", (InProject(place),), missing, Doubt.SKETCH)
+    if not commit and (doubt := _doubt_without_history(entry, places, real, scope)):
+        return Claim(mention, "path", (InProject(place),), missing, doubt)
     missing += f"; commit {commit[:8]} still had it" if commit else ""
     return Claim(mention, "path", (InProject(place),), missing + namesake(place, scope.paths))
+
+
+def _doubt_without_history(
+    entry: _Entry, places: Placement, real: float, scope: Scope
+) -> Doubt | None:
+    paths, place, remark = scope.paths, places[entry.path], folded(entry.remark)
+    if scope.survey.is_on_demand:
+        return Doubt.BORROWED
+    if cue("diagrams.not_yet").search(remark) or cue("doubts.unmade_abroad").search(remark):
+        return Doubt.UNMADE
+    if cue("path_names.made_on_the_spot").search(place):
+        return Doubt.UNCOMMITTED
+    if entry.parent:
+        above = places[entry.parent]
+        is_placed = paths.is_folder(above) or bool(scope.repo.history.last_seen(above))
+    else:  # several drawings may share a fence, each starting somewhere else
+        is_placed = not paths.ending_in(entry.path)
+    if real < REAL_TO_VOUCH or not is_placed or doubt_of(entry.mention):
+        return Doubt.SKETCH
+    is_shortened = paths.with_more_folders(place) and not paths.has_siblings(place)
+    return Doubt.SHORTENED if is_shortened else None

@@ -25,6 +25,9 @@ class Doubt(StrEnum):
     FOREIGN = "the words about it, which are not English, may say so"
     ONE_MACHINE = "it is a path on one machine"
     OUTSIDE = "it is outside this repository"
+    BORROWED = "skills, subagents and commands are often written for other projects"
+    SHORTENED = "it may leave out some folders"
+    SUBMODULE = "it may be in a submodule"
     SKETCH = "it may be a sketch"
     NO_SIGN = "nothing shows that it should be here"
 
@@ -34,8 +37,10 @@ _IN_THE_SENTENCE = {
     "doubts.optional": Doubt.OPTIONAL,
     "doubts.uncommitted": Doubt.UNCOMMITTED,
     "doubts.planned": Doubt.UNMADE,
+    "doubts.unmade_abroad": Doubt.UNMADE,
 }
 _BEFORE_THE_NAME = {
+    "doubts.kept_out": Doubt.UNCOMMITTED,
     "doubts.origin": Doubt.PAST,
     "doubts.default": Doubt.OPTIONAL,
     "doubts.convention": Doubt.CONVENTION,
@@ -57,9 +62,12 @@ def doubt_of(mention: Mention) -> Doubt | None:
                 return doubt
     if Stance(mention).is_avoided:
         return Doubt.AVOIDED
-    if cue("doubts.made_after").match(mention.after):
+    passage = mention.passage
+    if cue("doubts.made_after").match(mention.after) or passage.text.startswith("[ ]"):
         return Doubt.UNMADE
-    is_sketch = cue("doubts.title_of_sketches").search(mention.passage.heading)
+    # The first heading is the document's title, which may be the project's name.
+    titles = " ".join(passage.headings[1:] or passage.headings)
+    is_sketch = cue("doubts.title_of_sketches").search(titles)
     return Doubt.EXAMPLE if is_sketch else None
 
 
@@ -73,4 +81,5 @@ def doubt_of_command(mention: Mention) -> Doubt | None:
 
 def is_pointed_at(mention: Mention) -> bool:
     """Whether the reader is sent there: "see X", "defined in X"."""
-    return bool(cue("doubts.pointer").search(mention.before))
+    before, after = mention.before, mention.after
+    return bool(cue("doubts.pointer").search(before) or cue("doubts.pointer_after").match(after))

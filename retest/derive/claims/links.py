@@ -12,6 +12,7 @@ from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt, is_pointed_at
 from retest.derive.claims.lost_paths import namesake
 from retest.derive.claims.scope import Scope
+from retest.derive.claims.signs import is_part_of_skill
 from retest.language.cues import cue
 from retest.language.prose import Mention
 from retest.language.stance import Stance
@@ -102,7 +103,7 @@ def _wiki_link(
     if not is_broken:
         return claim
     # Elsewhere, double brackets are as often TOML, or a word on wiki syntax.
-    is_link = (scope.is_memory or is_pointed_at(mention)) and not Stance(mention).is_example
+    is_link = (scope.survey.is_memory or is_pointed_at(mention)) and not Stance(mention).is_example
     return replace(claim, account=f"no memory is named {name}") if is_link else None
 
 
@@ -123,7 +124,21 @@ def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> tuple[Cla
         return Claim(mention, kind, (_BesideMemory(beside),), missing), not os.path.exists(beside)
     if is_outside(beside):
         return Claim(mention, kind, doubt=Doubt.OUTSIDE), False
-    return Claim(mention, kind, (InProject(beside),), missing + namesake(beside, scope.paths)), True
+    missing += namesake(beside, scope.paths)
+    doubt = Doubt.BORROWED if _may_be_borrowed(target, beside, mention, scope) else None
+    return Claim(mention, kind, (InProject(beside),), missing, doubt), True
+
+
+def _may_be_borrowed(target: str, place: str, mention: Mention, scope: Scope) -> bool:
+    """A skill answers for its own files, and for what was here when it spoke of it."""
+    if not scope.survey.is_on_demand:
+        return False
+    path, history = posixpath.normpath(target), scope.repo.history
+    is_page = "/" not in path and path.endswith(".md") and scope.passage.path.endswith("SKILL.md")
+    if is_page or is_part_of_skill(path, scope):
+        return False
+    commits = filter(None, map(history.last_seen, (place, path.lstrip("/"))))
+    return not any(history.said_at(each, scope.passage.path, mention.text) for each in commits)
 
 
 def _slug(name: str) -> str:

@@ -14,6 +14,7 @@ LONGEST_PATH = 300
 MOST_ALTERNATIVES = 32
 
 _CHARACTERS = re.compile(r"[\w.@~$%+*/\\{}<>\[\](),…:-]+")
+_CLIMB = re.compile(r"^(?:\.\.?/)+")
 # A line number, an anchor, a test's id or a symbol.
 _LOCATOR = re.compile(r"(?<=\w\w)(?:::|#|:(?![/\\])).*")
 
@@ -33,6 +34,18 @@ def could_be_path(text: str) -> bool:
     return "/" in text or is_file_name(text) or on_one_machine(text)
 
 
+def is_plain_path(text: str) -> bool:
+    """One file or folder of a project, with a folder in its name."""
+    is_shaped = "/" in text and (text.endswith("/") or is_file_name(text))
+    is_inside = not text.startswith(("/", "~", "../"))
+    return is_shaped and is_inside and could_be_path(text) and fixed_part(text) == text
+
+
+def without_climb(path: str) -> str:
+    """`lib/db` of `../../lib/db`."""
+    return _CLIMB.sub("", path)
+
+
 def is_file_name(path: str) -> bool:
     name = posixpath.basename(path)
     is_suffix = name == path and name.startswith((".", "_", "-")) and not name.startswith("__")
@@ -43,6 +56,11 @@ def is_file_name(path: str) -> bool:
 def is_folder_or_source(path: str) -> bool:
     """As against a name that any project or tool may use."""
     return path.endswith("/") or _is_source(path)
+
+
+def is_source_or_page(path: str) -> bool:
+    """As against what a server hands out."""
+    return path.endswith(".md") or (_is_source(path) and not path.endswith((".js", ".php")))
 
 
 def is_distinctive(path: str) -> bool:

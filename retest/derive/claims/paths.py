@@ -32,7 +32,8 @@ def _in_code_spans(scope: Scope) -> Iterator[Claim]:
     for series in _series(scope.passage):
         # Among real files, the odd one out is no mere example.
         lacking = (not scope.paths.ending_in(span.text.strip("/")) for span in series)
-        vouched = len(series) > 2 and sum(lacking) == 1
+        is_list = len(series) > 2 or (len(series) == 2 and scope.heads_inventory_item(series[0]))
+        vouched = is_list and sum(lacking) == 1
         for span in series:
             meant = vouched and path_names.is_folder_or_source(span.text)
             yield from claims_of_path(span, scope, meant=meant)
@@ -73,7 +74,10 @@ def claims_of_path(
     if path_names.on_one_machine(mention.text):
         yield Claim(mention, "path", doubt=Doubt.ONE_MACHINE)
         return
-    folders = tuple(dict.fromkeys((*start, *scope.folders)))
+    nearby = scope.homes if mention.text.startswith("/") else scope.folders
+    folders = tuple(dict.fromkeys((*start, *nearby)))
+    if doubt is Doubt.EXAMPLE and cue("path_names.test_suite").fullmatch(mention.text):
+        doubt = None
     meant = meant or (
         scope.heads_inventory_item(mention) and path_names.is_folder_or_source(mention.text)
     )
@@ -130,14 +134,14 @@ def _claim(
 
     worded = doubt_of(mention)
     doubt = (None if meant and worded is Doubt.EXAMPLE else worded) or doubt
-    lost = LostPath(path, places, mention, scope, doubt, meant)
+    lost = LostPath(path, places, mention, scope, meant, doubt)
     if claim := lost.as_remembered() or lost.as_shortened():
         return claim
     if not (shaped or lost.is_anchored):
         return None
     if path != whole:
         return lost.as_never_seen(Doubt.PATTERN)
-    is_address = written.startswith("/") and not lost.is_anchored
+    is_address = lost.is_rooted and not path_names.is_source_or_page(path)
     return lost.as_never_seen(Doubt.ADDRESS if is_address else None)
 
 

@@ -2,26 +2,22 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from retest.derive.claims.survey import TERM, Survey
 from retest.language.cues import cue
 from retest.language.inline import BLOT
 from retest.language.languages import ENGLISH, language_of
 from retest.language.prose import REACH, Mention, Passage
-from retest.model.document import Block, Document, Shape
+from retest.model.document import Document
 from retest.repo.paths import Paths, is_outside, joined, upwards
 from retest.repo.view import Repo
 
 MOST_NEARBY = 12
 
 _NAME = re.compile(r"[\w.@/-]+")
-# The folder or file with which an item or a row opens.
-_TERM = re.compile(
-    r"[|*` ]{0,8}+([\w.-]{1,99}+(?:/[\w./-]{0,200}+|(?<=\.\w\w)|(?<=\.\w\w\w)))[*`:\s]"
-)
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,7 @@ class Scope:
     passage: Passage
     homes: tuple[str, ...]  # the document's folder and those above it, nearest first
     folders: tuple[str, ...]  # those, then the ones that the block or its section so far names
-    is_memory: bool
+    survey: Survey  # of its document
     in_inventory: bool  # it is an item of a list whose other items open with real paths
 
     @property
@@ -49,19 +45,18 @@ class Scope:
         return next(iter(self.paths.with_stem(place)), None) if may_lack_ending else None
 
     def heads_inventory_item(self, mention: Mention) -> bool:
-        term = _TERM.match(self.passage.text) if self.in_inventory else None
+        term = TERM.match(self.passage.text) if self.in_inventory else None
         return bool(term and term.start(1) == mention.start)
 
 
 def scopes_of(document: Document, repo: Repo) -> Iterator[Scope]:
     path, header, paths = document.path, document.front_matter, repo.paths
     homes = _homes(path)
-    is_memory = is_outside(path) or "memor" in path.lower() or "name" in header
+    survey = Survey(document, repo)
     scoped = _folders_named(" ".join(map(str, header.values()))[:2000], homes, paths)
     headings: tuple[str, ...] | None = None
     titled: list[str] = []
     earlier: list[str] = []
-    inventories = _inventories(document, paths)
     for block in document.blocks:
         if block.headings != headings:
             headings, earlier = block.headings, []
@@ -71,21 +66,8 @@ def scopes_of(document: Document, repo: Repo) -> Iterator[Scope]:
         nearby = list(dict.fromkeys(own + titled + earlier + scoped))[:MOST_NEARBY]
         folders = tuple(dict.fromkeys((*homes, *nearby)))
         passage = Passage.of(block, path)
-        yield Scope(repo, passage, homes, folders, is_memory, _list_of(block) in inventories)
+        yield Scope(repo, passage, homes, folders, survey, survey.is_in_inventory(block))
         earlier = list(dict.fromkeys(own + earlier))[:MOST_NEARBY]
-
-
-def _list_of(block: Block) -> object:
-    return block.shape, block.headings, block.lead, block.depth
-
-
-def _inventories(document: Document, paths: Paths) -> set[object]:
-    """The lists and tables in which most items open with a path that is there."""
-    found = defaultdict(list)
-    for block in document.blocks:
-        if block.shape in (Shape.ITEM, Shape.ROW) and (term := _TERM.match(block.text)):
-            found[_list_of(block)].append(bool(paths.ending_in(term[1].strip("/"))))
-    return {key for key, there in found.items() if sum(there) >= max(2, 2 * len(there) / 3)}
 
 
 def _homes(path: str) -> tuple[str, ...]:
