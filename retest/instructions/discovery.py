@@ -10,7 +10,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.instructions.forms import HOST_HOME, form_of, scope_of
+from retest.instructions.forms import HOST_HOME, Form, form_of, scope_of
+from retest.instructions.installed import installed_among
 from retest.repo.copies import Copy, copy_kind
 from retest.repo.files import WorkTree
 from retest.repo.paths import upwards
@@ -42,10 +43,14 @@ def discover(tree: WorkTree, may_open: Callable[[str], bool]) -> tuple[list[str]
     others = (path for path in ignored.difference(unlisted) if not os.path.islink(tree.root / path))
     paths.update(walk(tree.root, sorted(others), lambda _: True))
 
+    named = sorted(filter(form_of, paths), key=lambda path: (scope_of(path), path))
+    installed = installed_among((path for path in named if form_of(path) is Form.SKILL), tree)
     found, skipped = [], []
-    for path in sorted(filter(form_of, paths), key=lambda path: (scope_of(path), path)):
+    for path in named:
         if why := _why_a_copy(scope_of(path), ignored, tree):
             skipped.append(Skipped(path, why))
+        elif path in installed:
+            skipped.append(Skipped(path, Copy.VENDORED.value))
         elif not os.path.isdir(tree.root / path):
             found.append(path)
     return found, skipped
