@@ -7,16 +7,16 @@ from collections.abc import Iterable
 from retest.instructions.forms import scope_of
 from retest.instructions.front_matter import nested_value, split_front_matter
 from retest.model.errors import CannotTell
-from retest.repo.files import WorkTree
+from retest.repo.files import Tree
 from retest.repo.settings_files import read_settings, table_at
 
 _LICENCE = re.compile(r"LICEN[CS]E(?:\.\w+)?")
 _SOURCE_KEY = "github-repo"  # `gh skill install` adds it to the header
 
 
-def installed_among(skills: Iterable[str], tree: WorkTree) -> set[str]:
+def installed_among(skills: Iterable[str], tree: Tree) -> set[str]:
     scopes = {skill: scope_of(skill) for skill in skills}
-    locked = {scope: _locked(scope, tree) for scope in set(scopes.values())}
+    locked = {scope: locked_skills(scope, tree) for scope in set(scopes.values())}
     return {
         skill
         for skill, scope in scopes.items()
@@ -24,7 +24,7 @@ def installed_among(skills: Iterable[str], tree: WorkTree) -> set[str]:
     }
 
 
-def _locked(folder: str, tree: WorkTree) -> set[str]:
+def locked_skills(folder: str, tree: Tree) -> set[str]:
     """Those that `npx skills add` fetched."""
     try:
         listed = table_at(read_settings(tree, posixpath.join(folder, "skills-lock.json")), "skills")
@@ -33,7 +33,7 @@ def _locked(folder: str, tree: WorkTree) -> set[str]:
     return {name for name, entry in listed.items() if table_at(entry).get("sourceType") != "local"}
 
 
-def _bears_its_origin(skill: str, tree: WorkTree) -> bool:
+def _bears_its_origin(skill: str, tree: Tree) -> bool:
     try:
         if any(map(_LICENCE.fullmatch, tree.names_in(posixpath.dirname(skill)))):
             return True

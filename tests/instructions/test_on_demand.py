@@ -67,3 +67,23 @@ def test_its_header_is_not_that_of_a_memory(repo):
 def test_a_file_that_a_command_hands_over_holds_no_rules(repo):
     repo.write({".claude/commands/proofread.md": "Proofread @README.md\n", "README.md": RULE})
     assert paths(read(repo)) == [".claude/commands/proofread.md"]
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {"skills-lock.json": '{"skills": {"tidy": {"sourceType": "github"}}}'},
+        {".claude/skills/tidy/LICENSE.txt": "Terms"},
+        {SKILL: f"---\nmetadata:\n  github-repo: https://example.com/a/b\n---\n{RULE}"},
+    ],
+)
+def test_an_installed_skill_is_skipped_and_counted_unless_it_is_asked_for(repo, sign):
+    found = read(repo.write({SKILL: RULE} | sign))
+    assert [(each.path, each.why) for each in found.skipped] == [(SKILL, "vendored")]
+    assert paths(found) == []
+    assert paths(read(repo, sources=(SKILL,))) == [SKILL]
+
+
+@pytest.mark.parametrize("lock", ['{"skills": {"tidy": {"sourceType": "local"}}}', "[1]", "{"])
+def test_a_lock_file_that_names_no_other_origin_hides_nothing(repo, lock):
+    assert paths(read(repo.write({SKILL: RULE, "skills-lock.json": lock}))) == [SKILL]

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from retest.derive.claims.absence import absence_claims
+from retest.derive.claims.callables import Callables
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.commands import command_claims
 from retest.derive.claims.credentials import Resolver, credential_claims
 from retest.derive.claims.diagrams import diagram_claims, is_diagram
+from retest.derive.claims.hooks import hook_claims
 from retest.derive.claims.links import link_claims, memories_in
 from retest.derive.claims.paths import path_claims
 from retest.derive.claims.scope import Scope, scopes_of
@@ -19,11 +21,11 @@ from retest.repo.view import Repo
 def claims_in(
     documents: Sequence[Document], repo: Repo, resolve: Resolver | None
 ) -> Iterator[Claim]:
-    memories = memories_in(documents)
+    memories, callables = memories_in(documents), Callables(documents, repo)
     for document in documents:
         yield from header_shelf_life(document)
         for scope in scopes_of(document, repo):
-            for claims in _readers(scope, memories, resolve):
+            for claims in _readers(scope, memories, callables, resolve):
                 try:
                     yield from claims
                 except CannotTell as cause:  # the reader stopped, so say where
@@ -31,7 +33,7 @@ def claims_in(
 
 
 def _readers(
-    scope: Scope, memories: Mapping[str, str], resolve: Resolver | None
+    scope: Scope, memories: Mapping[str, str], callables: Callables, resolve: Resolver | None
 ) -> list[Iterator[Claim]]:
     if is_diagram(scope.passage):
         return [diagram_claims(scope)]
@@ -40,6 +42,8 @@ def _readers(
         link_claims(scope, memories),
         command_claims(scope),
         absence_claims(scope),
+        callables.claims_in(scope.passage),
+        hook_claims(scope.passage, scope.repo),
         shelf_life_claims(scope.passage),
         credential_claims(scope.passage, resolve),
     ]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from retest.derive.claims.borrowed import NEVER_SO, may_be_borrowed
 from retest.language.prose import Mention
 from retest.model.evidence import Observation, Outcome
 from retest.model.finding import Finding, Result
@@ -40,4 +41,6 @@ class Claim:
         account = self.account or seen.detail
         if self.doubt:
             return Result.UNKNOWN, f"{account}, but {self.doubt}"
+        if may_be_borrowed(self.mention.passage.path, self.mention.text, self.probes, repo):
+            return Result.UNKNOWN, f"{account}, but {NEVER_SO}"
         return Result.EXPIRED if self.probes[0].reach is Reach.CLOCK else Result.FALSE, account
