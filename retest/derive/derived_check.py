@@ -1,4 +1,4 @@
-"""The check that recipes give a rule, as a value that can be kept."""
+"""What recipes make of a rule, as a value that can be kept."""
 
 from collections.abc import Iterable
 from typing import Any, Self
@@ -19,14 +19,13 @@ def may_get_a_check(rule: Directive) -> bool:
 
 class DerivedCheck(msgspec.Struct, frozen=True):
     recipe: str
-    premise: str  # reads after "it holds while"
+    condition: str  # reads after "it holds while"
     probes: list[tuple[str, dict[str, Any]]]  # each one's type and fields
 
     @classmethod
-    def of(cls, recipe: str, premise: str, holds_while: Iterable[Probe]) -> Self:
-        return cls(
-            recipe, premise, [(type(p).__name__, msgspec.to_builtins(p)) for p in holds_while]
-        )
+    def of(cls, recipe: str, condition: str, holds_while: Iterable[Probe]) -> Self:
+        typed = [(type(probe).__name__, msgspec.to_builtins(probe)) for probe in holds_while]
+        return cls(recipe, condition, typed)
 
     def given_to(self, rule: Directive) -> Directive:
         holds_while = (msgspec.convert(keys, getattr(probes, kind)) for kind, keys in self.probes)
@@ -36,5 +35,20 @@ class DerivedCheck(msgspec.Struct, frozen=True):
             check=Check(holds_while=tuple(holds_while)),
             recipe=self.recipe,
             family=rule.family or self.recipe,
-            guess=f"it holds while {self.premise}",
+            guess=f"it holds while {self.condition}",
         )
+
+
+class Derivation(msgspec.Struct, frozen=True):
+    premises: tuple[str, ...]  # the rule's words in which recipes found a condition
+    check: DerivedCheck | None = None
+    untested: str | None = None  # what it seems to rest on, where no check tests its reason
+
+    def given_to(self, rule: Directive) -> Directive:
+        rule = replace(rule, premises=self.premises)
+        if self.check:
+            return self.check.given_to(rule)
+        if self.untested and rule.kind is Kind.PREFERENCE:
+            why = f"it takes for granted that {self.untested}"
+            return replace(rule, kind=Kind.CHECKABLE, guess=why)
+        return rule

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
-from retest.derive.derived_check import DerivedCheck, may_get_a_check
+from retest.derive.derived_check import Derivation, may_get_a_check
 from retest.model.directive import Directive
 from retest.model.document import Document
 from retest.model.finding import Finding
@@ -48,11 +48,11 @@ class KeptReading:
 
     @cached_property
     def directives(self) -> list[Directive]:
-        checks: dict[str, DerivedCheck] = {}
+        derived: dict[str, Derivation] = {}
         if self._wanting:
-            kind = _KeptAnswer[dict[str, DerivedCheck]]
-            checks = self._kept("derived checks", kind, (), lambda: self._reading.checks)
-        return [checks[d.id].given_to(d) if d.id in checks else d for d in self._directives]
+            kind = _KeptAnswer[dict[str, Derivation]]
+            derived = self._kept("derived checks", kind, (), lambda: self._reading.derivations)
+        return [derived[d.id].given_to(d) if d.id in derived else d for d in self._directives]
 
     def findings(self, resolve: "Resolver | None") -> list[Finding]:
         if not self._documents:

@@ -11,9 +11,10 @@ from retest.derive.claims import claims_in
 from retest.derive.claims.borrowed import may_be_borrowed
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.credentials import Resolver
-from retest.derive.derived_check import DerivedCheck, may_get_a_check
-from retest.derive.recipes import RECIPES, Recipe, names_sought
+from retest.derive.derived_check import Derivation, DerivedCheck, may_get_a_check
+from retest.derive.recipes import RECIPES, names_sought
 from retest.derive.recipes.condition import Condition
+from retest.derive.recipes.recipe import Finds, Recipe
 from retest.language.disowning import is_disowned
 from retest.language.inline import readable
 from retest.language.prose import Mention, Passage
@@ -24,6 +25,8 @@ from retest.model.finding import Finding
 from retest.repo.view import Repo
 
 _LONGEST_COMMAND = 300
+
+_Found = tuple[Recipe, Condition]
 
 
 class Reading:
@@ -38,22 +41,18 @@ class Reading:
         self._conditions: dict[tuple[Recipe, Passage], list[Condition]] = {}
 
     @cached_property
-    def checks(self) -> dict[str, DerivedCheck]:
+    def derivations(self) -> dict[str, Derivation]:
         """By id, for each rule that a recipe fits."""
-        blocks = {(d.path, block.line): block for d in self._documents for block in d.blocks}
-        rules = filter(may_get_a_check, self._directives)
-        said = {rule.id: list(_sentences_of(rule, blocks)) for rule in rules}
-        self._repo.symbols.expect(names_sought(chain.from_iterable(said.values()), self._repo))
-        return {id: check for id, each in said.items() if (check := self._check_for(each))}
+        return {rule.id: _derivation(rule, found) for rule, found in self._in_rules if found}
 
     def findings(self, resolve: Resolver | None = None) -> list[Finding]:
         """One for each claim on each line, true ones included, in the order of the text."""
         # Always in one order, so that the limit on history never makes two runs disagree.
-        _ = self.checks
+        _ = self._in_rules
         self._repo.allow_more_history()
         claims = [*claims_in(self._documents, self._repo, resolve)]
         self._repo.allow_more_history()
-        claims += self.stated_facts()
+        claims += (*self.stated_facts(), *self._premises())
         findings = (claim.judged(self._repo) for claim in claims)
         distinct: dict[tuple[str, int, str], Finding] = {}
         for finding in findings:
@@ -62,34 +61,52 @@ class Reading:
                 distinct[key] = finding
         return sorted(distinct.values(), key=lambda finding: (finding.path, finding.line))
 
-    def _check_for(self, sentences: list[Passage]) -> DerivedCheck | None:
-        found = [
-            (recipe, condition)
-            for sentence in sentences
-            for recipe in RECIPES
-            if recipe.derives
-            for condition in self._found(recipe, sentence)
-            if condition.is_reason
-        ]
-        if not found:
-            return None
-        # A probe may hold a list, which has no hash.
-        probes = {repr(p.fingerprinted()): p for _, condition in found for p in condition.probes}
-        premises = dict.fromkeys(condition.premise for _, condition in found)
-        name = min((recipe for recipe, _ in found), key=RECIPES.index).name
-        return DerivedCheck.of(name, " and ".join(premises), probes.values())
-
     def stated_facts(self) -> Iterator[Claim]:
         """What any line says of versions, tools and their settings."""
         stating = [(recipe, recipe.states) for recipe in RECIPES if recipe.states]
-        for document in self._documents:
-            for passage in (Passage.of(block, document.path) for block in document.blocks):
-                for sentence in _sentences_in(passage):
-                    for recipe, kind in stating:
-                        for each in self._found(recipe, sentence):
-                            if not is_disowned(_as_said(each.claim, sentence, passage)):
-                                words = _as_written(each.claim, sentence, passage)
-                                yield Claim(words, kind, each.probes, each.seen)
+        passages = (Passage.of(block, d.path) for d in self._documents for block in d.blocks)
+        said = [(sentence, passage) for passage in passages for sentence in _sentences_in(passage)]
+        self._repo.symbols.expect(names_sought((sentence for sentence, _ in said), self._repo))
+        for sentence, passage in said:
+            for recipe, kind in stating:
+                for each in self._found(recipe, sentence):
+                    if not is_disowned(_as_said(each.claim, sentence, passage)):
+                        words = _as_written(each.claim, sentence, passage)
+                        yield Claim(words, kind, each.probes, each.seen)
+
+    def _premises(self) -> Iterator[Claim]:
+        """What rules take for granted. It can lapse, but its being so tests no reason."""
+        for rule, found in self._in_rules:
+            path = rule.source.path if rule.source else ""
+            blocks = [Passage.of(block, path) for block in self._blocks_of(rule)]
+            for recipe, each in found if blocks else ():
+                if not (recipe.states or recipe.earns_holding(each, rule)):
+                    block = next((b for b in blocks if each.claim in b.text), blocks[0])
+                    words = _as_written(each.claim, Passage(""), block)
+                    yield Claim(words, "premise", each.probes, each.seen)
+
+    @cached_property
+    def _in_rules(self) -> list[tuple[Directive, list[_Found]]]:
+        rules = filter(may_get_a_check, self._directives)
+        said = [(rule, list(_sentences_of(rule, self._blocks_of(rule)))) for rule in rules]
+        sentences = chain.from_iterable(sentences for _, sentences in said)
+        self._repo.symbols.expect(names_sought(sentences, self._repo))
+        return [(rule, list(self._in_sentences(sentences))) for rule, sentences in said]
+
+    def _in_sentences(self, sentences: list[Passage]) -> Iterator[_Found]:
+        for sentence in sentences:
+            for recipe in RECIPES:
+                if recipe.finds is not Finds.FACT:
+                    yield from ((recipe, each) for each in self._found(recipe, sentence))
+
+    def _blocks_of(self, rule: Directive) -> list[Block]:
+        span = rule.source or Span("", 0, 0)
+        starts = ((span.path, line) for line in range(span.line, span.end_line + 1))
+        return [self._blocks[start] for start in starts if start in self._blocks]
+
+    @cached_property
+    def _blocks(self) -> dict[tuple[str, int], Block]:
+        return {(d.path, block.line): block for d in self._documents for block in d.blocks}
 
     def _found(self, recipe: Recipe, sentence: Passage) -> list[Condition]:
         if (recipe, sentence) not in self._conditions:
@@ -103,19 +120,27 @@ class Reading:
         return self._conditions[recipe, sentence]
 
 
-def _sentences_of(rule: Directive, blocks: dict[tuple[str, int], Block]) -> Iterator[Passage]:
-    span = rule.source or Span("", 0, 0)
-    own = [
-        blocks[key]
-        for n in range(span.line, span.end_line + 1)
-        if (key := (span.path, n)) in blocks
-    ]
+def _derivation(rule: Directive, found: list[_Found]) -> Derivation:
+    premises = tuple(dict.fromkeys(each.claim for _, each in found))
+    earned = [(recipe, each) for recipe, each in found if recipe.earns_holding(each, rule)]
+    if not earned:
+        untested = next((each.premise for _, each in found if each.is_reason), None)
+        return Derivation(premises, untested=untested)
+    # A probe may hold a list, which has no hash.
+    probes = {repr(p.fingerprinted()): p for _, each in earned for p in each.probes}
+    condition = " and ".join(dict.fromkeys(each.premise for _, each in earned))
+    name = min((recipe for recipe, _ in earned), key=RECIPES.index).name
+    return Derivation(premises, DerivedCheck.of(name, condition, probes.values()))
+
+
+def _sentences_of(rule: Directive, own: list[Block]) -> Iterator[Passage]:
+    path = rule.source.path if rule.source else ""
     # An entry may quote only a fragment of its rule.
     prose = (readable(block.text) for block in own if block.shape is not Shape.CODE)
     text = ("\n\n".join(prose) if rule.declared_in else "") or rule.rule
     if rule.reason and plain(rule.reason) not in plain(text):
         text += f"\n\n{rule.reason}"
-    setting = Passage.of(own[0], span.path) if own else Passage("", span.path)
+    setting = Passage.of(own[0], path) if own else Passage("", path)
     yield from replace(setting, text=text, language=None).sentences()
 
 

@@ -33,6 +33,12 @@ def fact_about_code(rule: str, prose: str, language: Language) -> str | None:
     return None
 
 
+def stated_reason(rule: str, language: Language) -> str | None:
+    """Not one such as "for clarity", which is a taste in itself."""
+    reason = reason_in(rule, language)
+    return None if not reason or reason.startswith("for ") else reason
+
+
 def likely_condition(rule: str, prose: str, language: Language) -> str | None:
     text = folded(rule)
     return (

@@ -44,6 +44,7 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     guess: str | None = None  # why the kind was guessed; None when a person gave it
     check: Check = Check()
     recipe: str | None = None  # what derived the check; None when someone wrote it
+    premises: tuple[str, ...] = ()  # its words that recipes read, for its check or as claims
     family: str | None = None
     watch: tuple[str, ...] = ()
     weight: float = 1

@@ -245,11 +245,13 @@ def _answers(decision: Decision, lapse: Evidence) -> bool:
 def _answers_any_spelling(
     decision: Decision, lapse: Evidence, directive: Directive, conclusive: Sequence[Evidence]
 ) -> bool:
-    """A recipe may word its check anew in any release, so the rule's own words stand for it."""
-    if not (directive.recipe and decision.fingerprints and lapse.method is Method.PREDICATE):
+    """A release may respell a derived check, or make it a claim. The rule's words stand for it."""
+    is_derived = directive.recipe and lapse.method is Method.PREDICATE
+    if not (decision.fingerprints and (is_derived or lapse.claim in directive.premises)):
         return False
     held_since = any(
-        (record.outcome, record.method, record.scope) == (Outcome.HOLDS, lapse.method, lapse.scope)
+        record.outcome is Outcome.HOLDS
+        and (record.method, record.scope, record.claim) == (lapse.method, lapse.scope, lapse.claim)
         for record in conclusive
         if record.place > decision.place
     )
@@ -263,6 +265,10 @@ def _still_applies(
     """Whether a lapse has outlived the edits made to its rule since."""
     if lapse.claim:
         return plain(lapse.claim) in plain(directive.text or directive.rule)
+    if not directive.check and any(
+        record.claim in directive.premises and record.order > lapse.order for record in conclusive
+    ):
+        return False  # its check is now a claim, which has spoken since
     return lapse.fingerprint == fingerprint or not any(
         record.fingerprint == fingerprint
         or (record.fingerprint != lapse.fingerprint and record.order > lapse.order)

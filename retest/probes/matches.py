@@ -11,6 +11,7 @@ from retest.probes.change import Change, NoProof, without_matches
 from retest.probes.examples import texts_like
 from retest.probes.patterns import ensure_pattern, why_indiscriminate
 from retest.probes.selection import GlobProbe
+from retest.repo.code.commentary import without_comments
 from retest.repo.files import Tree
 from retest.repo.view import Repo
 from retest.system.patterns import search
@@ -22,7 +23,7 @@ class _Search(GlobProbe, frozen=True):
     sees_own_files = True
     reads_content = True
     # A recipe says in words what its pattern seeks. A user knows their own pattern.
-    unwritten = ("sought",)
+    unwritten = ("sought", "outside_comments")
 
     file: str
 
@@ -36,13 +37,14 @@ class Matches(_Search, frozen=True):
 
     matches: str
     sought: str | None = None
+    outside_comments: bool = False
 
     @property
     def pattern(self) -> str:
         return self.matches
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        return observed(*_find(self.matches, self.sought, self, repo.tree))
+        return observed(*_find(self.matches, self.sought, self, repo.tree, self.outside_comments))
 
     def undoing(self, repo: Repo) -> Change:
         files = without_matches(repo.tree, self.select(repo.tree).paths, self.matches)
@@ -91,7 +93,9 @@ class Lacks(_Search, frozen=True):
         return why_indiscriminate(self.lacks)
 
 
-def _find(pattern: str, sought: str | None, probe: _Search, tree: Tree) -> tuple[bool, str]:
+def _find(
+    pattern: str, sought: str | None, probe: _Search, tree: Tree, outside_comments: bool = False
+) -> tuple[bool, str]:
     listed, read = probe.select(tree), []
     unread: CannotTell | None = Unseen(listed.unseen) if listed.unseen else None
     for place, path in enumerate(listed.paths):
@@ -104,6 +108,8 @@ def _find(pattern: str, sought: str | None, probe: _Search, tree: Tree) -> tuple
             continue
         if text is None:
             continue
+        if outside_comments and search(pattern, text):
+            text = without_comments(path, text)
         if found := search(pattern, text):
             end = max(found.end() - 1, found.start())
             line = text.count("\n", 0, end) + 1

@@ -27,6 +27,8 @@ _SETTINGS_FILE = re.compile("|".join(KNOWN.files.settings))
 _TOOLING_NAME = re.compile("|".join(KNOWN.files.settings + KNOWN.files.building))
 _TOOLING_PLACE = re.compile("|".join(KNOWN.files.by_place + KNOWN.files.ci))
 _NO_WITNESS = re.compile("|".join(KNOWN.files.no_witness))
+# There are too many files to parse each, and nearly all of them mark a comment so.
+_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!)|//).*", re.MULTILINE)
 _ASSIGNMENT = re.compile(
     r"""^[ \t]*(?:--)?["']?(?:[\w@-]+/)*([\w-]{3,80})["']?(?:[ \t]*[:=][ \t]*| )"""
     r"""["']?([\w.-]+)["']?,?[ \t]*$""",
@@ -58,7 +60,7 @@ class Tooling:
         self._naming: dict[str, list[str]] = {}
 
     def naming(self, text: str) -> list[str]:
-        """The files that have these whole words, in any case, in their content or their path."""
+        """The files that have these whole words, in any case, in their path or outside comments."""
         if text not in self._naming:
             lower = text.lower()
             parts = re.findall(r"[a-z0-9]+", lower)
@@ -99,7 +101,8 @@ class Tooling:
 
     @cached_property
     def _words(self) -> dict[str, tuple[str, set[str]]]:
-        lowered = ((path, f"{path}\n{text}".lower()) for path, text in self.texts.items())
+        live = ((path, _COMMENT_LINE.sub("", text)) for path, text in self.texts.items())
+        lowered = ((path, f"{path}\n{text}".lower()) for path, text in live)
         return {path: (text, set(re.findall(r"[a-z0-9]+", text))) for path, text in lowered}
 
 

@@ -176,7 +176,7 @@ def test_any_mixture_of_cues_is_read_without_a_fault(repo):
     @given(st.lists(st.sampled_from(cues.split("|")), min_size=3, max_size=12).map(" ".join))
     def check(text):
         reading = Reading([parse_document("AGENTS.md", text)], [rule(text)], Repo(tree))
-        assert reading.checks.keys() <= {"rule"}
+        assert reading.derivations.keys() <= {"rule"}
         for finding in reading.findings():
             assert finding.claim in text.split("\n")[finding.line - 1]
 

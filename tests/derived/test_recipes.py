@@ -60,24 +60,6 @@ CASES = [
         {"gen/a.ts": "export {}"},
     ),
     (
-        "automation",
-        "Leave translations to the `pull-strings` workflow.",
-        {".github/workflows/pull-strings.yml": "on: schedule"},
-        {".github/workflows/pull-strings.yml": None},
-    ),
-    (
-        "automation",
-        "Don't bump dependencies; Dependabot does that.",
-        {".github/dependabot.yml": "version: 2"},
-        {".github/dependabot.yml": None},
-    ),
-    (
-        "automation",
-        "A pre-commit hook formats the code, so don't.",
-        {".husky/pre-commit": "format"},
-        {".husky/pre-commit": None},
-    ),
-    (
         "helper",
         "New jobs must inherit from `BaseWorker`.",
         {"app/base.rb": "class BaseWorker"},
@@ -118,12 +100,6 @@ CASES = [
         "Avoid `frob --iso`, which is broken before 2.4.",
         requiring("frob==2.3"),
         requiring("frob==2.5"),
-    ),
-    (
-        "pin",
-        "`@acme/env` is pinned to `10.14.0` because 10.15 removed a flag; do not bump it.",
-        {"package.json": '{"devDependencies": {"@acme/env": "10.14.0"}}'},
-        {"package.json": '{"devDependencies": {"@acme/env": "^11.1.0"}}'},
     ),
     (
         "pin",
@@ -210,18 +186,6 @@ CASES = [
         {"poetry.lock": None, "uv.lock": ""},
     ),
     (
-        "tool",
-        "Code must pass mypy.",
-        requiring("mypy") | {".gitignore": ".mypy_cache"},
-        requiring("pyright"),
-    ),
-    (
-        "tool",
-        "Ignore the Biome schema warning.",
-        {"biome.json": "{}", ".github/dependabot.yml": "biome"},
-        {"biome.json": None},
-    ),
-    (
         "helper",
         "Use `logger.ts` instead of `console.log`.",
         {"src/logger.ts": ""},
@@ -278,32 +242,11 @@ def test_a_recipe_holds_then_lapses(repo, recipe, text, before, change):
 def test_every_recipe_has_a_case():
     about_the_machine = {"not-installed", "lacks-module"}  # in test_machine.py
     deriving = {recipe.name for recipe in RECIPES if recipe.derives}
-    assert deriving == {case[0] for case in CASES} | about_the_machine | {"lost-name"}
-
-
-@pytest.mark.parametrize(
-    ("name", "after", "expected"),
-    [
-        ("AppError", "", "lapsed"),
-        ("AppError", "from lib import AppError", None),
-        ("FooError", "", None),
-    ],
-)
-def test_a_name_in_a_rule_gets_a_check_only_once_it_is_lost(repo, name, after, expected):
-    text = f"Raise `{name}` from handlers."
-    repo.commit({"AGENTS.md": text, "errors.py": f"class {name}: ..."})
-    assert derived(repo, text).check == Check()
-    repo.commit({"errors.py": after})
-    assert outcome(repo, derived(repo, text)) == expected
+    assert deriving == {case[0] for case in CASES} | about_the_machine
 
 
 # The rule, the project, and a change that leaves its reason standing.
 MOVES = [
-    (
-        "A pre-commit hook formats the code, so don't.",
-        {".husky/pre-commit": "format"},
-        {".husky/pre-commit": None, "lefthook.yml": "pre-commit: {}"},
-    ),
     (
         "Import the logger from `shop.logs`.",
         {"shop/logs.py": ""},
@@ -328,11 +271,6 @@ MOVES = [
         "Use vitest, not jest.",
         {"package.json": '{"devDependencies": {"vitest": "3"}}'},
         {"package.json": "{}", "apps/a/package.json": '{"devDependencies": {"vitest": "3"}}'},
-    ),
-    (
-        "Code must pass pyright.",
-        {".pre-commit-config.yaml": "- id: pyright", WORKFLOW: "run: pyright"},
-        {".pre-commit-config.yaml": ""},
     ),
     (
         "Keep lines under 100 characters.",

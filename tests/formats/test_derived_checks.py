@@ -4,13 +4,22 @@ import json
 from pathlib import Path
 
 import pytest
+import tomlkit
 
 from retest.config.entries import read_entry
 from retest.derive.recipes import RECIPES
 from tests.decisions.support import states, sweep
 
 FROZEN = Path(__file__).parent / "fixtures/1/derived.jsonl"
-CASES = list(map(json.loads, FROZEN.read_text().splitlines()))
+RELEASED = list(map(json.loads, FROZEN.read_text().splitlines()))
+# These tested no reason, and are now claims.
+PREMISES = [
+    case
+    for case in RELEASED
+    if case["recipe"] in ("automation", "tool", "lost-name") or "is pinned" in case["rule"]
+]
+CASES = [case for case in RELEASED if case not in PREMISES]
+OF_FILES = [case for case in RELEASED if case["recipe"] not in ("not-installed", "lacks-module")]
 
 
 def lapsed_and_confirmed(repo, case):
@@ -28,6 +37,24 @@ def test_the_id_and_the_fingerprint_are_the_same(repo, case):
     assert state.directive.fingerprint == case["fingerprint"]
     accepted = read_entry(id, {"rule": case["rule"]} | state.directive.check.written(), "")
     assert accepted.directive.fingerprint == case["fingerprint"]
+
+
+@pytest.mark.parametrize("case", OF_FILES, ids=[case["id"] for case in OF_FILES])
+def test_a_confirmed_lapse_stays_answered(repo, case):
+    assert sweep(lapsed_and_confirmed(repo, case)) == 0
+    assert repo.statuses() == {case["id"]: "kept"}
+
+
+def test_a_lapse_of_a_check_that_is_now_a_claim_closes_when_it_is_mended(repo):
+    case = PREMISES[0]
+    entry = tomlkit.dumps({"directive": {case["id"]: {"rule": case["rule"], **case["check"]}}})
+    repo.commit({"AGENTS.md": f"- {case['rule']}\n", **case["before"]})
+    assert sweep(repo.write(case["change"] | {"retest.toml": entry})) == 1
+    assert states(repo)[case["id"]].latest.fingerprint == case["fingerprint"]
+
+    assert sweep(repo.write({"retest.toml": None})) == 1
+    assert sweep(repo.write(case["before"])) == 0
+    assert repo.statuses() == {case["id"]: "no-check"}
 
 
 def test_every_recipe_that_derives_is_frozen():

@@ -4,10 +4,10 @@ A recipe reads a sentence and yields the conditions that it rests on. It yields 
 only if the project contradicts it, or once bore it out and has lost all trace of it.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from retest.derive.recipes import (
+    absent_packages,
     automation,
     ci,
     code,
@@ -22,45 +22,38 @@ from retest.derive.recipes import (
     tasks,
     tools,
 )
-from retest.derive.recipes.condition import Condition
+from retest.derive.recipes.recipe import ITS_WORDS, Finds, Recipe
 from retest.language.prose import Passage
 from retest.repo.view import Repo
 
-
-class Recipe(NamedTuple):
-    name: str
-    find: Callable[[Passage, Repo], Iterator[Condition]]
-    states: str | None = None  # the kind of finding, if an audit checks it on any line
-    derives: bool = True  # False if what it finds is never a rule's reason
-
-
 # A rule that several recipes fit gets all their probes, and the first one's name.
 RECIPES = (
-    Recipe("not-installed", machine.not_installed),
-    Recipe("lacks-module", machine.lacks_module),
-    Recipe("generated", generated.generated_files),
-    Recipe("changelog", generated.changelog),
-    Recipe("regenerate", tasks.regenerate),
-    Recipe("upstream-bug", pins.upstream_bug),
-    Recipe("pin", pins.pin, "version"),
-    Recipe("major-version", pins.major_version, "version", derives=False),
-    Recipe("floor", minimum_versions.oldest_supported, "version"),
-    Recipe("style", style.style, "setting"),
-    Recipe("setting", settings.setting, "setting"),
-    Recipe("ci-gate", ci.enforced),
-    Recipe("automation", automation.automation, "tool"),
-    Recipe("platform", ci.platform),
+    Recipe("not-installed", machine.not_installed, Finds.CAUSE),
+    Recipe("lacks-module", machine.lacks_module, Finds.CAUSE),
+    Recipe("lacks-package", absent_packages.lacks_package, Finds.PREMISE, "absence"),
+    Recipe("generated", generated.generated_files, as_reason="generated.said"),
+    Recipe("changelog", generated.changelog, as_reason="generated.by_a_tool"),
+    Recipe("regenerate", tasks.regenerate, as_reason="task_rules.generating"),
+    Recipe("upstream-bug", pins.upstream_bug, Finds.CAUSE),
+    Recipe("pin", pins.pin, Finds.CAUSE, "version"),
+    Recipe("major-version", pins.major_version, Finds.FACT, "version"),
+    Recipe("floor", minimum_versions.oldest_supported, states="version", as_reason=ITS_WORDS),
+    Recipe("style", style.style, states="setting", as_reason=ITS_WORDS),
+    Recipe("setting", settings.setting, states="setting", as_reason=ITS_WORDS),
+    Recipe("ci-gate", ci.enforced, as_reason="ci.gate"),
+    Recipe("automation", automation.automation, Finds.PREMISE, "tool"),
+    Recipe("platform", ci.platform, as_reason="ci.runs_on_windows"),
     Recipe("wrapper", tasks.wrapper),
-    Recipe("named-task", tasks.named_task, "script", derives=False),
-    Recipe("package-manager", managers.package_manager, "tool"),
-    Recipe("tool", tools.tool, "tool"),
+    Recipe("named-task", tasks.named_task, Finds.FACT, "script"),
+    Recipe("package-manager", managers.package_manager, states="tool"),
+    Recipe("tool", tools.tool, Finds.PREMISE, "tool"),
     Recipe("helper", code.helper),
     Recipe("library", libraries.choice),
-    Recipe("named-library", libraries.mention, "tool", derives=False),
+    Recipe("named-library", libraries.mention, Finds.FACT, "tool"),
     Recipe("variable", code.variable),
     Recipe("registry", code.registry),
-    Recipe("lost-name", code.lost_symbol),
-    Recipe("place", tasks.place),
+    Recipe("lost-name", code.lost_symbol, Finds.PREMISE, "name"),
+    Recipe("place", tasks.place, as_reason="task_rules.sought_there"),
 )
 
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.derive.recipes.condition import Condition, Probes, in_code, still_has
 from retest.derive.recipes.tools import tools_named
 from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
-from retest.probes import Exists, Matches
+from retest.probes import Exists
 from retest.repo.tooling import CI_FILE
 from retest.repo.view import Repo
 from retest.system.patterns import word
@@ -28,20 +29,17 @@ def enforced(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         return
     if sentence.says("ci.no_gate") or stance_at(sentence, 0, 0).is_past:
         return
-    steps = [
-        found["task"] or found["name"]
-        for span in sentence.code_spans
-        if (found := cue("ci.step").fullmatch(span.text))
-    ]
-    for step in [*steps, *tools_named(sentence)][:MOST_STEPS]:
+    commands = filter(None, (cue("ci.step").fullmatch(span.text) for span in sentence.code_spans))
+    steps = {found["task"] or found["name"]: found["runner"] or "" for found in commands}
+    steps |= {tool: "" for tool in tools_named(sentence) if tool not in steps}
+    for step, runner in islice(steps.items(), MOST_STEPS):
         if cue("ci.workflow_file").fullmatch(step):
-            probes = repo.now_or_earlier(step, partial(_workflow, step))
-        else:
-            probes = repo.now_or_earlier(
-                step, partial(_run_by_ci, step), partial(_left_ci, step, repo)
-            )
-        if probes:
-            yield Condition(step, f"CI has `{step}`", probes)
+            if probes := repo.now_or_earlier(step, partial(_workflow, step)):
+                yield Condition(step, f"CI has `{step}`", probes, is_reason=False)
+            continue
+        look = partial(_run_by_ci, step, runner.partition(" ")[0])
+        if probes := repo.now_or_earlier(step, look, partial(_left_ci, step, repo)):
+            yield Condition(step, f"CI runs `{step}`", probes)
 
 
 def platform(sentence: Passage, repo: Repo) -> Iterator[Condition]:
@@ -51,7 +49,7 @@ def platform(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     def look(repo: Repo) -> Probes | None:
         for file in _in_ci("windows", repo):
             if re.search(_ON_WINDOWS, repo.tooling.text(file)):
-                return (Matches(_with_siblings(file), _ON_WINDOWS, "a Windows runner"),)
+                return (in_code(_with_siblings(file), _ON_WINDOWS, "a Windows runner"),)
         return None
 
     if probes := repo.now_or_earlier("Windows", look, lambda: not repo.tooling.naming("windows")):
@@ -71,10 +69,12 @@ def _workflow(path: str, repo: Repo) -> Probes | None:
     return (Exists(path),) if path in repo.tree.files else None
 
 
-def _run_by_ci(step: str, repo: Repo) -> Probes | None:
+def _run_by_ci(step: str, runner: str, repo: Repo) -> Probes | None:
+    """A title, a filter on paths or an install may name a step, and runs nothing."""
     pattern = rf"(?i)^[^#\n]*{word(step)}"
     for file in _in_ci(step, repo):
-        if re.search(pattern, repo.tooling.text(file), re.MULTILINE):
+        naming = re.findall(f"{pattern}.*", repo.tooling.text(file), re.MULTILINE)
+        if any(runner in line and not cue("ci.runs_nothing").match(line) for line in naming):
             return still_has(_with_siblings(file), pattern, f"`{step}`, outside comments")
     return None
 

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from retest.derive.claims.doubts import doubt_of
 from retest.derive.recipes.condition import Condition, Probes, still_has
 from retest.language.cues import cue
-from retest.language.prose import Passage
-from retest.language.stance import Stance, stance_at
+from retest.language.prose import Mention, Passage
+from retest.language.stance import Stance
 from retest.probes import Exists
+from retest.repo.copies import is_ours
 from retest.repo.ecosystems import SOURCE_ENDINGS
+from retest.repo.paths import by_depth
 from retest.repo.view import Repo
 from retest.system.patterns import word
 
@@ -27,26 +30,39 @@ _TEST_FILE = re.compile(r"(?i)test|spec|example|mock")
 
 
 def names_in(sentence: Passage) -> Iterator[str]:
-    yield from _symbols(sentence)
+    yield from (name for name, _ in _symbols(sentence))
     yield from (each for name in _variables(sentence) for each in (name, name.lower()))
 
 
 def helper(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    yield from _defined(_symbols_after("source_code.use", sentence), repo)
+    """ "Use X" has a basis while X is there. A name that only stands nearby is not that X."""
+    ordered = (name for name, span in _symbols(sentence) if _is_ordered(span))
+    yield from _defined(ordered, repo)
     yield from _imported_modules(sentence, repo)
     yield from _source_files(sentence, repo)
 
 
+def _is_ordered(mention: Mention) -> bool:
+    return cue("source_code.order_to_use").search(mention.before) is not None
+
+
 def _source_files(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    use = cue("source_code.use_itself").search(sentence.prose)
-    if not (use and cue("source_code.of_a_helper").search(sentence.context)):
+    if not (
+        sentence.says("source_code.use_itself")
+        and sentence.surroundings.says("source_code.of_a_helper")
+    ):
         return
-    for found in cue("source_code.file").finditer(sentence.text, use.end()):
-        path = found[1]
-        if not _may_hold_a_helper(path) or not stance_at(sentence, *found.span()).is_asserted:
+    for found in cue("source_code.file").finditer(sentence.text):
+        path, mention = found[1], sentence.at(*found.span())
+        if not (_may_hold_a_helper(path) and _is_ordered(mention) and Stance(mention).is_asserted):
             continue
-        if repo.now_or_earlier(path, partial(_has_file, path)):
-            yield Condition(path, f"`{path}` is there", (Exists(f"**/{path}"),))
+        if files := repo.now_or_earlier(path, partial(_files_named, path)):
+            yield Condition(path, f"`{path}` is there", (_still_there(f"**/{path}", files, repo),))
+
+
+def _still_there(glob: str, files: list[str], repo: Repo) -> Exists:
+    """In any folder, unless a vendored copy or a fixture could then stand in for it."""
+    return Exists(glob if all(map(is_ours, repo.paths.files_matching(glob))) else files[0])
 
 
 def _may_hold_a_helper(path: str) -> bool:
@@ -55,18 +71,19 @@ def _may_hold_a_helper(path: str) -> bool:
 
 
 def lost_symbol(sentence: Passage, repo: Repo) -> Iterator[Condition]:
-    """That a name in a rule is defined is no reason for the rule, but losing it is a lapse."""
-    ordered = {
-        *_symbols_after("source_code.use", sentence),
-        *_symbols_after("source_code.register", sentence),
-    }
-    named = (name for name in _symbols(sentence) if name not in ordered)
-    yield from _defined((name for name in named if repo.has_lost(name)), repo)
+    """That a name is defined is no reason for a rule, but to lose it makes the line false."""
+    for name, span in _symbols(sentence):
+        if not repo.has_lost(name) or doubt_of(span) or Stance(span).is_absent:
+            continue
+        if probes := repo.earlier(span.text, partial(_definition, name)):
+            seen = f"{probes[0].path} defined it when this was written; it is now in no code"
+            yield Condition(name, f"`{name}` is defined", probes, seen)
 
 
 def registry(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """ "Also add it to the list" has a reason while the list is written out, not discovered."""
-    yield from _defined(_symbols_after("source_code.register", sentence), repo)
+    listed = cue("source_code.register").search
+    yield from _defined((name for name, span in _symbols(sentence) if listed(span.before)), repo)
     if "mkdocs.yml" in sentence.text and cue("source_code.listing_a_page").search(sentence.text):
 
         def has_nav(repo: Repo) -> bool:
@@ -93,32 +110,32 @@ def _imported_modules(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         if not (found and Stance(span).is_asserted):
             continue
         glob = f"**/{found[1].replace('.', '/')}{{.py,/__init__.py}}"
-        is_ours = partial(_has_match, f"**/{found[1].partition('.')[0]}/**/*.py", repo)
-        if repo.now_or_earlier(found[1], partial(_has_match, glob), is_ours):
-            yield Condition(found[1], f"`{found[1]}` is there", (Exists(glob),))
+        has_package = partial(_has_package, found[1].partition(".")[0], repo)
+        if files := repo.now_or_earlier(found[1], partial(_files_matching, glob), has_package):
+            probes = (_still_there(glob, files, repo),)
+            yield Condition(found[1], f"`{found[1]}` is there", probes, None, _is_ordered(span))
 
 
-def _has_match(glob: str, repo: Repo) -> bool:
-    return bool(repo.paths.files_matching(glob))
+def _has_package(name: str, repo: Repo) -> bool:
+    return bool(_files_matching(f"**/{name}/**/*.py", repo))
 
 
-def _symbols_after(cue_name: str, sentence: Passage) -> Iterator[str]:
-    if sentence.code_spans and (found := cue(cue_name).search(sentence.prose)):
-        yield from _symbols(sentence, found.start())
+def _files_matching(glob: str, repo: Repo) -> list[str]:
+    return list(filter(is_ours, repo.paths.files_matching(glob)))
 
 
-def _symbols(sentence: Passage, start: int = 0) -> Iterator[str]:
+def _symbols(sentence: Passage) -> Iterator[tuple[str, Mention]]:
     """The names that are too particular to be a keyword or a common word."""
     for span in sentence.code_spans:
         symbol = cue("source_code.symbol").fullmatch(span.text)
-        if not (symbol and span.opening >= start and symbol[1].isascii()):
+        if not (symbol and symbol[1].isascii()):
             continue
         name = symbol[1]
         is_helper = cue("source_code.called_a_helper").match(sentence.text, span.closing)
         is_made_up = cue("source_code.stand_in").search(name)
         is_particular = cue("source_code.compound").search(name) and not is_made_up
         if (is_helper or is_particular) and Stance(span).is_asserted:
-            yield name
+            yield name, span
 
 
 def _variables(sentence: Passage) -> Iterator[str]:
@@ -131,9 +148,13 @@ def _variables(sentence: Passage) -> Iterator[str]:
 
 def _defined(names: Iterator[str], repo: Repo) -> Iterator[Condition]:
     for name in names:
-        look = partial(_matching, name, _DEFINITION.format(name), MOST_DEFINITIONS)
+        look = partial(_definition, name)
         if probes := repo.now_or_earlier(name, look, partial(repo.is_nowhere, name)):
             yield Condition(name, f"`{name}` is defined", probes)
+
+
+def _definition(name: str, repo: Repo) -> Probes | None:
+    return _matching(name, _DEFINITION.format(name), MOST_DEFINITIONS, repo)
 
 
 def _matching(name: str, pattern: str, most: int | None, repo: Repo) -> Probes | None:
@@ -146,9 +167,10 @@ def _matching(name: str, pattern: str, most: int | None, repo: Repo) -> Probes |
     }
     if not hits or len(hits) > (most or len(hits)):
         return None
-    file = min(hits, key=lambda path: (bool(_TEST_FILE.search(path)), path.count("/"), path))
-    return still_has(file, word(hits[file]), f"`{hits[file]}`")
+    likeliest = sorted(hits, key=lambda path: (bool(_TEST_FILE.search(path)), *by_depth(path)))
+    file = next((path for path in likeliest if hits[path] in repo.symbols.code_of(path)), None)
+    return still_has(file, word(hits[file]), f"`{hits[file]}`") if file else None
 
 
-def _has_file(path: str, repo: Repo) -> bool:
-    return bool(repo.paths.named(path))
+def _files_named(path: str, repo: Repo) -> list[str]:
+    return repo.paths.named(path)

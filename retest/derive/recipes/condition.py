@@ -21,9 +21,14 @@ class Condition:
     is_reason: bool = True  # False if the rule only mentions it, and does not rest on it
 
 
+def in_code(file: str, pattern: str, sought: str) -> Matches:
+    """A comment is no evidence. `sought` is for people."""
+    return Matches(file, pattern, sought, outside_comments=True)
+
+
 def still_has(file: str, pattern: str, sought: str) -> Probes:
-    """`matches` alone would be inconclusive once the file has gone. `sought` is for people."""
-    return Exists(file), Matches(file, pattern, sought)
+    """`matches` alone would be inconclusive once the file has gone."""
+    return Exists(file), in_code(file, pattern, sought)
 
 
 def still_set(setting: Setting, value: Any) -> Probes:

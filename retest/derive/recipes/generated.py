@@ -114,7 +114,8 @@ def _marked(path: str, folder: str, repo: Repo, share: float) -> Probes | None:
             files = repo.paths.files_matching(pattern)
         sample = read_all(tree, files[:: len(files) // MOST_SAMPLES + 1]).values()
         if sample and fmean(bool(re.search(_MARKER, text)) for text in sample) >= share:
-            return still_has(pattern, _MARKER, "a note near its top that it is generated")
+            note = "a note near its top that it is generated"
+            return Exists(pattern), Matches(pattern, _MARKER, note)
     return None
 
 

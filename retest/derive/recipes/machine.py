@@ -23,7 +23,7 @@ def not_installed(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         name = _avoided_program(sentence) or _avoided_program(sentence.surroundings)
     elif found["bare"] and not _is_placed_as_a_program(name, sentence.context):
         return
-    if name:
+    if name and ("PATH" in sentence.text or not _is_a_library(name, repo)):
         name = name.lower() if name.istitle() else name
         yield Condition(found[0], f"`{name}` is not installed", (NotInstalled(name),))
 
@@ -46,6 +46,13 @@ def lacks_module(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         imported = KNOWN.python_imports.get(module.lower(), module)
         probe = Fails(f"{system} -c 'import {imported}'", "No module named")
     yield Condition(found[0], f"the system's `{interpreter}` lacks `{module}`", (probe,))
+
+
+def _is_a_library(name: str, repo: Repo) -> bool:
+    """To install one puts nothing on PATH, so a look there would hold for ever."""
+    if name.lower() in KNOWN.tools:
+        return False
+    return bool(cue("machine.plug_in").fullmatch(name) or repo.dependencies.named(name))
 
 
 def _avoided_program(passage: Passage) -> str | None:

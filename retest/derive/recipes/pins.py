@@ -7,7 +7,7 @@ from functools import partial
 from retest.derive.recipes.condition import Condition, still_has
 from retest.language.cues import cue
 from retest.language.prose import Passage
-from retest.language.stance import stance_at
+from retest.language.stance import Stance, stance_at
 from retest.model.evidence import Outcome
 from retest.probes import Dependency, observe_all
 from retest.repo.tools import KNOWN
@@ -23,7 +23,7 @@ def pin(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         return
     name = KNOWN.packages.get(found["name"].lower(), found["name"])
     parts = found.groupdict("")
-    order, ban, bound = (parts.get(key, "").lower() for key in ("order", "ban", "bound"))
+    ban, bound = (parts.get(key, "").lower() for key in ("ban", "bound"))
     stance = stance_at(sentence, *found.span())
     if stance.is_past or not (ban or stance.is_asserted):
         return
@@ -38,8 +38,7 @@ def pin(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     cause = _other_dependency(sentence, repo, name)
     probes = (pinned, Dependency(cause)) if cause else (pinned,)
     premise = f"`{name}` is held at {pinned.range}" + (f" for `{cause}`" if cause else "")
-    is_stated = not ban and order in ("", "pins")
-    yield Condition(found[0], premise, probes, is_reason=bool(cause) or is_stated)
+    yield Condition(found[0], premise, probes, is_reason=bool(cause))
 
 
 def _pinned_in_other_words(sentence: Passage, repo: Repo) -> Iterator[Condition]:
@@ -84,7 +83,9 @@ def upstream_bug(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     packages = {name for name in named if repo.dependencies.named(name)}
     if len(packages) == 1:
         probe = Dependency(packages.pop(), f"<{found['version']}")
-        if _holds(probe, repo) or repo.earlier(found[0], partial(_holds, probe)):
+        # "Require 2.4, as it is broken before" is no workaround, and was never meant to hold.
+        works_round = any(Stance(span).is_avoided for span in sentence.code_spans)
+        if works_round or repo.now_or_earlier(found[0], partial(_holds, probe)):
             premise = f"`{probe.dependency}` is older than {found['version']}"
             yield Condition(found[0], premise, (probe,))
 

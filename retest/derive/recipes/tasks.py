@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from retest.derive.recipes.condition import Condition, Probes, still_has
+from retest.derive.recipes.condition import Condition, Probes, in_code, still_has
 from retest.language.cues import cue
 from retest.language.prose import Mention, Passage
 from retest.language.shell import commands_in
 from retest.language.stance import Stance
-from retest.probes import Exists, Matches, Task
+from retest.probes import Exists, Task
 from retest.probes.task import as_a_search
+from retest.repo.code.commentary import without_comments
 from retest.repo.tasks.runners import PACKAGE, RUNNERS, TaskRunner, call_in
 from retest.repo.tools import KNOWN, OtherTaskRunner
 from retest.repo.view import Repo
@@ -145,8 +146,8 @@ def _task_file(command: str, folder: str, repo: Repo) -> str:
 
 
 def _runs(file: str, command: str, repo: Repo) -> Probes | None:
-    found = re.search(word(command), repo.tooling.text(file))
-    return (Matches(file, word(command), f"`{command}`"),) if found else None
+    found = re.search(word(command), without_comments(file, repo.tooling.text(file)))
+    return (in_code(file, word(command), f"`{command}`"),) if found else None
 
 
 def _singled_out(folder: str, repo: Repo) -> Probes | None:

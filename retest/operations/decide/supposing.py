@@ -36,7 +36,7 @@ class Supposed:
         project = self._project
         rulebook = Rulebook(project.tree, self._instructions, [entry], project.trust.allows_file)
         placed = rulebook.directives[0]
-        derived = self._reading(placed).checks.get(placed.id) if placed.guess else None
+        derived = self._reading(placed).derivations.get(placed.id) if placed.guess else None
         return derived.given_to(placed) if derived else placed
 
     def false_claims(self, directive: Directive) -> list[Finding]:

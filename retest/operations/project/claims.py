@@ -79,6 +79,12 @@ def _news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Ob
             yield was, portable, Observation(outcome, masked(now.detail))
 
     # This clone may never have seen it false, and the confirmation must not excuse it for ever.
-    for claim in sorted(state.excused - false.keys() - {was for was, _ in were_false}):
+    awaited = state.excused.union(state.directive.premises if _outlives_its_check(state) else ())
+    for claim in sorted(awaited - false.keys() - {was for was, _ in were_false}):
         if (now := others.get(claim)) and now.result is Result.TRUE:
             yield claim, now.portable, Observation(Outcome.HOLDS, masked(now.detail))
+
+
+def _outlives_its_check(state: State) -> bool:
+    """A lapse of a derived check that is now a claim, which only that claim can close."""
+    return not state.directive.check and any(not each.evidence.claim for each in state.lapses)

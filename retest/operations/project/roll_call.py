@@ -107,8 +107,11 @@ def _taken_back(decisions: Sequence[Decision]) -> set[tuple[str, str]]:
 
 
 def _answers_for(rule: Directive | None, check: KnownCheck) -> bool:
-    """A derived check is no stand-in for one that someone wrote."""
-    return bool(rule and rule.check and not (rule.recipe and check.declared_in))
+    """What recipes derive, as a check or as claims, is no stand-in for what someone wrote."""
+    if rule is None:
+        return False
+    is_written = bool(rule.check) and not rule.recipe
+    return is_written or (bool(rule.premises) and not check.declared_in)
 
 
 def _is_same_rule(old: KnownCheck, new: KnownCheck) -> bool:
