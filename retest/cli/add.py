@@ -61,6 +61,9 @@ _LABEL_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 @click.option("--lapses-after", metavar="CMD", help="A change that must make the check lapse.")
 @click.option("--timeout", metavar="TIME", help="For each command, such as 30s.")
 @click.option("--sandbox", metavar="NAME", help="The sandbox to run in.")
+@click.option(
+    "--service", "services", metavar="NAME", multiple=True, help="A [service.NAME] that it needs."
+)
 @click.option("--on-host", is_flag=True, default=None, help="Run the predicate in no sandbox.")
 @click.option("--watch", metavar="GLOB", multiple=True, help="A change here brings a test forward.")
 @click.option("--family", metavar="NAME", help="Rules that tend to lapse alike.")
@@ -151,6 +154,8 @@ def entry_keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
     for key in given.keys() & {"holds_while", "only_if"}:
         probes = [_probe(each, key) for each in given[key]]
         given[key] = probes[0] if len(probes) == 1 else probes
+    if "services" in given:
+        given["services"] = list(given["services"])
     if "source" in given:
         given["source"] = _source(root, given["source"])
     return {key: given[key] for key in _ORDER if key in given}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from retest.cli.terminal import bold, coloured, dim, paragraph, say, table
-from retest.config.editing import entry_text
+from retest.config.editing import check_text
 from retest.model.evidence import Evidence, Run
 from retest.model.status import State, Status
 from retest.model.units import counted
@@ -49,7 +49,7 @@ def print_check(state: State) -> None:
     failing = "seen to fail" if state.seen_to_fail else "never seen to fail"
     say()
     say(bold("Check"), dim(f"  ({origin}; {failing})"))
-    for line in entry_text(directive.id, directive.check.written()).splitlines()[1:]:
+    for line in check_text(directive.check).splitlines():
         paragraph(line, indent=2)
 
 

@@ -13,6 +13,7 @@ from retest.instructions.fragments import Searchable, SearchableFiles
 from retest.instructions.front_matter import nested_value
 from retest.instructions.loading import Instructions
 from retest.instructions.reader import read_document
+from retest.model.check import NO_SERVICES, Services
 from retest.model.config import Entry, Problem
 from retest.model.directive import Directive, Span, plain
 from retest.model.document import Document
@@ -33,7 +34,10 @@ class Rulebook:
         instructions: Instructions,
         entries: Sequence[Entry],
         trusted: Callable[[str], bool],
+        services: Services = NO_SERVICES,
     ) -> None:
+        """`services` are those that a memory file's header may name."""
+        self._services = services
         self._tree = tree
         self._trusted = trusted
         self._found: dict[str, list[Directive]] = defaultdict(list)
@@ -157,7 +161,7 @@ class Rulebook:
 
     def _entry_in(self, document: Document, id: str, keys: object) -> Entry:
         try:
-            return read_entry(id, keys, document.path)
+            return read_entry(id, keys, document.path, services=self._services)
         except Invalid as fault:
             lines = enumerate(document.text.split("\n"), 1)
             line = next((n for n, text in lines if f"{fault.keys[-1]}:" in text), 1)

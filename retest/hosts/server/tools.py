@@ -35,7 +35,7 @@ PAGE = 50  # rules
 RECENT = 5  # records
 _LISTED = ("id", "rule", "reason", "kind", "status", "source")
 _CHECK_KEYS = (
-    *("holds_while", "violation", "lapses_after", "only_if", "timeout", "sandbox"),
+    *("holds_while", "violation", "lapses_after", "only_if", "timeout", "sandbox", "services"),
     *("watch", "family", "weight"),
 )
 

@@ -81,7 +81,7 @@ class Draft(Struct, frozen=True, kw_only=True):
 
 
 def _placed(project: Project, id: str, keys: dict[str, Any], by_person: bool) -> Directive:
-    entry = read_entry(id, keys, "the draft", section_for(keys))
+    entry = read_entry(id, keys, "the draft", section_for(keys), project.config.services)
     typed = entry.source if by_person else None
     (placed, *_) = Rulebook(
         project.tree,

@@ -24,6 +24,7 @@ def probe_guide() -> str:
 
 def task_for(project: Project, lines: Lines, part: Part) -> str:
     pieces = [_text("task.md").replace("{probes}", probe_guide())]
+    pieces += filter(None, ["\n".join(_services(project))])
     if part.sections:
         pieces.append(f"# The lines\n\nThere are {len(part.asked)} to answer for, marked `?`.")
         pieces += ("\n".join(_section(project, lines, each)) for each in part.sections)
@@ -32,6 +33,11 @@ def task_for(project: Project, lines: Lines, part: Part) -> str:
         pieces.append("# Under review\n\nThese have tested false. Propose a mending for each.")
         pieces += ("\n".join(_review(project, state)) for state in part.reviews)
     return "\n\n".join([*pieces, "That is the end of the project's text."]) + "\n"
+
+
+def _services(project: Project) -> Iterator[str]:
+    for service in filter(None, project.config.services.values()):
+        yield f"This project has the service {service.name}, started by {_quoted(service.start)}."
 
 
 def _section(project: Project, lines: Lines, section: Section) -> Iterator[str]:

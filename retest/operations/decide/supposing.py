@@ -32,8 +32,8 @@ class Supposed:
 
     def directive(self, old: Directive, keys: Mapping[str, Any], file: str) -> Directive:
         """A rule with these keys for its entry, and with the check that a recipe would give it."""
-        entry = read_entry(old.id, dict(keys), file, old.section)
         project = self._project
+        entry = read_entry(old.id, dict(keys), file, old.section, project.config.services)
         rulebook = Rulebook(project.tree, self._instructions, [entry], project.trust.allows_file)
         placed = rulebook.directives[0]
         derived = self._reading(placed).derivations.get(placed.id) if placed.guess else None

@@ -66,12 +66,13 @@ class Project:
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        return Rulebook(self.tree, self.instructions, self.config.entries, self.trust.allows_file)
+        entries, services = self.config.entries, self.config.services
+        return Rulebook(self.tree, self.instructions, entries, self.trust.allows_file, services)
 
     @cached_property
     def directives(self) -> list[Directive]:
         """Every rule and written claim, with the retired ones whose text is in no file any more."""
-        return with_retired(self._reading.directives, self.config.entries, self.decisions)
+        return with_retired(self._reading.directives, self.config, self.decisions)
 
     @cached_property
     def findings(self) -> list[Finding]:

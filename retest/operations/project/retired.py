@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from retest.config.entries import faulty_entry, read_entry
 from retest.instructions.ids import id_of_copy
-from retest.model.config import LOCAL_FILE, Entry
+from retest.model.check import Services
+from retest.model.config import LOCAL_FILE, Config
 from retest.model.decision import Decision, Snapshot, retirements
 from retest.model.directive import Directive
 from retest.model.tables import Invalid
@@ -28,16 +29,17 @@ def snapshot(directive: Directive, *, shared: bool) -> Snapshot:
 
 
 def with_retired(
-    directives: Sequence[Directive], entries: Sequence[Entry], decisions: Sequence[Decision]
+    directives: Sequence[Directive], config: Config, decisions: Sequence[Decision]
 ) -> list[Directive]:
     """The rules in the files, and then the retired ones that are in none."""
     standing = retirements(decisions)
     by_id = {directive.id: directive for directive in _with_copies_apart(directives, standing)}
-    declared = {entry.directive.id: entry.directive for entry in entries}
+    declared = {entry.directive.id: entry.directive for entry in config.entries}
     texts = {decision.directive: decision.cuts[-1].text for decision in standing if decision.cuts}
     for id, decision in {decision.directive: decision for decision in standing}.items():
         if id not in by_id or by_id[id].source is None:
-            by_id[id] = replace(_recalled(decision, declared.get(id)), text=texts.get(id, ""))
+            recalled = _recalled(decision, declared.get(id), config.services)
+            by_id[id] = replace(recalled, text=texts.get(id, ""))
     return list(by_id.values())
 
 
@@ -64,12 +66,12 @@ def _package_of(path: str) -> tuple[str, ...]:
     return tuple(takewhile(lambda name: not name.startswith("."), path.split("/")[:-1]))
 
 
-def _recalled(decision: Decision, declared: Directive | None) -> Directive:
+def _recalled(decision: Decision, declared: Directive | None, services: Services) -> Directive:
     """An entry still has the last word, but for what the rule's text used to supply."""
     was = decision.was or Snapshot()
     keys = was.keys | {"rule": decision.rule}
     try:
-        then = read_entry("retired", keys, SHARED).directive
+        then = read_entry("retired", keys, SHARED, services=services).directive
     except Invalid as fault:
         then = faulty_entry("retired", keys, SHARED, fault.cause).directive
     then = replace(then, id=decision.directive, declared_in=None, is_claim=was.is_claim)

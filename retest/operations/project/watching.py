@@ -119,6 +119,7 @@ def _commands(check: Check) -> Iterator[str]:
     if experiment := check.violation:
         steps = (experiment.setup, experiment.obey, experiment.violate, experiment.verify)
         yield from filter(None, steps)
+    yield from (service.start for service in check.services)
 
 
 def _names_in(folder: str) -> list[str]:
