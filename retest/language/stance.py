@@ -76,8 +76,14 @@ class Stance:
             or cue("stance.absent_after").match(after)
             or before.count("~~") % 2  # struck out
             or cue("stance.removed_in_cjk").search(before + after)
-            or cue("stance.title_of_the_past").match(self._passage.heading)
+            or self._is_in_a_log
         )
+
+    @property
+    def _is_in_a_log(self) -> bool:
+        """Under "Changelog", a line that speaks of the changelog is a rule for it, not an entry."""
+        title = cue("stance.title_of_the_past").match(self._passage.heading)
+        return bool(title) and "changelog" not in self._passage.text.lower()
 
     @property
     def _is_dismissed(self) -> bool:

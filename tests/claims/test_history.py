@@ -135,3 +135,34 @@ def test_a_dotfile_and_an_unquoted_folder_are_paths_too(repo, text, gone):
     assert repo.retest("audit").code == 0
     repo.commit({gone: None})
     assert repo.retest("audit").code == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "gone", "flagged"),
+    [
+        ('import { a } from "../../lib/keys.js";', "src/lib/keys.ts", ["../../lib/keys.js"]),
+        ("import a from '@/lib/keys'", "src/lib/keys/index.ts", ["@/lib/keys"]),
+        ("from shop.keys import load", "src/shop/keys.py", ["shop.keys"]),
+        ("import a from '@/lib/keys'", "src/lib/other.ts", []),
+        ("import a from './utils'", "src/utils.ts", []),
+        ("// Wrong\nimport a from '@/lib/keys'", "src/lib/keys.ts", []),
+    ],
+)
+def test_sample_code_may_not_import_what_was_deleted(repo, code, gone, flagged):
+    text = f"```\n{code}\n```"
+    repo.commit({"AGENTS.md": text, gone: ""})
+    assert failing(repo.root, text) == []
+    repo.commit({gone: None})
+    assert failing(repo.root, text) == flagged
+
+
+@pytest.mark.parametrize(
+    "text", ["Run `{} -v`.", "Run `{}`.", "```cmd\n{} /q\n```", "```powershell\n{} -v\n```"]
+)
+def test_a_windows_script_is_a_path(repo, text):
+    script = r".\tools\make.cmd"
+    text = text.format(script)
+    repo.commit({"AGENTS.md": text, "tools/make.cmd": ""})
+    assert results(repo.root, text) == {script: "true"}
+    repo.commit({"tools/make.cmd": None})
+    assert results(repo.root, text) == {script: "false"}

@@ -5,14 +5,15 @@ from tests.claims.support import findings, results
 
 @pytest.fixture
 def root(repo):
-    return repo.write({"docs/guide.md": "", "docs/two words.md": "", "web/notes.md": ""}).root
+    files = {"docs/guide.md": "# Setup", "docs/two words.md": "", "web/notes.md": ""}
+    return repo.write(files).root
 
 
 @pytest.mark.parametrize(
     ("text", "kind", "result"),
     [
         ("[a](notes.md)", "link", "true"),
-        ("[a](../docs/guide.md#setup)", "link", "true"),
+        ("[a](../docs/guide.md#setup)", "anchor", "true"),
         ("[a](/docs/two%20words.md 'title')", "link", "true"),
         ("[`gone.md`](docs/guide.md)", "link", "true"),
         ("[a](mdc:docs/guide.md)", "link", "true"),

@@ -52,7 +52,7 @@ def test_a_weak_sign_is_not_enough(root, text):
         ("Почту отправляет `src/send_mail.py`, и только он.", "src/send_mail.py"),
         ("支付逻辑详见 `src/billing.py`。", "src/billing.py"),
         ("The limits are in `config/limits.yml`.", "config/limits.yml"),
-        ("Paid features go in `/CHANGES_PRO.md`.", "/CHANGES_PRO.md"),
+        ("## Changelog\n\nPaid features go in `/CHANGELOG_PAID.md`.", "/CHANGELOG_PAID.md"),
         ("```sh\npytest tests/unit/\n```", "tests/unit/"),
         ("| File |\n|-|\n| `app.py` |\n| `src/api/users.py`, `orders.py` |", "orders.py"),
     ],

@@ -11,6 +11,8 @@ from tests.claims.support import failing, findings, results
         ("This repo has no tests, so skip them.", "tests/test_a.py"),
         ("There is no test suite yet.", "src/a.spec.ts"),
         ("No tests exist.", "a_test.go"),
+        ("No test framework is configured.", "vitest.config.ts"),
+        ("There is no build step or linter.", "biome.json"),
         ("We don't have CI.", ".github/workflows/ci.yml"),
         ("The project has no linter configured.", "biome.json"),
         ("There is no `src/db.py` any more.", "src/db.py"),
@@ -30,11 +32,20 @@ def test_a_claim_of_absence_turns_false_when_the_thing_arrives(repo, text, arriv
         ("If there are no tests, write some.", "AGENTS.md"),
         ("In `web/` there are no tests.", "AGENTS.md"),
         ("No tests, no merge.", "AGENTS.md"),
+        ("There are no tests or docs for the parser.", "AGENTS.md"),
+        ("# Shop\n\n## Web\n\nThere are no tests.", "AGENTS.md"),
         ("This package has no tests.", "web/AGENTS.md"),
     ],
 )
 def test_a_narrower_claim_of_absence_is_not_false(repo, text, path):
-    assert failing(repo.write({"tests/test_a.py": ""}).root, text, path) == []
+    assert failing(repo.write({"tests/test_a.py": "", "web/a.ts": ""}).root, text, path) == []
+
+
+def test_each_thing_in_a_list_of_lacks_is_a_claim(repo):
+    text = "There are no tests, CI or linter."
+    repo.write({"src/App.test.js": "", ".gitlab-ci.yml": ""})
+    assert failing(repo.root, text) == ["CI"]
+    assert failing(repo.write({"tests/test_a.py": ""}).root, text) == ["There are no tests", "CI"]
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,14 @@ from retest.derive.claims.absence import absence_claims
 from retest.derive.claims.callables import Callables
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.commands import command_claims
+from retest.derive.claims.counts import count_claims
 from retest.derive.claims.credentials import Resolver, credential_claims
 from retest.derive.claims.diagrams import diagram_claims, is_diagram
 from retest.derive.claims.hooks import hook_claims
+from retest.derive.claims.line_numbers import line_claims
 from retest.derive.claims.links import link_claims, memories_in
 from retest.derive.claims.paths import path_claims
+from retest.derive.claims.sample_imports import import_claims
 from retest.derive.claims.scope import Scope, scopes_of
 from retest.derive.claims.shelf_life import header_shelf_life, shelf_life_claims
 from retest.model.document import Document
@@ -40,6 +43,9 @@ def _readers(
     return [
         path_claims(scope),
         link_claims(scope, memories),
+        line_claims(scope),
+        count_claims(scope),
+        import_claims(scope),
         command_claims(scope),
         absence_claims(scope),
         callables.claims_in(scope.passage),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, filterfalse
 
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
@@ -19,6 +20,7 @@ from retest.repo.view import Repo
 # What is said to be lacking, and the paths that would show otherwise.
 _SIGNS = {
     "absence.tests": "absence.path_of_tests",
+    "absence.test_runner": "absence.path_of_test_runner",
     "absence.ci": "absence.path_of_ci",
     "absence.linter": "absence.path_of_linter",
     "absence.hooks": "absence.path_of_hooks",
@@ -34,16 +36,34 @@ class _NoSuchFile(Probe, frozen=True):
     def observe(self, repo: Repo, shell: Shell) -> Observation:
         pattern = re.compile(re.escape(f"{self.home}/" if self.home else "") + f"({self.pattern})")
         matches = filter(None, map(pattern.fullmatch, repo.tree.files))
-        present = min((each[0] for each in matches if not copy_kind(each[1])), default=None)
+        own = (each[0] for each in matches if not copy_kind(each[1]))
+        present = min(filterfalse(cue("absence.starter_test").search, own), default=None)
         seen = f"{present} is there" if present else f"found none under {shown(self.home)}"
         return observed(present is None, seen)
 
 
 def absence_claims(scope: Scope) -> Iterator[Claim]:
-    for mention, found in scope.passage.find(cue("absence.lack")):
-        pattern = _paths_of(scope.passage.at(*found.span("thing")).text.strip("`"))
-        if pattern and _is_outright(mention):
-            yield Claim(mention, "absence", (_NoSuchFile(scope.homes[0], pattern),))
+    for statement, found in scope.passage.find(cue("absence.lack")):
+        if _is_outright(statement):
+            for index, thing in enumerate(_listed(scope.passage.at(*found.span("things")))):
+                if pattern := _paths_of(thing.text.strip("`")):
+                    words = thing if index else scope.passage.at(statement.start, thing.end)
+                    yield Claim(words, "absence", (_NoSuchFile(_home(thing, scope), pattern),))
+
+
+def _listed(things: Mention) -> Iterator[Mention]:
+    gaps = cue("absence.between_items").finditer(things.passage.prose, things.start, things.end)
+    edges = [things.start, *chain.from_iterable(gap.span() for gap in gaps), things.end]
+    return map(things.passage.at, edges[::2], edges[1::2])
+
+
+def _home(thing: Mention, scope: Scope) -> str:
+    """Under a heading such as "Backend", the words are about that folder alone."""
+    home = scope.homes[0]
+    words = re.findall(r"[\w-]+", " ".join(scope.passage.headings[1:]).lower())
+    parts = (word for word in reversed(words) if not cue("absence.about_checks").fullmatch(word))
+    places = (joined(home, word) for word in parts)
+    return home if "`" in thing.text else next(filter(scope.paths.is_folder, places), home)
 
 
 def _paths_of(thing: str) -> str | None:

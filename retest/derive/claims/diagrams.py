@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
+from retest.derive.claims.counts import count_in_remark
 from retest.derive.claims.doubts import Doubt, doubt_of
 from retest.derive.claims.lost_paths import namesake, outlived
 from retest.derive.claims.scope import Scope
@@ -64,6 +65,9 @@ def diagram_claims(scope: Scope) -> Iterator[Claim]:
         real = 0
     yield from filter(None, (_claim(entry, places, real, scope) for entry in entries))
     yield from _in_remarks(entries, scope)
+    for entry in entries:
+        if (place := places[entry.path]) and scope.paths.is_folder(place):
+            yield from count_in_remark(entry.mention, place, scope)
 
 
 def _in_remarks(entries: list[_Entry], scope: Scope) -> Iterator[Claim]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from retest.derive.claims import path_names
+from retest.derive.claims.anchors import HasAnchor, names_a_heading
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt, is_pointed_at
 from retest.derive.claims.lost_paths import namesake
@@ -23,7 +24,7 @@ from retest.probes.base import observed
 from retest.repo.paths import is_outside, joined, shown
 from retest.repo.view import Repo
 
-_LINK = re.compile(r"(?<=\]\()(?:·++|<[^<>\n]{1,300}>)(?=\)|\s+[\"'])|(?<=\]: )[\w./-]++$", re.M)
+_LINK = re.compile(r"(?<=\]\()(?:·++|<[^<>\n]{1,300}>)(?=\)|\s+[\"'])|(?<=\]: )[\w./#-]++$", re.M)
 _WIKI_LINK = re.compile(r"(?<![\w\]])\[\[(\w[\w ./-]{0,200})(?:[#|][^\[\]\n]{0,200})?\]\]")
 _IMPORT = re.compile(r"(?<![^\s(*])@(?:[\w./~-]|\\ )*[\w/]|(?<=#\[\[file:)[^\]\s]{1,300}")
 
@@ -62,17 +63,32 @@ def link_claims(scope: Scope, memories: Mapping[str, str]) -> Iterator[Claim]:
 
 def _link(mention: Mention, scope: Scope) -> Claim | None:
     target = mention.text.strip("<>").removeprefix("mdc:")  # Cursor's link to a file
+    anchor = unquote(target.partition("#")[2])
     target = unquote(re.split(r"[#?]|:\d+", target)[0]).replace("\\", "/")
-    if not target or cue("path_names.on_the_web").match(target):
+    if not target:
+        return _to_heading(scope.passage.path, anchor, mention, scope)
+    if cue("path_names.on_the_web").match(target):
         return None
     claim, is_broken = _follow(target, mention, "link", scope)
     if not is_broken:
-        return claim
+        place = claim.probes[0].path if claim.probes else None
+        return _to_heading(place or "", anchor, mention, scope) or claim
     if cue("path_names.stand_in_link").search(target):
         return None
     if target.startswith("/") and not path_names.is_file_name(target):
         return replace(claim, doubt=Doubt.ADDRESS)
     return replace(claim, doubt=Doubt.EXAMPLE) if Stance(mention).is_example else claim
+
+
+def _to_heading(place: str, anchor: str, mention: Mention, scope: Scope) -> Claim | None:
+    if not (scope.paths.tracks(place) and names_a_heading(place, anchor)):
+        return None
+    doubt = None
+    if Stance(mention).is_example or cue("path_names.stand_in_anchor").search(anchor):
+        doubt = Doubt.EXAMPLE
+    elif scope.survey.is_on_demand and not place.startswith(posixpath.dirname(scope.passage.path)):
+        doubt = Doubt.BORROWED
+    return Claim(mention, "anchor", (HasAnchor(place, anchor),), doubt=doubt)
 
 
 def _import(mention: Mention, scope: Scope) -> Claim | None:

@@ -31,7 +31,7 @@ def could_be_path(text: str) -> bool:
         return False
     if "//" in text or text.startswith(("-", "@")) or ":" in text[2:] or "()" in text:
         return False
-    return "/" in text or is_file_name(text) or on_one_machine(text)
+    return "/" in text or text.startswith(".\\") or is_file_name(text) or on_one_machine(text)
 
 
 def is_plain_path(text: str) -> bool:

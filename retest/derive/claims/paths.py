@@ -20,11 +20,13 @@ _PROSE_WORD = re.compile(
     r"(?<![^\s(*|\"])(?<!\\ )"
     r"[\w.~/][^\s`·|()<>\[\]*\"\u3000-\u303f\uff00-\uffef]*+(?![·(<>\[\]]|\*[./])"
 )
+_WINDOWS_SCRIPT = re.compile(r"(?:(?:PS)?> |& |call )?((?:[\w.-]++\\)++[\w.-]++)(?!\S)")
 
 
 def path_claims(scope: Scope) -> Iterator[Claim]:
     """Paths that stand alone: in a code span, in prose or in a comment on sample code."""
     yield from _in_code_spans(scope)
+    yield from _run_on_windows(scope)
     yield from _in_comments(scope) if scope.passage.is_code else _in_prose(scope)
 
 
@@ -37,6 +39,14 @@ def _in_code_spans(scope: Scope) -> Iterator[Claim]:
         for span in series:
             meant = vouched and path_names.is_folder_or_source(span.text)
             yield from claims_of_path(span, scope, meant=meant)
+
+
+def _run_on_windows(scope: Scope) -> Iterator[Claim]:
+    """A script that opens a command, which a POSIX shell would read without its backslashes."""
+    passage = scope.passage
+    for command in passage.lines() if passage.is_code else passage.code_spans:
+        if found := _WINDOWS_SCRIPT.match(command.text):
+            yield from claims_of_path(command.part(*found.span(1)), scope)
 
 
 def _in_prose(scope: Scope) -> Iterator[Claim]:
