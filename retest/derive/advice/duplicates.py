@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from retest.derive.advice.host_files import HostFiles, folders_above
+from retest.instructions.forms import is_on_demand
 from retest.language.cues import cue
 from retest.language.inline import folded
 from retest.language.words import words_in
@@ -29,10 +30,11 @@ def duplicates(hosts: HostFiles) -> Iterator[Finding]:
 
 
 def _repeats(hosts: HostFiles) -> Iterator[tuple[Span, Span]]:
-    """Files for two packages never load together, so what they share is no repeat."""
+    """Two packages' files never load together, and a skill must stand alone: they may repeat."""
     scopes = {file.document.path: file.scope for file in reversed(hosts.files)}
     firsts: dict[tuple[str, tuple[str, ...]], Span] = {}
-    for path in sorted(hosts.documents, key=lambda path: scopes.get(path, "")):
+    standing = (path for path in hosts.documents if not is_on_demand(path))
+    for path in sorted(standing, key=lambda path: scopes.get(path, "")):
         folders = folders_above(scopes.get(path, ""))
         for rule in hosts.rules[path]:
             assert rule.source  # only rules that have one are kept
