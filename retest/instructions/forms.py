@@ -31,7 +31,7 @@ HOST_HOME = (
     r"\.(?:agents?|augment|claude|cline|clinerules|codex|continue|cursor|devin|factory|gemini"
     r"|goose|junie|kilo|kilocode|kiro|opencode|pi|qwen|roo|trae|windsurf)"
 )
-_ENTRY = r"(?:[^/]+/)*(?!(?:README|AGENTS|CLAUDE|GEMINI)\.)[^/]+\.md"
+_ENTRY = r"(?:[^/]+/)*(?!(?:(?i:readme)|AGENTS|CLAUDE|GEMINI)\.)[^/]+\.md"
 _IN_A_SKILL = re.compile(rf"(?<![^/])(?:(?:{HOST_HOME}|\.github)/skills?/[^/]+/|SKILL\.md$)")
 
 # Wider than what each host loads, so that a misnamed file is found and can be pointed out.

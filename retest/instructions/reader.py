@@ -95,7 +95,7 @@ class DocumentReader:
             self.notes.append(f"{name} was not read: {error}.")
             return None
         except CannotTell as error:
-            return self._refuse(path, str(error))
+            return self._refuse(name, path, str(error))
         document = self.files[-1].document
         if document.conflict:
             self.problems.append(Problem.conflict(path, document.conflict))
@@ -104,7 +104,10 @@ class DocumentReader:
             self.problems.append(Problem(path, line, cause, "quote any value with : or * in it"))
         return document
 
-    def _refuse(self, path: str, cause: str) -> Document | None:
+    def _refuse(self, name: str, path: str, cause: str) -> Document | None:
+        if form_of(name) in ON_DEMAND:  # it is no cause to fail the testing of all other rules
+            self.notes.append(f"{name} was not read: {cause}.")
+            return None
         remedy = "mend it, or list it under `exclude` in retest.toml"
         self.problems.append(Problem(path, None, f"not read: {cause}", remedy))
         return None

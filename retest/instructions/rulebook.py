@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from retest.config.entries import faulty_entry, read_entry
+from retest.instructions.forms import is_on_demand
 from retest.instructions.fragments import Searchable, SearchableFiles
 from retest.instructions.front_matter import nested_value
 from retest.instructions.loading import Instructions
@@ -116,7 +117,13 @@ class Rulebook:
     def _recognised(self, rule: str) -> Span | None:
         if len(rule.split()) < _WORDS_TO_RECOGNISE:
             return None
-        return self._all_files.only_place_of(rule)
+        return self._standing_files.only_place_of(rule) or self._all_files.only_place_of(rule)
+
+    @cached_property
+    def _standing_files(self) -> SearchableFiles:
+        """A skill that repeats a rule does not make its place doubtful."""
+        paths = (file.path for file in self._instruction_files if not is_on_demand(file.path))
+        return SearchableFiles([self._search(path) for path in paths])
 
     @cached_property
     def _all_files(self) -> SearchableFiles:

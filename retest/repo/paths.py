@@ -206,7 +206,7 @@ class Paths:
                 if self.read(above) is None:
                     return f"{above} is a submodule or a link to somewhere else"
                 break
-        if self._is_ignored(path):
+        if self.is_ignored(path):
             return "git ignores it, so it is output or a local file"
         if self._history.never_fetched(path):
             return "this partial clone lacks it"
@@ -234,7 +234,7 @@ class Paths:
                 stems[_stem(name)].append(name)
         return self._stems_by_folder[folder]
 
-    def _is_ignored(self, path: str) -> bool:
+    def is_ignored(self, path: str) -> bool:
         # Not `git check-ignore`: that reads one person's settings, and needs a repository.
         for folder in list(upwards(path))[1:]:
             if ".gitignore" in self.tree.folders.get(folder, ()):

@@ -118,7 +118,7 @@ def hooks(**commands):
 
 
 @pytest.mark.parametrize("file", [SETTINGS, ".codex/hooks.json", ".github/hooks/guard.json"])
-@pytest.mark.parametrize("left", ["{}", '{"hooks": {"PreToolUse": []}}', hooks(Stop="true")])
+@pytest.mark.parametrize("left", [None, "{}", '{"hooks": {"PreToolUse": []}}', hooks(Stop="true")])
 def test_a_hook_that_leaves_the_settings(repo, file, left):
     text = "Never force-push. A PreToolUse hook enforces this."
     repo.commit({"AGENTS.md": text, file: hooks(PreToolUse="./guard")})

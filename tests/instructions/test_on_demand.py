@@ -3,6 +3,9 @@
 import pytest
 
 from retest.instructions.forms import Form, form_of, is_on_demand
+from retest.operations.author.worklist import open_lines, spans_of
+from retest.operations.project import Project
+from retest.operations.project.lines import Lines
 from tests.instructions.support import paths, read
 
 RULE = "- Never edit the lock file by hand.\n"
@@ -87,3 +90,29 @@ def test_an_installed_skill_is_skipped_and_counted_unless_it_is_asked_for(repo, 
 @pytest.mark.parametrize("lock", ['{"skills": {"tidy": {"sourceType": "local"}}}', "[1]", "{"])
 def test_a_lock_file_that_names_no_other_origin_hides_nothing(repo, lock):
     assert paths(read(repo.write({SKILL: RULE, "skills-lock.json": lock}))) == [SKILL]
+
+
+def test_one_that_is_not_text_gets_a_note_and_fails_nothing(repo):
+    found = read(repo.write({SKILL: b"Do\0it" * 9}))
+    assert (found.problems, found.notes) == ((), (f"{SKILL} was not read: it is not text.",))
+
+
+def test_an_entry_keeps_its_place_when_a_skill_repeats_its_rule(repo):
+    entry = '[directive.lock]\nrule = "Never edit the lock file by hand."\n'
+    repo.commit({"AGENTS.md": RULE, SKILL: RULE, "retest.toml": entry})
+    rules = repo.retest("status", "--json").json["directives"]
+    assert [rule["source"]["path"] for rule in rules if rule["id"] == "lock"] == ["AGENTS.md"]
+    assert len(rules) == 2
+
+
+def test_author_asks_about_a_skill_last_and_not_about_its_steps(repo):
+    skill = "1. Read the ticket.\n2. Never run `frob --all`, because it hangs.\n"
+    repo.commit({"web/AGENTS.md": "Pages live here.\n", SKILL: skill})
+
+    def asked(*places):
+        with Project(repo.root) as project:
+            lines = open_lines(Lines(project), spans_of(project, places), named=bool(places))
+        return [str(line.span) for line in lines]
+
+    assert asked() == ["web/AGENTS.md:1", f"{SKILL}:2"]
+    assert asked(SKILL) == [f"{SKILL}:1", f"{SKILL}:2"]

@@ -65,14 +65,11 @@ def _named(passage: Passage, repo: Repo) -> Iterator[tuple[Mention, _HasHook]]:
 def _as_it_was(mention: Mention, probe: _HasHook, repo: Repo) -> str | None:
     for commit in repo.history.commits_saying(mention.whole_line):
         then = CommitTree(repo.tree.root, commit, only=(*SETTINGS, COPILOT_FOLDER))
-        if (hook := probe.first_of(hooks_in(then))) and not _is_out_of_sight(hook.file, repo):
+        hook = probe.first_of(hooks_in(then))
+        # Settings that were taken out of git live on in each person's clone.
+        if hook and (repo.paths.tracks(hook.file) or not repo.paths.is_ignored(hook.file)):
             return f"at commit {commit[:8]}, {hook.file} had one"
     return None
-
-
-def _is_out_of_sight(file: str, repo: Repo) -> bool:
-    """As when it has been taken out of git, and lives on in each person's clone."""
-    return not repo.paths.has(file) and bool(repo.paths.unknowable(file))
 
 
 def _other_caller(script: str, repo: Repo) -> str | None:

@@ -71,7 +71,8 @@ def _unsettled(project: Project, digests: set[str], began: int) -> list[Line]:
     paths = (document.path for document in project.instructions.documents)
     edited = {path for path in paths if changed_since(str(project.root / path), began - CLOCK_TICK)}
     lines: dict[str, Line] = {}
-    for line in Lines(project, written_only=True).unsettled() if digests else ():
-        if line.digest in digests and line.span.path in edited:
+    every = Lines(project, written_only=True)
+    for line in every.unsettled() if digests else ():
+        if line.digest in digests and line.span.path in edited and not every.is_routine(line):
             lines.setdefault(line.digest, line)
     return list(lines.values())

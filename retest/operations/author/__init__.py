@@ -80,7 +80,7 @@ def _plan(project: Project, options: AuthorOptions) -> Plan:
     if project.config.problems:  # every draft would be refused
         raise RetestError(f"mend this first: {project.config.problems[0]}")
     lines, within = Lines(project), spans_of(project, options.places)
-    unsettled = open_lines(lines, within)
+    unsettled = open_lines(lines, within, named=bool(options.places))
     asked = unsettled[: options.most]
     room = None if options.most is None else options.most - len(asked)
     parts = in_parts(project, lines, asked, under_review(project, within)[:room])

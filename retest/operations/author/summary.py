@@ -105,7 +105,7 @@ def summarised(
             unchecked=dict(Counter(causes.values())),
             needless=[Needless(e.span, e.block.text, why) for e, why in remarks if why in NEEDLESS],
             proposed={id: proposal.why for id, proposal in pending(project).items()},
-            left=len(open_lines(lines, within)),
+            left=len(open_lines(lines, within, named=bool(places))),
             spent=spent,
             stop=stop,
             failure=failure,

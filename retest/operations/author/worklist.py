@@ -56,11 +56,11 @@ def spans_of(project: Project, places: Sequence[str]) -> list[Span]:
     return spans or [Span(path, 1, _LAST_LINE) for path in paths]
 
 
-def open_lines(lines: Lines, within: Sequence[Span]) -> list[Line]:
-    """The first copy of each."""
+def open_lines(lines: Lines, within: Sequence[Span], *, named: bool) -> list[Line]:
+    """The first copy of each. The routine ones are left out, unless the user `named` the places."""
     first: dict[str, Line] = {}
     for line in lines.unsettled():
-        if any(map(line.span.overlaps, within)):
+        if (named or not lines.is_routine(line)) and any(map(line.span.overlaps, within)):
             first.setdefault(line.digest, line)
     return list(first.values())
 

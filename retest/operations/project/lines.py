@@ -9,9 +9,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from retest.instructions.forms import scope_of
+from retest.instructions.forms import is_on_demand, scope_of
 from retest.instructions.memory import index_summary
-from retest.model.directive import Directive, Span, digest, plain
+from retest.model.directive import Directive, Kind, Span, digest, plain
 from retest.model.document import Block, Document, Shape
 from retest.operations.project import Project
 from retest.store.authored import UNTESTABLE, Authored, Remark
@@ -59,6 +59,11 @@ class Lines:
         """Those with neither a check nor a reason for having none. One copy answers for all."""
         settled = {line.digest for line in self.all if self._is_settled(line)}
         return [line for line in self.all if line.digest not in settled]
+
+    def is_routine(self, line: Line) -> bool:
+        """Most of a skill or a command is the steps of a procedure, with nothing to test."""
+        rules = self.directives_at(line.span)
+        return is_on_demand(line.span.path) and all(r.kind is Kind.PREFERENCE for r in rules)
 
     def remark(self, lines: Iterable[Line], remark: Remark) -> None:
         """The caller holds the edit lock. What is said of a personal file never reaches git."""
