@@ -4,7 +4,7 @@
 
 trap : HUP INT TERM
 
-# Takes the folders that hold each layer's writes.
+# Takes the folders that hold each layer's writes. `_own` has the paths that we wrote to ourselves.
 remember_pristine() {
     _writable=
     for _folder in "$@" /dev /dev/shm; do
@@ -28,6 +28,10 @@ find_traces() {
     _traces=$*
     for _folder in . /tmp /var/tmp /dev/shm "$HOME"; do
         [ -w "$_folder" ] || _traces="$_traces $_folder"
+    done
+    for _path in $_own; do
+        [ -w "$_path" ] && { [ -d "$_path" ] || [ "$_path" -ot /bin/sh ]; } ||
+            _traces="$_traces $_path"
     done
     # A closed connection holds its port for a minute. The first file is the quicker to read.
     read -r _lingering </sys/class/net/lo/statistics/tx_packets ||

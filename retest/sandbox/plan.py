@@ -75,6 +75,15 @@ class Plan(Struct, frozen=True, kw_only=True):
     def index_of(self, target: Path) -> int:
         return [layer.target for layer in self.layers].index(target)
 
+    def layer_of(self, path: Path) -> Layer | None:
+        return next((x for x in reversed(self.layers) if path.is_relative_to(x.target)), None)
+
+    def change_of(self, path: Path) -> Path:
+        """Where a write to the path shows, if the layers are overlays."""
+        layer = self.layer_of(path)
+        assert layer
+        return CHANGES / str(self.index_of(layer.target)) / path.relative_to(layer.target)
+
 
 class Planner:
     """Makes the plans of one profile, keeping on the stage the files that they need."""

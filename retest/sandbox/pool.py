@@ -15,10 +15,12 @@ from retest.sandbox.archives import unpack
 from retest.sandbox.box import Backend
 from retest.sandbox.differences import Differences
 from retest.sandbox.plan import FETCHED, Plan, Planner
+from retest.sandbox.profiles import mirrors_host
 from retest.sandbox.protocol import Cap, Ran, Server, Step, Trial, Unavailable
 from retest.sandbox.services import Services
 from retest.sandbox.shell import Shell
 from retest.sandbox.stage import Stage, remove_tree
+from retest.sandbox.uv_stamps import UvStamps
 
 
 class Pool:
@@ -30,6 +32,7 @@ class Pool:
         self._planner = Planner(profile, stage, backend.user(view or root))
         self._plan = self._planner.for_project(root, view)
         self._differences = Differences(self._plan, profile, view or root)
+        self._stamps = UvStamps(self._plan) if mirrors_host(profile) and not view else None
         self._state = threading.Condition()
         self._closed = False
         self._users = 0  # threads that have a shell, or are starting one
@@ -116,7 +119,7 @@ class Pool:
                     with self._state:
                         self._shells.add(shell)
                         self._refuse_if_closed()
-                    shell.prepare()
+                    shell.prepare(None if plan.workdir == FETCHED else self._stamps)
                 yield shell
             reusable = warm and shell.is_reusable
         except Unavailable:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from shlex import quote
 
@@ -11,6 +11,7 @@ from retest.sandbox.channel import OWN_SCRIPT_SECONDS, Stopped, ask, run_own_scr
 from retest.sandbox.plan import CHANGES, FETCHED, Plan
 from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Step, Unavailable
 from retest.sandbox.records import FOLDER
+from retest.sandbox.uv_stamps import UvStamps
 
 _FUNCTIONS = Path(__file__).with_name("inspect.sh").read_text(encoding="utf-8")
 
@@ -27,17 +28,21 @@ class Shell:
         self._capped = False
         self._programs: dict[str, bool] = {}
         self._sums_at_start: set[str] = set()
+        self._own_writes: set[Path] = set()
         # Even a very fast machine needs this long to reach a cap.
         limits = plan.limits
         self._too_soon = min(
             limits.memory / 2e10, limits.disk / 2e10, limits.processes / 2e5 - 1e-4
         )
 
-    def prepare(self) -> None:
+    def prepare(self, stamps: UvStamps | None) -> None:
+        self._own_writes = stamps.renew(self.box) if stamps else set()
         script = [
             _FUNCTIONS,
             entering(self._plan),
-            f"remember_pristine {CHANGES}/*" + ("" if self._overlays else "; _is_copy=yes"),
+            f"_own='{_globs(self._own_writes)}'",
+            f"remember_pristine {CHANGES}/* {_globs(map(self._plan.change_of, self._own_writes))}",
+            "" if self._overlays else "_is_copy=yes",
         ]
         run_own_script(self.box, "\n".join(script))
         if not self._overlays:
@@ -70,7 +75,8 @@ class Shell:
                 listed = list(self._sums() ^ self._sums_at_start)
         except Unavailable:  # the result stands without the list
             return ()
-        return tuple(sorted({line.partition("./")[2] for line in listed} - {""}))
+        paths = {line.partition("./")[2] for line in listed} - {""}
+        return tuple(sorted(p for p in paths if self._plan.workdir / p not in self._own_writes))
 
     def export_fetched(self, write: Callable[[bytes], object]) -> None:
         """Write FETCHED as a tar archive."""
@@ -139,3 +145,8 @@ def in_sh(command: str) -> str:
     if "\0" in command:
         raise Unavailable("a command can't contain a NUL character")
     return f"/bin/sh -c {quote(command)} {OWN_SHELL}"
+
+
+def _globs(paths: Iterable[Path]) -> str:
+    """Words that the shell can split and expand, whatever is in the names."""
+    return " ".join(re.sub(rb"[^\w./-]+", b"*", bytes(path)).decode() for path in paths)

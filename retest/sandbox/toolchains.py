@@ -24,6 +24,7 @@ _IN_HOME = """
     .pyenv .virtualenvs .conda/envs miniconda3 miniforge3 anaconda3 micromamba .pixi .rye
     .local/lib .local/pipx .local/share/pipx .local/share/virtualenvs .local/share/uv/python
     .local/share/uv/tools .cache/pip .cache/uv .cache/pypoetry .cache/pre-commit
+    .local/share/pypoetry/venv .local/share/pypoetry/python
     .nvm .volta .fnm .nodenv .bun .deno .npm/_cacache .npm/_npx .npm-global .local/share/fnm
     .local/share/pnpm .cache/pnpm .cache/yarn .yarn/berry .cache/node .cache/ms-playwright
     .cargo .rustup go/pkg/mod .cache/go-build .goenv
@@ -33,12 +34,14 @@ _IN_HOME = """
 _SETTINGS = """
     /etc/gitconfig /etc/pip.conf ~/.gitconfig ~/.config/git/config ~/.config/git/ignore
     ~/.config/pip/pip.conf ~/.pip/pip.conf ~/.config/uv/uv.toml ~/.npmrc ~/.config/go/env
+    /etc/uv/uv.toml ~/.config/pypoetry/config.toml
     ~/.tool-versions ~/.python-version ~/.nvmrc ~/.config/mise/config.toml
 """
 _FOLDER_VARIABLES = """
     PYENV_ROOT VIRTUAL_ENV CONDA_PREFIX PIP_CACHE_DIR UV_CACHE_DIR UV_PYTHON_INSTALL_DIR UV_TOOL_DIR
     NVM_DIR VOLTA_HOME PNPM_HOME CARGO_HOME RUSTUP_HOME GOROOT GOMODCACHE GOCACHE JAVA_HOME
     SDKMAN_DIR RBENV_ROOT GEM_HOME ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
+    UV_PROJECT_ENVIRONMENT POETRY_HOME POETRY_CACHE_DIR POETRY_VIRTUALENVS_PATH CARGO_TARGET_DIR
 """
 _SEARCH_PATHS = "PYTHONPATH NODE_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH"
 _OTHER_VARIABLES = """
@@ -46,6 +49,15 @@ _OTHER_VARIABLES = """
     LC_TIME CC CXX XDG_CACHE_HOME XDG_DATA_HOME PYENV_VERSION
     PYTHONUSERBASE PYTHONNOUSERSITE UV_PYTHON CONDA_DEFAULT_ENV NVM_BIN
     RUSTUP_TOOLCHAIN GOPATH GOFLAGS GOTOOLCHAIN RBENV_VERSION
+"""
+# What was built or locked with one of these is out of date without it, as is a cache without the
+# name of its index.
+_BUILD_VARIABLES = """
+    UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS UV_EXCLUDE_NEWER
+    UV_OFFLINE UV_FROZEN UV_LOCKED UV_NO_SYNC UV_LINK_MODE UV_PYTHON_PREFERENCE
+    POETRY_VIRTUALENVS_CREATE POETRY_VIRTUALENVS_IN_PROJECT
+    RUSTFLAGS CARGO_INCREMENTAL CARGO_NET_OFFLINE CGO_ENABLED GOEXPERIMENT GOWORK
+    NODE_OPTIONS npm_config_registry NPM_CONFIG_REGISTRY
 """
 # A variable that moves some of the folders above.
 _MOVED = {
@@ -55,8 +67,8 @@ _MOVED = {
     "go/": "GOPATH",
 }
 _NETWORK_VARIABLES = re.compile(
-    r"(?i:(?:https?|all|no)_proxy|npm_config_registry)|SSL_CERT_(?:FILE|DIR)|GOPROXY|PIP_CERT"
-    r"|(?:REQUESTS|CURL)_CA_BUNDLE|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO|(?:PIP|UV)_INDEX_URL"
+    r"(?i:(?:https?|all|no)_proxy)|SSL_CERT_(?:FILE|DIR)|GOPROXY|PIP_CERT"
+    r"|(?:REQUESTS|CURL)_CA_BUNDLE|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO|PIP_INDEX_URL"
 )
 
 
@@ -88,7 +100,9 @@ def settings_files() -> list[Path]:
 
 
 def variables(network: bool) -> dict[str, str]:
-    wanted = set(f"{_FOLDER_VARIABLES} {_SEARCH_PATHS} {_OTHER_VARIABLES}".split())
+    wanted = set(
+        f"{_FOLDER_VARIABLES} {_SEARCH_PATHS} {_OTHER_VARIABLES} {_BUILD_VARIABLES}".split()
+    )
     return {
         name: value
         for name, value in os.environ.items()
