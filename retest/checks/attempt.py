@@ -160,10 +160,11 @@ class Attempt:
         """The observation, with all that ran to make it."""
         detail = masked(seen.detail, self._secrets)
         if not self._runs:
-            return Observation(seen.outcome, detail)
+            return Observation(seen.outcome, detail, unasked=seen.unasked)
         sandbox = self.sandbox
         unenforced = tuple(map(str, sandbox.unenforced))
-        return Observation(seen.outcome, detail, tuple(self._runs), sandbox.backend, unenforced)
+        runs = tuple(self._runs)
+        return Observation(seen.outcome, detail, runs, sandbox.backend, unenforced, seen.unasked)
 
     def _run_probe(self, command: str) -> Ran:
         """In a warm sandbox, if there is one and nothing has to run there first."""

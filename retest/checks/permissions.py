@@ -14,11 +14,13 @@ from retest.model.config import Config, Profile
 from retest.model.directive import Directive, digest
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method
-from retest.probes import Probe
+from retest.model.issue import Address
+from retest.probes import Issue, Probe
 from retest.repo.files import OutsideProject, Secret, WorkTree
 from retest.repo.files.globs import alternatives
 from retest.sandbox import profiles
 from retest.store.trust import Grant, Trust, file_subject
+from retest.system.forges.servers import is_stranger
 
 ON_HOST = "runs on the host itself, with your files, environment and network"
 
@@ -46,6 +48,10 @@ def file_request(path: str, why: str = OutsideProject.why) -> Request:
     what = "whatever is in it would be" if os.path.isdir(path) else "would be"
     reach = (f"{why}, and {what} read, and edited by your decisions",)
     return Request(file_subject(path), path, {}, reach, binds_code=False)
+
+
+def asking(address: Address) -> str:
+    return f"asks {address.host}, which only the project names, about an issue"
 
 
 class Permissions:
@@ -84,6 +90,8 @@ class Permissions:
         reach += [f"reads {path}, outside the project" for path in outside]
         secrets = self._secrets_read(directive)
         reach += [f"reads {path}, which {Secret.why}" for path in secrets]
+        issues = (probe.address for probe in check.probes if isinstance(probe, Issue))
+        reach += [asking(address) for address in issues if is_stranger(address)]
         if commands and profile.image:
             reach.append(f"pulls the image {profile.image}, if it is not here yet")
         if commands and profile.dockerfile:

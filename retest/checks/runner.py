@@ -7,25 +7,33 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from msgspec.structs import replace
 
 from retest.checks.attempt import Attempt
 from retest.checks.on_host import Host
-from retest.checks.permissions import ON_HOST, Permissions
+from retest.checks.permissions import ON_HOST, Permissions, asking
 from retest.checks.violation import violate
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell, RetestError
 from retest.model.evidence import Method, Observation, Outcome
+from retest.model.issue import Address, Answer
 from retest.model.output import masked
 from retest.probes import Reach
+from retest.probes.issue import asks_a_forge
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 from retest.sandbox.protocol import NeedsTrust, Sandbox, Step, Unavailable
+from retest.system.forges.servers import is_stranger
+from retest.system.surroundings import Surroundings
+
+if TYPE_CHECKING:  # it is slow to import, and only --online needs it
+    from retest.system.forges.asking import Forges
 
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH", re.IGNORECASE)
 _SHORTEST_SECRET = 6  # masking anything shorter would garble ordinary output
@@ -64,7 +72,8 @@ def proof_method(directive: Directive) -> Method | None:
     """The method by which its check is proved. None if it has no means to be."""
     if directive.check.lapses_after:
         return _swayed_method(directive)
-    return None if all(probe.command for probe in directive.check.leaves) else Method.PREDICATE
+    reaches = {probe.reach for probe in directive.check.leaves}
+    return Method.PREDICATE if reaches - {Reach.COMMAND, Reach.FORGE} else None
 
 
 class Runner:
@@ -77,12 +86,17 @@ class Runner:
         view: Path | None = None,
         *,
         for_drafts: bool = False,
+        forges: "Forges | None" = None,
     ) -> None:
-        """`view` is a folder that sandboxes show in place of the project, such as an old commit."""
+        """`view` is a folder that sandboxes show in place of the project, such as an old commit.
+
+        Without `forges`, no issue is asked about.
+        """
         self._repo = repo
         self._permissions = permissions
         self._view = view
         self._for_drafts = for_drafts
+        self._forges = forges
         self._host = Host(repo.tree.root)
         self._sandboxes: dict[tuple[str, bool], Sandbox | Unavailable] = {}
         self._opening = threading.Lock()
@@ -177,6 +191,9 @@ class Runner:
         repo = self._repo
         if trusted and isinstance(repo.tree, WorkTree) and any(p.path for p in check.probes):
             repo = Repo(WorkTree(repo.tree.root, unconfined=True))
+        if self._forges and asks_a_forge(directive):
+            ask = partial(self._ask, self._forges, directive, trusted)
+            repo = Repo(repo.tree, surroundings=Surroundings(ask_forge=ask))
         on_host = check.on_host and method is Method.PREDICATE and not (first or old_commit)
         reach = [ON_HOST] if on_host else self._permissions.sandbox_reach(directive, method)
 
@@ -195,6 +212,12 @@ class Runner:
 
         secrets = self._secrets(directive, on_host)
         return Attempt(directive, repo, open_sandbox, secrets, first, self._for_drafts)
+
+    def _ask(self, forges: "Forges", directive: Directive, trusted: bool, at: Address) -> Answer:
+        if is_stranger(at) and not trusted:
+            refusal = self._permissions.refusal(self._permissions.request(directive))
+            raise NeedsTrust(f"the check {asking(at)}, but {refusal}")
+        return forges.ask(at, directive.check.seconds)
 
     def _sandbox(self, name: str, may_pull: bool) -> Sandbox:
         from retest.sandbox.backends import open_sandbox

@@ -15,13 +15,14 @@ from retest.cli.terminal import (
     width,
 )
 from retest.model.config import Problem
-from retest.model.evidence import Evidence, NotApplicable, Outcome, Tested
+from retest.model.evidence import Evidence, NotApplicable, Outcome, Tested, Unasked
 from retest.model.units import counted
 from retest.operations.job import Listener, Unread
 from retest.operations.losses import Losses
 from retest.reports.losses import losses_in_words
 
 _OUTCOME_WIDTH = len(Outcome.INCONCLUSIVE) + 2
+_UNTESTED = {NotApplicable: "not applicable", Unasked: "not asked"}
 
 
 class Printer(Listener, ExitStack):
@@ -76,6 +77,10 @@ def print_result(result: Tested) -> None:
     if isinstance(result, NotApplicable):
         say(dim("skipped".ljust(_OUTCOME_WIDTH)), result.directive, dim("  (`only_if` is false)"))
         return
+    if isinstance(result, Unasked):
+        why = dim("  (its issue needs --online)")
+        say(dim("not asked".ljust(_OUTCOME_WIDTH)), result.directive, why)
+        return
     outcome = coloured(result.outcome, result.outcome.ljust(_OUTCOME_WIDTH))
     how = ", ".join(filter(None, (result.method, result.backend)))
     headline = (outcome, result.directive, dim(f"  ({how})"))
@@ -89,5 +94,5 @@ def print_result(result: Tested) -> None:
 
 def tally_results(results: Sequence[Tested]) -> str:
     """Such as `2 holds, 1 lapsed`."""
-    counts = Counter(r.outcome if isinstance(r, Evidence) else "not applicable" for r in results)
+    counts = Counter(r.outcome if isinstance(r, Evidence) else _UNTESTED[type(r)] for r in results)
     return ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))

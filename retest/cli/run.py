@@ -16,9 +16,12 @@ from retest.reports.wording import meaning
 @click.command()
 @ids_argument
 @click.option("--violate", is_flag=True, help="Run the violation, even if there is a predicate.")
+@click.option("--online", is_flag=True, help="Ask GitHub and GitLab about issues.")
 @source_option
 @json_option
-def run(ids: tuple[str, ...], violate: bool, sources: tuple[Path, ...], as_json: bool) -> None:
+def run(
+    ids: tuple[str, ...], violate: bool, online: bool, sources: tuple[Path, ...], as_json: bool
+) -> None:
     """Re-test the rules named, now. Any unique start of an id will do.
 
     It exits as `sweep` does, for those rules alone.
@@ -29,7 +32,7 @@ def run(ids: tuple[str, ...], violate: bool, sources: tuple[Path, ...], as_json:
       retest run use-v serial --violate
     """
     with Printer("Testing", None if as_json else print_result) as printer:
-        done = running.run(here(sources), ids, violate, printer)
+        done = running.run(here(sources), ids, violate, printer, online)
     if as_json:
         print_json(results_object(done.unread, done.results, done.states))
     for state in () if as_json else done.states:

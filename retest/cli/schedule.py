@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from retest.cli.options import Duration, json_option, source_option
 from retest.cli.terminal import paragraph, print_json
 from retest.model.config import LOCAL_FILE
 from retest.model.errors import RetestError
 from retest.operations.project import Project
+from retest.probes.issue import asks_a_forge
 from retest.reports.schedules.cron import cron_setup
 from retest.reports.schedules.github import github_setup
 from retest.reports.schedules.job import Setup, local_job
@@ -16,6 +18,7 @@ from retest.reports.schedules.systemd import systemd_setup
 from retest.system.text import write_atomically
 
 USUAL_BUDGET = "10m"
+_OFFLINE = "Some rules wait on an issue. To have it asked about, add --online to the sweep."
 
 
 @click.command()
@@ -59,6 +62,8 @@ def schedule(
     """
     with Project.load(Path.cwd()) as project:
         setup = _setup(project, scheduler, budget, install_from, sources)
+        if any(asks_a_forge(each) for each in project.directives if each.testable):
+            setup = replace(setup, notes=(*setup.notes, _OFFLINE))
     if output:
         _write(setup, output)
     if as_json:

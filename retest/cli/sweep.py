@@ -37,6 +37,7 @@ _NO_RULE = "No rule was found, so nothing was tested."
     metavar="N",
     help="Tests to run at once. Without it, sandboxed predicates use every core.",
 )
+@click.option("--online", is_flag=True, help="Ask GitHub and GitLab about issues.")
 @click.option("--audit", is_flag=True, help="Also exit 1 for a false claim outside any rule.")
 @click.option("--since", metavar="REF", help="Fail only on what broke since HEAD left REF.")
 @click.option("--dry-run", is_flag=True, help="Print the order and its reasons; run nothing.")
@@ -50,6 +51,7 @@ def sweep(
     most: int | None,
     seed: int | None,
     jobs: int | None,
+    online: bool,
     audit: bool,
     since: str | None,
     dry_run: bool,
@@ -76,6 +78,7 @@ def sweep(
         most=most,
         seed=seed,
         jobs=jobs,
+        online=online,
         audit=audit,
         since=since,
     )

@@ -17,5 +17,9 @@ class CannotTell(Exception):
     """A test could not be carried out. The message becomes an inconclusive result's detail."""
 
 
+class NotAsked(CannotTell):
+    """Only a forge could tell, and the user has not let retest ask one."""
+
+
 class Unseen(CannotTell):
     """Something may be there that can't be seen from here, so its absence shows nothing."""

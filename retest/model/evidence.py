@@ -41,6 +41,7 @@ class Observation(Struct, frozen=True):
     runs: tuple[Run, ...] = ()
     backend: str | None = None  # None if no command ran
     unenforced: tuple[str, ...] = ()  # caps that the back end could not enforce
+    unasked: bool = False  # it is inconclusive only because no forge was asked
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -94,4 +95,10 @@ class NotApplicable(Struct, frozen=True):
     directive: str
 
 
-Tested = Evidence | NotApplicable
+class Unasked(Struct, frozen=True):
+    """A rule whose issue was not asked about. It is counted, and nothing is recorded."""
+
+    directive: str
+
+
+Tested = Evidence | NotApplicable | Unasked

@@ -6,7 +6,9 @@ from itertools import islice, pairwise
 
 from msgspec import Struct
 
+from retest.model.directive import Directive
 from retest.model.status import State
+from retest.probes.issue import asks_a_forge
 from retest.store.ledger import Ledger
 
 # Records closer than this count as one sweep, or an afternoon's work would set the interval.
@@ -24,7 +26,7 @@ class Overdue(Struct, frozen=True):
 def overdue(ledger: Ledger, states: Sequence[State], now: datetime) -> Overdue | None:
     """None while sweeps keep their usual interval, or have none, or would leave no trace."""
     active = (state.directive for state in states if not state.retired)
-    if not any(directive.testable and not directive.check.only_if for directive in active):
+    if not any(map(_leaves_a_trace, active)):
         return None
     sweeps: list[datetime] = []
     while len(sweeps) < MOST_SWEEPS and (
@@ -37,6 +39,10 @@ def overdue(ledger: Ledger, states: Sequence[State], now: datetime) -> Overdue |
     usual = gaps[len(gaps) // 2]
     late = now - sweeps[0] > 2 * usual + _WEEKEND
     return Overdue(sweeps[0], usual.total_seconds()) if late else None
+
+
+def _leaves_a_trace(directive: Directive) -> bool:
+    return directive.testable and not (directive.check.only_if or asks_a_forge(directive))
 
 
 def _last_sweep(ledger: Ledger, by: datetime) -> datetime | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from retest.checks.runner import Runner, proof_method, usual_method
 from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
-from retest.model.evidence import Evidence, Method, NotApplicable, Outcome, Tested
+from retest.model.evidence import Evidence, Method, NotApplicable, Outcome, Tested, Unasked
 from retest.model.status import State
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
@@ -13,6 +13,7 @@ from retest.operations.project.recording import Recorder
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.dispatch import Allowance, Pick
 from retest.operations.sweep.testing import Tester, exit_code
+from retest.probes import Reach
 
 
 class RunResult(JobResult, frozen=True, kw_only=True):
@@ -32,7 +33,11 @@ class NothingToRun(RetestError):
 
 
 def run(
-    location: Location, ids: Sequence[str], violate: bool = False, listener: Listener = NOBODY
+    location: Location,
+    ids: Sequence[str],
+    violate: bool = False,
+    listener: Listener = NOBODY,
+    online: bool = False,
 ) -> RunResult:
     """With `violate`, by the violation even where there is a predicate."""
     with location.read(listener) as project:
@@ -46,7 +51,7 @@ def run(
         watcher = Watcher(project.tree, project.config)
         picks = [_pick(s.directive, violate, watcher) for s in before if s.directive.testable]
         listener.starting(len(picks))
-        with Tester(project, Allowance(), listener) as tester:
+        with Tester(project, Allowance(), listener, online) as tester:
             tester.warm_up(() if violate else directives)
             results = tester.retest(before, picks)
             states = project.states_of(directives)
@@ -99,6 +104,8 @@ def _proof(runner: Runner, recorder: Recorder, directive: Directive) -> Tested:
     seen = runner.prove(directive, method)
     if seen is None:
         return NotApplicable(directive.id)
+    if seen.unasked:
+        return Unasked(directive.id)
     return recorder.record(directive, method, seen, picked="to prove it", proof=True, by_name=True)
 
 
@@ -107,6 +114,10 @@ def _provable(directive: Directive) -> Directive:
         raise RetestError(f"{directive.id} has no check to prove")
     if proof_method(directive):
         return directive
+    if directive.check.leaves and all(p.reach is Reach.FORGE for p in directive.check.leaves):
+        raise RetestError(
+            f"{directive.id} can't be proved, since only its forge can close an issue"
+        )
     if directive.check.lapses_after:
         cause = f"{directive.id} reads no file and runs no command, so `lapses_after` can't sway it"
         raise RetestError(f"{cause}; leave that out")

@@ -9,6 +9,7 @@ from retest.probes.dependency import Dependency
 from retest.probes.exists import Exists, Missing
 from retest.probes.in_project import InProject
 from retest.probes.installed import Installed, NotInstalled
+from retest.probes.issue import Issue
 from retest.probes.matches import Lacks, Matches
 from retest.probes.names import Names
 from retest.probes.operating_system import Os
@@ -36,6 +37,7 @@ BY_KEY: dict[str, type[Probe]] = {
     "code": Code,
     "names": Names,
     "until": Until,
+    "issue": Issue,
     "any": AnyOf,
 }
 
@@ -49,6 +51,7 @@ __all__ = [
     "Fails",
     "InProject",
     "Installed",
+    "Issue",
     "Lacks",
     "Matches",
     "Missing",

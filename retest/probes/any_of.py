@@ -3,7 +3,7 @@
 from typing import Any
 
 from retest.model.directive import Directive
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, NotAsked
 from retest.model.evidence import Observation, Outcome
 from retest.probes.base import Probe, Reach, Shell
 from retest.repo.view import Repo
@@ -26,7 +26,7 @@ class AnyOf(Probe, frozen=True):
             try:
                 one = branch.observe(repo, shell)
             except CannotTell as cause:  # kept whole, since its type says what the remedy is
-                unseen = unseen or cause
+                unseen = cause if isinstance(cause, NotAsked) else unseen or cause
                 continue
             if one.outcome is Outcome.HOLDS:
                 return one

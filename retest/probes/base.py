@@ -5,9 +5,10 @@ from enum import Enum, auto
 from typing import Any, ClassVar, NoReturn
 
 import msgspec
+from msgspec.structs import replace
 
 from retest.model.directive import Directive
-from retest.model.errors import CannotTell
+from retest.model.errors import CannotTell, NotAsked
 from retest.model.evidence import Observation, Outcome
 from retest.model.tables import Keys, Table
 from retest.probes.change import Change, NoProof
@@ -25,6 +26,7 @@ class Reach(Enum):
     MACHINE = auto()  # no commit can sway it
     CLOCK = auto()  # every machine would agree, and no commit can sway it
     COMMAND = auto()  # it runs in a sandbox, so `lapses_after` can prove it
+    FORGE = auto()  # as for the clock, but it is asked only online
     MIXED = auto()  # ask each of its `leaves`
 
 
@@ -112,14 +114,17 @@ def observe_all(
         try:
             one = probe.observe(repo, shell)
         except CannotTell as cause:
-            one = Observation(Outcome.INCONCLUSIVE, explain(cause))
+            one = Observation(
+                Outcome.INCONCLUSIVE, explain(cause), unasked=isinstance(cause, NotAsked)
+            )
         if numbered and len(probes) > 1 and one.outcome is not Outcome.HOLDS:
-            one = Observation(one.outcome, f"probe {number} of {len(probes)}: {one.detail}")
+            one = replace(one, detail=f"probe {number} of {len(probes)}: {one.detail}")
         if one.outcome is Outcome.LAPSED:
             return one
         seen.append(one)
     telling = [each for each in seen if each.outcome is Outcome.INCONCLUSIVE] or seen
-    return Observation(telling[0].outcome, "; ".join(each.detail for each in telling))
+    detail = "; ".join(each.detail for each in telling)
+    return Observation(telling[0].outcome, detail, unasked=all(each.unasked for each in telling))
 
 
 def observed(holds: bool, detail: str) -> Observation:

@@ -11,6 +11,7 @@ from retest.model.finding import Finding
 from retest.model.status import State, Status
 from retest.model.tables import Invalid
 from retest.operations.project import Project
+from retest.probes.issue import asks_a_forge
 from retest.reports.contents import Report
 from retest.reports.wording import authorship
 from retest.system.text import decode
@@ -92,7 +93,16 @@ def remedies(state: State) -> list[Remedy]:
     match cause_of(state):
         case Cause.LAPSED:
             amend = Remedy("Correct it and its check", f'{mend} --holds-while "new check"')
-            return [amend, keep, withdraw] if state.directive.is_claim else [keep, amend, withdraw]
+            if state.directive.is_claim:
+                return [amend, keep, withdraw]
+            if state.directive.check.violation and asks_a_forge(state.directive):
+                return [
+                    Remedy("Try breaking it", f"retest run {id} --violate"),
+                    keep,
+                    amend,
+                    withdraw,
+                ]
+            return [keep, amend, withdraw]
         case Cause.FALSE_CLAIM:
             return [Remedy("Correct it", mend), keep, withdraw]
         case Cause.STILL_PRESENT:

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from retest.model.decision import Decision
-from retest.model.evidence import Evidence, Tested
+from retest.model.evidence import Evidence, NotApplicable, Tested, Unasked
 from retest.model.finding import Finding
 from retest.model.output import masked, printable
 from retest.model.status import State
@@ -81,7 +81,8 @@ def results_object(unread: Unread, results: Sequence[Tested], states: Iterable[S
     """What a run saw, and the rules as they stand after it."""
     return {
         "evidence": [evidence_object(each) for each in results if isinstance(each, Evidence)],
-        "not_applicable": [each.directive for each in results if not isinstance(each, Evidence)],
+        "not_applicable": [each.directive for each in results if isinstance(each, NotApplicable)],
+        "not_asked": [each.directive for each in results if isinstance(each, Unasked)],
         **status_object(unread, states),
     }
 

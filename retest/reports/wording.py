@@ -9,6 +9,7 @@ from retest.model.directive import Kind
 from retest.model.evidence import Evidence, Method, Outcome
 from retest.model.status import State, Status
 from retest.model.units import counted, format_duration
+from retest.probes.issue import asks_a_forge
 from retest.system.stamps import now
 
 # What wants attention comes first.
@@ -60,6 +61,8 @@ _WITHOUT_EVIDENCE = {
 
 def meaning(state: State) -> str:
     """What the evidence does and does not show."""
+    if state.status is Status.UNTESTED and asks_a_forge(state.directive):
+        return "It waits on an issue, which only `sweep --online` or `run --online` asks about."
     if state.status in _WITHOUT_EVIDENCE:
         return _WITHOUT_EVIDENCE[state.status]
     evidence = state.lapses[-1].evidence if state.lapses else state.latest

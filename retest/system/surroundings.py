@@ -1,12 +1,13 @@
-"""The day and the machine: as they are, but for what a proof supposes."""
+"""The day, the machine and the forges: as they are, but for what a proof supposes."""
 
 import platform
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 
 from msgspec import Struct
 
+from retest.model.issue import Address, Answer
 from retest.system import stamps
 
 
@@ -14,6 +15,7 @@ class Surroundings(Struct, frozen=True):
     day: date | None = None
     system: str | None = None
     programs: Mapping[str, str | None] = {}  # where each is
+    ask_forge: Callable[[Address], Answer] | None = None  # None unless the user said --online
 
     def today(self) -> date:
         return self.day or stamps.today()
@@ -26,4 +28,6 @@ class Surroundings(Struct, frozen=True):
 
     def then(self, later: "Surroundings") -> "Surroundings":
         programs = {**self.programs, **later.programs}
-        return Surroundings(later.day or self.day, later.system or self.system, programs)
+        return Surroundings(
+            later.day or self.day, later.system or self.system, programs, self.ask_forge
+        )

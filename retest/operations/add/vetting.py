@@ -103,6 +103,9 @@ def vet(project: Project, draft: Draft, edited: Mapping[str, bytes] = {}) -> Ver
     repo = Repo(Overlay(project.tree, edited)) if edited else project.repo
     with Runner(repo, untrusted, for_drafts=True) as runner:
         for trial in _trials(runner, directive):
+            if trial.seen.unasked:
+                warnings.append(f"its {trial.method} was not tested: {trial.seen.detail}")
+                continue
             hidden = list(_behind_a_lapse(runner, directive, trial))
             for each in (trial, *hidden):
                 if fault := _fault(directive, each):
@@ -127,9 +130,13 @@ def vet(project: Project, draft: Draft, edited: Mapping[str, bytes] = {}) -> Ver
                     return Verdict(draft, tuple(trials), fault, failed=proof)
         if objection := left_to_a_person(project, draft, runner):
             return Verdict(draft, tuple(trials), objection)
-    if directive.check.holds_while:
-        warnings += warnings_from_history(project, directive, trials[0].seen.outcome)
+    warnings += _from_history(project, directive, trials)
     return Verdict(draft, tuple(trials), warnings=tuple(warnings))
+
+
+def _from_history(project: Project, directive: Directive, trials: list[DraftTest]) -> list[str]:
+    today = next((t.seen for t in trials if t.method is Method.PREDICATE and not t.proof), None)
+    return warnings_from_history(project, directive, today.outcome) if today else []
 
 
 def _trials(runner: Runner, directive: Directive) -> Iterator[DraftTest]:
@@ -152,7 +159,8 @@ def _behind_a_lapse(runner: Runner, directive: Directive, whole: DraftTest) -> I
         alone = replace(directive, check=replace(directive.check, holds_while=(probe,)))
         trial = _trial(runner, alone, Method.PREDICATE)
         outcome = trial.seen.outcome
-        if outcome is Outcome.INCONCLUSIVE or (outcome is Outcome.LAPSED and lapsed):
+        is_untold = outcome is Outcome.INCONCLUSIVE and not trial.seen.unasked
+        if is_untold or (outcome is Outcome.LAPSED and lapsed):
             detail = f"probe {number} of {len(probes)}: {trial.seen.detail}"
             yield replace(trial, seen=replace(trial.seen, detail=detail))
         lapsed += [probe] if outcome is Outcome.LAPSED else []
@@ -172,6 +180,8 @@ def _proof(runner: Runner, directive: Directive, outcomes: set[Outcome]) -> Draf
         return None
     if method := proof_method(directive):
         return _trial(runner, directive, method, proof=True)
+    if not (check.violation or any(probe.command for probe in check.leaves)):
+        return None  # only a forge can close an issue
     unproved = Observation(
         Outcome.INCONCLUSIVE, "a check of commands needs `lapses_after` for that"
     )

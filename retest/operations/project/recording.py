@@ -63,7 +63,8 @@ class Recorder:
 
     def _is_same_in_every_clone(self, directive: Directive) -> bool:
         return all(
-            probe.reach in (Reach.REPOSITORY, Reach.CLOCK) and probe.path not in self._local_paths
+            probe.reach in (Reach.REPOSITORY, Reach.CLOCK, Reach.FORGE)
+            and probe.path not in self._local_paths
             for probe in directive.check.leaves
         )
 

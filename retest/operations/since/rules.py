@@ -81,7 +81,7 @@ def _of_check(directive: Directive, method: Method, today: Observation, base: Ba
     if not _is_swayed_by_commits(directive, method, today, base):
         return _Fault(Age.OLD, today.detail)
     then = _seen_at(base, directive, method)
-    if then.outcome is today.outcome:
+    if then.outcome is today.outcome or then.unasked:  # no commit closes an issue
         return _Fault(Age.OLD, today.detail, ran_at_base=bool(then.runs))
     if then.outcome is Outcome.INCONCLUSIVE:
         cause = f"at {base.commit[:8]} it could not be tested: {then.detail}"
@@ -92,7 +92,7 @@ def _of_check(directive: Directive, method: Method, today: Observation, base: Ba
 def _is_swayed_by_commits(
     directive: Directive, method: Method, today: Observation, base: Base
 ) -> bool:
-    """Not if only the machine, the date or an ignored file is at fault."""
+    """Not if only the machine, the date, a forge or an ignored file is at fault."""
     project = base.project
     if method is Method.VIOLATION:
         return directive.testable and bool(directive.check.violation)

@@ -19,6 +19,7 @@ from retest.operations.losses import Losses, tell_losses
 from retest.operations.project import Project
 from retest.operations.since import Since, compare
 from retest.operations.since.base import Base
+from retest.operations.sweep.awaited import reordered
 from retest.operations.sweep.changes import Change, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
 from retest.operations.sweep.testing import Tester, exit_code_for
@@ -37,6 +38,7 @@ class SweepOptions(Struct, frozen=True, kw_only=True):
     most: int | None = None
     seed: int | None = None
     jobs: int | None = None
+    online: bool = False  # forges may be asked about issues
     audit: bool = False  # a false claim outside any rule fails the sweep too
     since: str | None = None  # a ref; only what has broken since then fails the sweep
 
@@ -76,7 +78,10 @@ def sweep(
     with location.read(listener) as project:
         settings, allowance = _in_effect(project.config.settings, options)
         base = None if options.since is None else Base(project, options.since)
-        with sweep_lock(project.root), Tester(project, allowance, listener) as tester:
+        with (
+            sweep_lock(project.root),
+            Tester(project, allowance, listener, options.online) as tester,
+        ):
             decided = {decision.directive for decision in project.decisions}  # so perhaps retired
             tester.warm_up(each for each in project.directives if each.id not in decided)
             with timed(log, "working out the statuses"):
@@ -85,7 +90,7 @@ def sweep(
             testable = sum(state.directive.testable for state in active)
             listener.starting(int(min(testable, allowance.tests)))
             with timed(log, "picking"):
-                picks = _plan(project, active, settings, options.seed)
+                picks = _plan(project, active, settings, options)
             results = tester.retest(active, picks)
             after = [state for state in project.states() if state.current]
             tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
@@ -118,7 +123,7 @@ def dry_run(
     """What `sweep` would test. Nothing is run or written."""
     with location.read(listener) as project:
         settings, allowance = _in_effect(project.config.settings, options)
-        picks = _plan(project, _active(project.states()), settings, options.seed)
+        picks = _plan(project, _active(project.states()), settings, options)
         count, seconds = forecast(picks, allowance)
         return DryRunResult(
             picks=picks[:count],
@@ -163,8 +168,8 @@ def _why_not_tested(state: State) -> str:
 
 
 def _plan(
-    project: Project, states: Sequence[State], settings: Settings, seed: int | None
+    project: Project, states: Sequence[State], settings: Settings, options: SweepOptions
 ) -> list[Pick]:
     from retest.operations.sweep.planning import plan  # numpy loads while the sandboxes start
 
-    return plan(project, states, settings, seed)
+    return reordered(plan(project, states, settings, options.seed), project, states, options.online)

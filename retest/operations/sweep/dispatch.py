@@ -79,7 +79,9 @@ def run_picks(
             start = time.monotonic()
             seen = runner.test(pick.directive, pick.method)
             ended.put(Finished(pick, seen, time.monotonic() - start))
-            if seen is None:  # it hands its place on, or it could starve all the others
+            if (
+                seen is None or seen.unasked
+            ):  # it hands its place on, or it could starve all the others
                 waiting.give_back_place()
         waiting.run_out.set()
 

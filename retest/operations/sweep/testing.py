@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from retest.checks.runner import Runner
 from retest.model.directive import Directive
-from retest.model.evidence import NotApplicable, Tested
+from retest.model.evidence import NotApplicable, Tested, Unasked
 from retest.model.status import State, Status
 from retest.operations.job import Listener
 from retest.operations.project import Project
@@ -28,13 +28,20 @@ log = logging.getLogger(__name__)
 class Tester:
     """Sandboxes start and end in other threads, while the caller gets on with its own work."""
 
-    def __init__(self, project: Project, allowance: Allowance, listener: Listener) -> None:
+    def __init__(
+        self, project: Project, allowance: Allowance, listener: Listener, online: bool = False
+    ) -> None:
         project.ledger.open()  # so that a fault shows before any sandbox starts
         self._project = project
         self._allowance = allowance
         self._listener = listener
         self._pool = ThreadPoolExecutor(allowance.most_at_once)
-        self._runner = Runner(project.repo, project.permissions)
+        forges = None
+        if online:
+            from retest.system.forges.asking import Forges  # slow to import
+
+            forges = Forges(project.root)
+        self._runner = Runner(project.repo, project.permissions, forges=forges)
         self._warming: list[Future[Any]] = []
         self._closing: Future[None] | None = None
         self._usual_turn = sys.getswitchinterval()
@@ -107,6 +114,9 @@ def _recorded(recorder: Recorder, finished: Finished) -> Tested:
     if seen is None:
         log.info("skipped %s: its `only_if` is false here", pick.directive.id)
         return NotApplicable(pick.directive.id)
+    if seen.unasked:
+        log.info("skipped %s: %s", pick.directive.id, seen.detail)
+        return Unasked(pick.directive.id)
     log.info("%s: %s after %.3fs", pick.directive.id, seen.outcome, finished.seconds)
     return recorder.record(
         pick.directive,

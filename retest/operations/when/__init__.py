@@ -117,6 +117,9 @@ def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
         today = runner.test(state.directive, method)
         if today is None:
             return Dating(Answer.NO_LAPSE, "it does not apply here")
+        if today.unasked:
+            seen = state.detail if state.lapses else None
+            return search.answer(Answer.NOT_DECIDED, seen or today.detail)
         if today.outcome is not Outcome.LAPSED:
             holds = today.outcome is Outcome.HOLDS
             return Dating(Answer.NO_LAPSE if holds else Answer.INCONCLUSIVE, today.detail)

@@ -91,7 +91,7 @@ def split_by_history(project: Project, directive: Directive) -> tuple[Directive,
     local = project.tree.local(leaf.path for leaf in directive.check.leaves if leaf.path)
 
     def is_fixed(leaf: Probe) -> bool:
-        return leaf.reach in (Reach.MACHINE, Reach.CLOCK) or leaf.path in local
+        return leaf.reach in (Reach.MACHINE, Reach.CLOCK, Reach.FORGE) or leaf.path in local
 
     fixed = tuple(probe for probe in probes if all(map(is_fixed, probe.leaves)))
     moving = tuple(probe for probe in probes if probe not in fixed)

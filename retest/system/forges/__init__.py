@@ -1,0 +1,1 @@
+"""Asking GitHub and GitLab about issues. Nothing else in retest speaks to them."""

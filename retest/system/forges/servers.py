@@ -1,0 +1,94 @@
+"""Which server answers for an issue, and whether it gets the user's token."""
+
+import os
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from retest.model.errors import CannotTell
+from retest.model.issue import Address, Forge
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class _Conventions(Struct, frozen=True):
+    host: str  # of the public one
+    api: str
+    path: str  # of the API, on any other host
+    api_variable: str
+    site_variable: str
+    token_variables: tuple[str, ...]
+
+
+_CONVENTIONS = {
+    Forge.GITHUB: _Conventions(
+        "github.com",
+        "https://api.github.com",
+        "/api/v3",
+        "GITHUB_API_URL",
+        "GITHUB_SERVER_URL",
+        ("GITHUB_TOKEN", "GH_TOKEN"),
+    ),
+    Forge.GITLAB: _Conventions(
+        "gitlab.com",
+        "https://gitlab.com/api/v4",
+        "/api/v4",
+        "CI_API_V4_URL",
+        "CI_SERVER_URL",
+        ("GITLAB_TOKEN",),
+    ),
+}
+
+
+class Server(Struct, frozen=True):
+    api: str
+    token_variables: tuple[str, ...] = ()  # none, unless it is the user's own
+    is_stranger: bool = False  # only the project names it
+
+    @property
+    def host(self) -> str:
+        return _host_of(self.api)
+
+    def token(self) -> str | None:
+        for name in self.token_variables:
+            if token := os.environ.get(name, "").strip():
+                if not (token.isascii() and token.isprintable()):
+                    raise CannotTell(f"{name} has characters that no token has")
+                return token
+        return None
+
+
+def server_for(address: Address) -> Server:
+    """A token belongs to the server that the environment names, or else to the public one."""
+    usual = _CONVENTIONS[address.forge]
+    named = os.environ.get(usual.api_variable, "").strip().rstrip("/")
+    if named and not _host_of(named):
+        raise CannotTell(f"{usual.api_variable} is not an http or https address")
+    if named and _answers_for(named, address.host, usual):
+        parts = urlsplit(named)
+        is_private = parts.scheme == "https" or parts.hostname in _LOOPBACK
+        return Server(named, usual.token_variables if is_private else ())
+    if address.host == usual.host:
+        return Server(usual.api, () if named else usual.token_variables)
+    return Server(f"{address.scheme}://{address.host}{usual.path}", is_stranger=True)
+
+
+def is_stranger(address: Address) -> bool:
+    with suppress(CannotTell):  # its test will say why
+        return server_for(address).is_stranger
+    return False
+
+
+def _answers_for(api: str, host: str, usual: _Conventions) -> bool:
+    """CI names its own site too. Without that, the server may also be a proxy of the public one."""
+    site = _host_of(os.environ.get(usual.site_variable, "")) or usual.host
+    return host == site or _host_of(api) in (host, f"api.{host}")
+
+
+def _host_of(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and "@" not in parts.netloc:
+            return parts.netloc.lower()
+    return ""
