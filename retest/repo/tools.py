@@ -49,6 +49,11 @@ class Runtime(_Facts, frozen=True):
     by_major: bool = False  # one number names a series, as in "Node 20"
 
 
+class Toolchain(_Facts, frozen=True):
+    cue: str  # that finds a statement of its version
+    files: dict[str, str]  # a glob for a name, and a pattern for what stands before the version
+
+
 class TaskProgram(_Facts, frozen=True):
     """A program that runs tasks, and a pattern for each kind of flag that matters."""
 
@@ -105,17 +110,24 @@ class ToolingFiles(_Facts, frozen=True):
 
 class Known(_Facts, frozen=True):
     tools: dict[str, Tool]
-    packages: dict[str, str]  # by their everyday names
+    libraries: dict[str, Words]  # by everyday name: its package, then others that provide it
     python_imports: dict[str, str]  # the module, where that is not the package's name
     changelog_writers: dict[str, dict[str, str]]  # each one's settings files, and a word in each
     services: tuple[Service, ...]
     styles: tuple[Style, ...]
     runtimes: dict[str, Runtime]
+    toolchains: tuple[Toolchain, ...]
+    own_version: dict[str, str]  # as a toolchain's files
     task_programs: dict[str, TaskProgram]
     other_task_runners: tuple[OtherTaskRunner, ...]
     parts: PartFacts
     commands: Commands
     files: ToolingFiles
+
+    @property
+    def packages(self) -> dict[str, str]:
+        """By their everyday names, in lower case."""
+        return {name.lower(): packages[0] for name, packages in self.libraries.items()}
 
 
 _TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -45,6 +45,7 @@ def root(tmp_path_factory):
         *("npm run build -- --watch", "CI=1 npm test", "pnpm build", "yarn run build"),
         *("cd web && bun run dev", "npm --prefix web run dev", "npm run dev -w web"),
         *("pnpm --filter @acme/web dev", "pnpm -r serve", "yarn workspace @acme/api serve"),
+        *("pnpm run build --filter=web", "pnpm dev --filter web"),
         *("make -j 4 fmt check V=1", "make vet", "make release", "make docker-up", "make db:up"),
         *("make -C api migrate", "just t unit", "just fix", "just db::reset", "task g"),
         *("task docs:serve", "task docs", "task tidy", "task start:web -- now"),

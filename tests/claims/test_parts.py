@@ -58,6 +58,7 @@ FILES = {
         task sweep: :build
         # task :polish
     """,
+    "spec/shop/Rakefile": "Rails.application.load_tasks",
     "rakelib/ship.rake": 'task "ship"\n',
 }
 
@@ -179,9 +180,23 @@ def test_where_plugins_add_tasks_only_a_lost_one_is_false(repo, command, file, d
     assert results(repo.root, command) == {"false"}
 
 
-def test_a_task_that_moved_into_a_plugin_of_the_project_is_unknown(repo):
-    repo.commit({"AGENTS.md": "gradle mixGlaze", "build.gradle": "task mixGlaze {}"})
-    repo.commit({"build.gradle": "", "buildSrc/Glaze.kt": 'val name = "mixGlaze"'})
+def test_a_build_inside_another_has_its_own_plugins(root):
+    assert results(root, "cd spec/shop && rake polish") == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"buildSrc/Glaze.kt": 'val name = "mixGlaze"', "build.gradle": ""},
+        {"build.gradle": "plugins { id 'org.example.glazes' }"},
+        {},  # the plugin keeps its name, and now comes from elsewhere
+    ],
+)
+def test_a_task_that_may_have_moved_into_a_plugin_is_unknown(repo, change):
+    script = "buildSrc/src/main/groovy/kiln.glaze.gradle"
+    files = {"build.gradle": "plugins { id 'kiln.glaze' }", script: "task mixGlaze {}"}
+    repo.commit({"AGENTS.md": "gradle mixGlaze", **files})
+    repo.commit({script: None, **change})
     assert results(repo.root, "gradle mixGlaze") == {"unknown"}
 
 

@@ -129,10 +129,11 @@ def _part_claims(
     command: Command, script: Mention, places: Sequence[_Place], scope: Scope
 ) -> Iterator[Claim]:
     doubt = _RUNS_ELSEWHERE if _LOST in places else None
+    folders = (*_folders_of(places), *scope.folders)
     for kind, name, word in parts_picked(command):
         words = _up_to(word, command, script)
         if is_a_name(kind, name) and (
-            claim := part_claim(words, Declares(kind, name), scope.repo, doubt)
+            claim := part_claim(words, Declares(kind, name, folders), scope.repo, doubt)
         ):
             yield claim
 

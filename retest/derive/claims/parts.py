@@ -34,7 +34,7 @@ def part_claim(words: Mention, probe: Declares, repo: Repo, doubt: str | None) -
     if seen.outcome is not Outcome.LAPSED:
         return Claim(words, kind.kind, (probe,))
     doubt = doubt or doubt_of_command(words) or _why_unsure(words, probe, repo)
-    names = {name for found in repo.parts.own(kind) for name in found.names}
+    names = {name for found in repo.parts.in_reach(kind, probe.folders) for name in found.names}
     account = seen.detail + ("" if doubt else closest(probe.name, names))
     return Claim(words, kind.kind, (probe,), account, doubt)
 
@@ -44,10 +44,18 @@ def _why_unsure(words: Mention, probe: Declares, repo: Repo) -> str | None:
     if kind.is_task and repo.parts.mention(kind, name):
         return "the build has that word, and may define it in some other way"
     doubt = why_it_may_be_elsewhere(words, repo)
-    if any(found.takes_plugins for found in repo.parts.own(kind)):
+    if any(found.plugins for found in repo.parts.in_reach(kind, probe.folders)):
         doubt = "a plugin or a library may define it"
-    if not (doubt and repo.earlier(words.text, lambda then: then.parts.declaring(kind, name))):
-        return doubt
+    if doubt is None:
+        return None
+    then = repo.earlier(words.text, lambda t: t if t.parts.declaring(kind, name) else None)
+    return _why_it_may_have_moved(probe, then, repo) if then else doubt
+
+
+def _why_it_may_have_moved(probe: Declares, then: Repo, repo: Repo) -> str | None:
+    kind, name = PART_KINDS[probe.kind], probe.name
+    if gained := repo.parts.plugins(kind) - then.parts.plugins(kind):
+        return f"it may have moved into the plugin {min(gained).strip()}"
     if kind.is_task and not repo.symbols.is_absent(re.findall(r"\w+", name)[-1]):
         return "it may have moved into the project's code"
     return None

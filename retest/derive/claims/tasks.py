@@ -34,7 +34,8 @@ def task_claim(
     """`folders`: where it may run, likeliest first. `sure`: the text says where."""
     runner, tasks = call.runner, repo.tasks
     if call.workspace:
-        folders, sure = tasks.workspace.selected(call.workspace, folders), True
+        selected = tasks.workspace.selected(call.workspace, folders)
+        folders, sure = [*selected, *(folders if call.may_hand_on else ())], True
         if not folders:
             return Claim(words, runner.kind, doubt=f"no package here is named {call.workspace}")
     tried = [found for folder in folders for found in tasks.in_reach(runner, folder)]

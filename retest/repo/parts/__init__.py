@@ -5,6 +5,7 @@ A name counts if any manifest declares it, since a document seldom says where a 
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from retest.repo.copies import copy_kind
 from retest.repo.parts.kinds import PartKind
@@ -29,9 +30,14 @@ class Parts:
                 found[0].incomplete = f"there are more than {MOST_MANIFESTS:,} files to read"
         return self._catalogues[kind]
 
-    def own(self, kind: PartKind) -> list[Catalogue]:
-        """Without fixtures, templates and samples, which are often broken on purpose."""
-        return [found for found in self.catalogues(kind) if not copy_kind(found.files[0])]
+    def in_reach(self, kind: PartKind, folders: Sequence[str]) -> list[Catalogue]:
+        """Those of the builds that the folders are in, or else all.
+
+        Not those of fixtures, templates and samples, which are often broken on purpose.
+        """
+        own = [found for found in self.catalogues(kind) if not copy_kind(found.files[0])]
+        builds = {self._build_of(kind, folder) for folder in folders} - {None}
+        return [found for found in own if self._build_of(kind, found.folder) in builds] or own
 
     def declaring(self, kind: PartKind, name: str) -> Catalogue | None:
         for found in self.catalogues(kind):
@@ -39,10 +45,19 @@ class Parts:
                 return found
         return None
 
+    def plugins(self, kind: PartKind) -> set[str]:
+        """What the files load from outside the project. Gradle names a script's plugin after it."""
+        catalogues = self.catalogues(kind)
+        own = (posixpath.basename(found.files[0]).partition(".gradle")[0] for found in catalogues)
+        return {name for found in catalogues for name in found.plugins}.difference(own)
+
     def mention(self, kind: PartKind, name: str) -> bool:
         """Whether the files have all the name's words, and so may declare it in some other way."""
         text = "\n".join(found.code for found in self.catalogues(kind))
         return all(re.search(rf"\b{re.escape(word)}\b", text) for word in name.split(":"))
+
+    def _build_of(self, kind: PartKind, folder: str) -> str | None:
+        return next(self._paths.nearest(folder, *kind.build_files), None)
 
     def _read(self, kind: PartKind, path: str) -> Catalogue:
         found = Catalogue(self._paths, posixpath.dirname(path))

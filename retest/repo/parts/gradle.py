@@ -12,6 +12,7 @@ _INCLUDE = re.compile(rf"\binclude(?:Flat|Build)?\b[\s(]*+((?:{_STRING}[\s,]*+)*
 # Besides an `include` of something other than plain strings, these add or rename projects.
 _COMPUTED = re.compile(r"(?<!rootProject)\.name *=|\bsetName\b|\bapply\b *[({]? *(?:from|plugin)")
 _PLUGIN = re.compile(r"""\b(?:id|alias)\b[ (]*["']?([\w.-]+)""")
+_APPLIED = re.compile(r"""\bapply\b[ (]*(?:plugin|from)[ :=]+["']([^"'\n]+)""")
 _ADDS_NO_PROJECT = re.compile(r"org\.gradle\.|com\.gradle\.|com\.android\.|org\.jetbrains\.kotlin")
 _TASK = re.compile(
     rf"\b(?:tasks\.(?:register|create)|task)(?:<[\w.]+>)?[ (]+{_STRING}"
@@ -36,8 +37,9 @@ def read_projects(found: Catalogue, path: str) -> None:
 
 
 def read_tasks(found: Catalogue, path: str) -> None:
-    found.names.update("".join(names) for names in _TASK.findall(found.code_of(path)))
-    found.takes_plugins = True
+    code = found.code_of(path)
+    found.names.update("".join(names) for names in _TASK.findall(code))
+    found.plugins.update(["gradle", *_PLUGIN.findall(code), *_APPLIED.findall(code)])
 
 
 def abbreviates(called: str, declared: str) -> bool:

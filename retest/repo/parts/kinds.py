@@ -17,6 +17,7 @@ class PartKind:
     read: Callable[[Catalogue, str], None]
     picks: Callable[[str, str], bool] = operator.eq  # a name as called, and one as declared
     is_task: bool = False  # code defines it, and has more ways to do so than we can read
+    build_files: tuple[str, ...] = ()  # a folder with one of these is a build of its own
 
 
 def _normalised(called: str, declared: str) -> bool:
@@ -32,9 +33,11 @@ _NODE = ("**/package.json",)
 _PYPROJECT = ("**/pyproject.toml",)
 _PYTHON = (*_PYPROJECT, "**/setup.cfg", "**/setup.py")
 _GRADLE = ("**/*.gradle", "**/*.gradle.kts")
-_GRADLE_SETTINGS = ("**/settings.gradle", "**/settings.gradle.kts")
+_SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
+_GRADLE_SETTINGS = tuple(f"**/{name}" for name in _SETTINGS_FILES)
 _SBT = ("**/*.sbt", "**/project/*.scala")
-_RAKE = ("**/Rakefile", "**/rakefile", "**/Rakefile.rb", "**/*.rake")
+_RAKEFILES = ("Rakefile", "rakefile", "Rakefile.rb")
+_RAKE = (*(f"**/{name}" for name in _RAKEFILES), "**/*.rake")
 
 PART_KINDS = {
     "crate": PartKind("package", "package", _CARGO, manifests.read_crate),
@@ -53,10 +56,17 @@ PART_KINDS = {
         "option", "extra or group", _PYPROJECT, manifests.read_extras_and_groups, _normalised
     ),
     "gradle project": PartKind(
-        "package", "project", _GRADLE_SETTINGS, gradle.read_projects, gradle.abbreviates
+        "package",
+        "project",
+        _GRADLE_SETTINGS,
+        gradle.read_projects,
+        gradle.abbreviates,
+        build_files=_SETTINGS_FILES,
     ),
     "gradle task": PartKind("target", "task", _GRADLE, gradle.read_tasks, is_task=True),
     "sbt project": PartKind("package", "project", _SBT, sbt.read_projects, sbt.is_built_from),
     "sbt task": PartKind("target", "task", _SBT, sbt.read_tasks, is_task=True),
-    "rake task": PartKind("target", "task", _RAKE, rake.read_tasks, is_task=True),
+    "rake task": PartKind(
+        "target", "task", _RAKE, rake.read_tasks, is_task=True, build_files=_RAKEFILES
+    ),
 }

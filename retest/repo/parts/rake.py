@@ -33,9 +33,10 @@ def read_tasks(found: Catalogue, path: str) -> None:
             namespaces.append((len(indent), name))
         elif name:
             found.names.add(":".join([*(space for _, space in namespaces), name]))
-    found.takes_plugins = bool(_LOADING.search(code)) or any(
-        _may_define_tasks(what, is_own=bool(relative)) for relative, what in _REQUIRED.findall(code)
-    )
+    found.plugins.update(_LOADING.findall(code))
+    for relative, required in _REQUIRED.findall(code):
+        if _may_define_tasks(required, is_own=bool(relative)):
+            found.plugins.add(required)
 
 
 def _may_define_tasks(required: str, *, is_own: bool) -> bool:

@@ -9,6 +9,7 @@ from retest.repo.tasks.catalogues import Catalogue
 # Any value may be a project, since a build often makes them with a function of its own.
 _VALUE = re.compile(r"\bval +`?([\w-]+)")
 _GIVEN_ID = re.compile(r"""(?:\b(?:Cross)?Project|\.withId)\(\s*(?:id *= *)?(?:"([\w.-]+)")?""")
+_PLUGIN = re.compile(r'\baddSbtPlugin\(\s*"[^"]*"\s*%+\s*"([^"]*)')
 _TASK = re.compile(
     r"\bval +(\w+)[^=\n]*=\s*(?:task|input)Key\b"
     r"""|\b(?:(?:Task|Input)Key\[[^"\n]*\]|addCommandAlias|Command\.\w+)\(\s*"([\w-]+)\""""
@@ -24,8 +25,9 @@ def read_projects(found: Catalogue, path: str) -> None:
 
 
 def read_tasks(found: Catalogue, path: str) -> None:
-    found.names.update("".join(names) for names in _TASK.findall(found.code_of(path)))
-    found.takes_plugins = True
+    code = found.code_of(path)
+    found.names.update("".join(names) for names in _TASK.findall(code))
+    found.plugins.update(["sbt", *_PLUGIN.findall(code)])
 
 
 def is_built_from(called: str, declared: str) -> bool:

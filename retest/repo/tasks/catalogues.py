@@ -25,7 +25,7 @@ class Catalogue:
     names: set[str] = field(default_factory=set)
     patterns: set[str] = field(default_factory=set)
     incomplete: str | None = None  # why there may be more names than these
-    takes_plugins: bool = False  # it loads code from elsewhere, which may define more
+    plugins: set[str] = field(default_factory=set)  # what it loads that may define more
     code: str = ""  # what `code_of` has read
 
     def add(self, *names: str) -> None:

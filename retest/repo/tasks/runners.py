@@ -43,6 +43,7 @@ class Call:
     names: list[Word] = field(default_factory=list)
     folder: str | None = None
     workspace: str | None = None  # a package's name or folder; "*" for any of them
+    may_hand_on: bool = False  # that flag follows the script's name, and may be the script's own
     or_program: bool = False  # with no such script, it would run a dependency's program
 
 
@@ -72,7 +73,9 @@ def call_in(command: Command) -> Call | None:
         elif re.fullmatch(f"{flags.folder}|{flags.workspace}|{flags.valued}", flag):
             value = value or next(words, word).value
             call.folder = value if re.fullmatch(flags.folder, flag) else call.folder
-            call.workspace = value if re.fullmatch(flags.workspace, flag) else call.workspace
+            if re.fullmatch(flags.workspace, flag):
+                is_late = any(name.value != "run" for name in call.names)
+                call.workspace, call.may_hand_on = value, is_late and command.program != "npm"
     call.names = _without_subcommand(command.program, call)
     return call
 
