@@ -144,6 +144,18 @@ def test_a_shallow_clone_that_lacks_the_base_says_how_to_get_it(work, tmp_path, 
     assert (reply.code, "fetch-depth: 0" in reply.words) == (2, True)
 
 
+def test_a_clone_that_lacks_what_the_base_needs_says_so_and_blames_no_change(repo):
+    makefile = {"Makefile": b"bake:\n\ttrue\n"}
+    branched(repo, {"AGENTS.md": f"{TRUE}\n\nThe linter runs with `make lint`.\n", **makefile})
+    blob = repo.git("rev-parse", "main:Makefile")
+    repo.commit({"Makefile": b"bake:\n\tfalse\n"})
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    reply = repo.retest("audit", "--since", "main")
+    assert (reply.code, "--since main:" in reply.words) == (2, True)
+    repo.write({"AGENTS.md": TRUE, "src/oven.py": None})
+    assert new_in(repo) == [("AGENTS.md", 1, "src/oven.py")]
+
+
 MILL = entry("mill", 'holds_while = { exists = "src/mill.py" }')
 OVEN = entry("oven", 'holds_while = { exists = "src/oven.py" }')
 

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from retest.model.directive import plain
 from retest.model.document import Document
-from retest.model.finding import Finding, claim_key
+from retest.model.errors import Unseen
+from retest.model.finding import Finding, Result, claim_key
 from retest.operations.since.base import Base
 from retest.repo.view import Repo
 from retest.system.git import noting_failures
@@ -36,24 +37,28 @@ def made_false(base: Base) -> list[Finding]:
     earlier = [file.document for file in base.files]
     lasting = today.keys() & {document.path for document in earlier}
     new = _sightings(failing, today.values(), lasting)
-    old = _sightings(_failing_at(base), earlier, lasting)
+    with noting_failures() as failures:
+        then = _findings_at(base)
+    # A credential is looked up outside the project, so only a new mention of one is the change's.
+    old = _sightings((f for f in then if f.fails or f.kind == "credential"), earlier, lasting)
     for likeness in _LIKENESSES:
         new, old = _unpaired(new, old, likeness)
+    were_true = {finding.claim for finding in then if finding.result is Result.TRUE}
+    if failures and any(n.finding.claim not in were_true and base.said(n.words) for n in new):
+        raise base.refusal(str(failures[0]))  # an old finding could pass for new
     return [each.finding for each in new]
 
 
-def _failing_at(base: Base) -> list[Finding]:
+def _findings_at(base: Base) -> list[Finding]:
     from retest.derive.reading import Reading  # slow to import
 
     documents = [file.document for file in base.files]
     rules = [rule for file in base.files for rule in file.directives]
-    with noting_failures() as failures:
-        repo = Repo(base.tree, [document.path for document in documents])
-        findings = Reading(documents, rules, repo).findings()
-    if failures:  # every old finding would pass for new
-        raise base.refusal(str(failures[0]))
-    # A credential is looked up outside the project, so only a new mention of one is the change's.
-    return [finding for finding in findings if finding.fails or finding.kind == "credential"]
+    repo = Repo(base.tree, [document.path for document in documents])
+    try:
+        return Reading(documents, rules, repo).findings()
+    except Unseen as cause:
+        raise base.refusal(str(cause)) from None
 
 
 def _sightings(
