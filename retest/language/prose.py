@@ -10,13 +10,14 @@ from itertools import groupby, pairwise
 from typing import Self
 
 from retest.language.cues import cue
-from retest.language.inline import BLOT, CODE_SPAN, blotted, folded, sentence_ends
+from retest.language.inline import BLOT, CODE_SPAN, blotted, folded, readable, sentence_ends
 from retest.model.document import Block, Shape
 
 REACH = 400  # characters of a sentence that are read on each side of a mention
 LONGEST_SENTENCE = 800
 _CONTEXT = 500  # characters either side of a sentence
 _LINES_IN_A_COMMENT = 5  # that are read of one
+_WEB_LINK = re.compile(r"\[([^\[\]]{1,300})\]\((https?://[^\s()]{1,500})")
 _SHELLS = ("bash", "sh", "shell", "zsh", "fish", "console", "shell-session", "powershell", "pwsh")
 
 
@@ -30,12 +31,16 @@ class Passage:
     lead: str = ""  # the item or paragraph that introduces it
     language: str | None = None  # of a code block, "" if it names none; None for prose
     context: str = ""  # of a sentence: itself, with those around it
+    links: tuple[tuple[str, str], ...] = ()  # the words and web address of each in its block
     line: int = field(default=0, compare=False)
 
     @classmethod
     def of(cls, block: Block, path: str) -> Self:
         language = block.language if block.shape is Shape.CODE else None
-        return cls(block.text, path, block.headings, block.lead, language, line=block.line)
+        links = tuple((readable(words), url) for words, url in _WEB_LINK.findall(block.text))
+        return cls(
+            block.text, path, block.headings, block.lead, language, links=links, line=block.line
+        )
 
     @property
     def is_code(self) -> bool:

@@ -18,7 +18,8 @@ PREMISES = [
     for case in RELEASED
     if case["recipe"] in ("automation", "tool", "lost-name") or "is pinned" in case["rule"]
 ]
-CASES = [case for case in RELEASED if case not in PREMISES]
+LATER = list(map(json.loads, (FROZEN.parents[1] / "2/derived.jsonl").read_text().splitlines()))
+CASES = [case for case in RELEASED if case not in PREMISES] + LATER
 OF_FILES = [case for case in RELEASED if case["recipe"] not in ("not-installed", "lacks-module")]
 
 
