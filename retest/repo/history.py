@@ -46,6 +46,7 @@ class GitHistory:
         inside = {path for path in instruction_files if not posixpath.isabs(path)}
         self._instruction_files = sorted(inside.union(_USUAL_NAMES))
         self._texts = cache(self._texts_at)
+        self._part = cache(lambda commit, path: CommitTree(tree.root, commit, only=[path]))
         self._failures: dict[str, GitError] = {}
 
     def last_seen(self, path: str) -> str | None:
@@ -84,7 +85,7 @@ class GitHistory:
 
     def as_written(self, words: str, path: str) -> Iterator[Tree]:
         """Just this file or folder, at each of the `commits_saying` the words."""
-        return (CommitTree(self._root, each, only=[path]) for each in self.commits_saying(words))
+        return (self._part(each, path) for each in self.commits_saying(words))
 
     def landmarks(self) -> list[str]:
         """The latest, middle and first commits to add to the instruction files."""

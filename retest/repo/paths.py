@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MADE_BY_TOOLS = re.compile(
     r"(?:^|/)(?:node_modules|\.?venv|site-packages|__pycache__|\.git|\.retest|dist|_?build|target"
     r"|out|coverage|te?mp|logs?|\.cache|\.next|\.env(?:\.[\w.]+)?|[^/]+\.(?:local(?:\.\w+)?|log))"
-    r"(?:/|$)|(?:^|/)\.\w+/(?:settings|mcp|launch)\.json$"
+    r"(?:/|$)|(?:^|/)\.\w+/(?:settings|mcp|launch)\.json$|\w\.(?:db|sqlite3?)$"
 )
 # TypeScript imports a file by the name that it will have once compiled.
 COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}

@@ -37,3 +37,15 @@ def test_everything_under_a_deleted_folder_is_false(repo):
     repo.commit(dict.fromkeys(["web/app/icons/a.png", "web/app/main.ts", "web/tests/a.ts"], ""))
     repo.commit({"web/app/icons/a.png": None, "web/app/main.ts": None})
     assert failing(repo.root, text, "web/AGENTS.md") == ["app/", "icons/", "main.ts"]
+
+
+def test_a_name_may_start_with_a_plus(repo):
+    text = "```\nroutes/\n+-- +layout.svelte\n+-- +page.svelte\n```"
+    repo.write({"routes/+layout.svelte": "", "routes/+page.svelte": ""})
+    assert results(repo.root, text)["+page.svelte"] == "true"
+
+
+def test_a_folder_that_git_never_knew_is_false_only_among_source(repo):
+    text = "```\nsrc/\n  app.py\n  cli/\n    main.py\n  shared/\ndocs/\n  index.md\n  figures/\n```"
+    seen = results(repo.write(FILES).root, text)
+    assert (seen["shared/"], seen["figures/"]) == ("false", "unknown")

@@ -19,6 +19,7 @@ FILES = [
     "tests/llm/beta/evals/test_a.py",
     "packages/ui/lib/button.ts",
     "web/app/[slug]/page.tsx",
+    "web/app/(shop)/cart/+page.svelte",
     "docs/the guide.md",
 ]
 
@@ -71,6 +72,7 @@ def test_a_path_that_should_be_here_and_is_not_is_false(root, text, claim):
         "crates/core-{a,b}/",
         "src/cli/<command>.py",
         "web/app/[slug]/page.tsx",
+        "(shop)/cart/+page.svelte",
     ],
 )
 def test_a_path_is_found_however_it_is_written(root, path):

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
 
 from retest.instructions.markdown import parse_document
 from retest.language.inline import readable
@@ -15,6 +16,8 @@ from retest.model.evidence import Observation
 from retest.probes import Probe, Reach, Shell
 from retest.probes.base import observed
 from retest.repo.view import Repo
+
+MOST_COMPARED = 200  # headings, for a hint
 
 _PAGE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 # The top of a page, a line of it, a footnote, some of its words, or a route.
@@ -39,11 +42,11 @@ class HasAnchor(Probe, frozen=True):
         if (text := repo.tree.read(self.place)) is None:
             raise CannotTell(f"{self.place} can't be read")
         anchors = _anchors_in(text)
-        if _letters(self.anchor.removeprefix("user-content-")) in map(_letters, anchors):
+        if _letters(self.anchor.removeprefix("user-content-")) in anchors:
             return observed(True, f"found #{self.anchor} in {self.place}")
         if _INCLUSION.search(text):
             raise CannotTell(f"{self.place} takes in other files, which may have the heading")
-        close = get_close_matches(self.anchor, anchors, n=1)
+        close = get_close_matches(self.anchor, islice(anchors.values(), MOST_COMPARED), n=1)
         hint = f"; the closest is #{close[0]}" if close else ""
         return observed(False, f"{self.place} has no heading for #{self.anchor}{hint}")
 
@@ -54,7 +57,8 @@ def names_a_heading(place: str, anchor: str) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _anchors_in(text: str) -> tuple[str, ...]:
+def _anchors_in(text: str) -> dict[str, str]:
+    """Each one, by its letters."""
     blocks = parse_document("page.md", text).blocks
     titles = [block.text for block in blocks if block.shape is Shape.HEADING]
     anchors = [quoted or braced for quoted, braced in _EXPLICIT_ID.findall(text)]
@@ -65,7 +69,7 @@ def _anchors_in(text: str) -> tuple[str, ...]:
         for slug in {*map(_slug, (title, bare, _EMOJI_CODE.sub("", bare)))}:
             anchors.append(f"{slug}-{earlier[slug]}" if earlier[slug] else slug)
             earlier[slug] += 1
-    return tuple(sorted(anchors))
+    return {_letters(anchor): anchor for anchor in sorted(anchors)}
 
 
 def _slug(title: str) -> str:

@@ -1,5 +1,6 @@
 """Tree diagrams, drawn with branches or by indentation alone."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from retest.language.cues import cue
 from retest.language.inline import folded
 from retest.language.prose import Mention, Passage
 from retest.probes import InProject
-from retest.repo.paths import joined
+from retest.repo.paths import Paths, joined
 from retest.repo.view import Repo
 
 DEEPEST = 40
@@ -26,7 +27,7 @@ REAL_UNDER_ANY_NAME = 0.8  # the same, if its top is called `my-app` or the like
 REAL_TO_VOUCH = 0.65  # for an entry that git never knew to be false
 
 _BRANCH = re.compile(r"[├└┣┗]|[|`+\\]--")
-_ENTRY = re.compile(r"(?:[\s│┃|├└┣┗─━`+\\📁📂📄]|-(?=[-\s]))*+([^\s#│,]+)")
+_ENTRY = re.compile(r"(?:[\s│┃|├└┣┗─━`\\📁📂📄]|[-+](?=[-─\s]))*+([^\s#│,]+)")
 _NAME = re.compile(r"[\w.@$+*/{}<>\[\]()…-]{1,200}")
 _FOLDER_IN_A_REMARK = re.compile(r"(?<=[ (])\w[\w.-]{0,99}+/(?=[,)]| *$)", re.MULTILINE)
 
@@ -163,5 +164,13 @@ def _doubt_without_history(
         is_placed = not paths.ending_in(entry.path)
     if real < REAL_TO_VOUCH or not is_placed or doubt_of(entry.mention):
         return Doubt.SKETCH
+    if entry.mention.text.endswith("/") and not _is_among_source(place, paths):
+        return Doubt.EMPTY
     is_shortened = paths.with_more_folders(place) and not paths.has_siblings(place)
     return Doubt.SHORTENED if is_shortened else None
+
+
+def _is_among_source(folder: str, paths: Paths) -> bool:
+    """Whether it would hold code, and so would not be left empty for a program to fill."""
+    above = posixpath.dirname(folder)
+    return bool(above) and any(map(path_names.is_source, paths.tree.folders.get(above, ())))

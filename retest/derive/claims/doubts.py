@@ -28,6 +28,7 @@ class Doubt(StrEnum):
     BORROWED = "skills, subagents and commands are often written for other projects"
     SHORTENED = "it may leave out some folders"
     SUBMODULE = "it may be in a submodule"
+    EMPTY = "it may be an empty folder, which git does not keep"
     SKETCH = "it may be a sketch"
     NO_SIGN = "nothing shows that it should be here"
 

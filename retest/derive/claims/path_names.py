@@ -15,6 +15,7 @@ MOST_ALTERNATIVES = 32
 
 _CHARACTERS = re.compile(r"[\w.@~$%+*/\\{}<>\[\](),…:-]+")
 _CLIMB = re.compile(r"^(?:\.\.?/)+")
+_ROUTE_GROUP = re.compile(r"\([\w-]+\)/")  # a folder such as Next.js's `(auth)`
 # A line number, an anchor, a test's id or a symbol.
 _LOCATOR = re.compile(r"(?<=\w\w)(?:::|#|:(?![/\\])).*")
 
@@ -22,7 +23,7 @@ _LOCATOR = re.compile(r"(?<=\w\w)(?:::|#|:(?![/\\])).*")
 def trimmed(word: Mention) -> Mention:
     """The word without the punctuation around it, or a locator after it."""
     text = _LOCATOR.sub("", word.text[: LONGEST_PATH + 1])
-    start = len(text) - len(text.lstrip("\"'("))
+    start = 0 if _ROUTE_GROUP.match(text) else len(text) - len(text.lstrip("\"'("))
     return word.part(start, len(text if text.endswith("..") else text.rstrip("\"'),;:!?.")))
 
 
@@ -49,29 +50,29 @@ def without_climb(path: str) -> str:
 def is_file_name(path: str) -> bool:
     name = posixpath.basename(path)
     is_suffix = name == path and name.startswith((".", "_", "-")) and not name.startswith("__")
-    has_ending = _is_source(name) or cue("path_names.other_ending").search(name)
+    has_ending = is_source(name) or cue("path_names.other_ending").search(name)
     return bool((has_ending and not is_suffix) or cue("path_names.well_known").fullmatch(name))
 
 
 def is_folder_or_source(path: str) -> bool:
     """As against a name that any project or tool may use."""
-    return path.endswith("/") or _is_source(path)
+    return path.endswith("/") or is_source(path)
 
 
 def is_source_or_page(path: str) -> bool:
     """As against what a server hands out."""
-    return path.endswith(".md") or (_is_source(path) and not path.endswith((".js", ".php")))
+    return path.endswith(".md") or (is_source(path) and not path.endswith((".js", ".php")))
 
 
 def is_distinctive(path: str) -> bool:
     """A source file with a name of several words, so neither `index.ts` nor `coverage.py`."""
     stem = posixpath.basename(path).partition(".")[0]
-    if not _is_source(path) or cue("path_names.settings").search(stem):
+    if not is_source(path) or cue("path_names.settings").search(stem):
         return False
     return bool(cue("path_names.several_words").search(stem))
 
 
-def _is_source(path: str) -> bool:
+def is_source(path: str) -> bool:
     return path.endswith(SOURCE_ENDINGS) or bool(cue("path_names.other_source").search(path))
 
 
