@@ -139,6 +139,12 @@ CASES = [
     ),
     (
         "setting",
+        "The build fails on dead code (`noUnusedLocals` is on). Don't leave any.",
+        {"tsconfig.json": '{"compilerOptions": {"noUnusedLocals": true}}'},
+        {"tsconfig.json": '{"compilerOptions": {}}'},
+    ),
+    (
+        "setting",
         '`no-explicit-any: "error"`: never use `any`.',
         {".eslintrc.json": '{"rules": {"@typescript-eslint/no-explicit-any": ["error", {}]}}'},
         {".eslintrc.json": '{"rules": {"@typescript-eslint/no-explicit-any": "off"}}'},

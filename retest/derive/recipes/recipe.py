@@ -44,9 +44,11 @@ class Recipe(NamedTuple):
         length = len(rule.rule.split())
         if not rule.reason:
             return length <= SHORT_RULE
-        return length <= ONE_REASON and self._tests(rule.reason, condition)
+        return length <= ONE_REASON and self._tests(rule.rule, rule.reason, condition)
 
-    def _tests(self, reason: str, condition: Condition) -> bool:
+    def _tests(self, rule: str, reason: str, condition: Condition) -> bool:
         if self.as_reason == ITS_WORDS:
-            return plain(condition.claim) in plain(reason)
+            # As in "the build fails on dead code (`noUnusedLocals` is on)".
+            aside = cue("reasons.in_brackets").match(rule.partition(reason)[2])
+            return plain(condition.claim) in plain(reason + (aside[0] if aside else ""))
         return self.as_reason is not None and cue(self.as_reason).search(reason) is not None
