@@ -1,0 +1,1 @@
+"""How often retest is right on public repositories, with no configuration."""
