@@ -17,6 +17,7 @@ from retest.repo.tooling import Tooling
 from retest.system.surroundings import Surroundings
 
 PAST_COMMITS = 20  # each costs about as much to read as the project itself
+SEARCHED_COMMITS = 8  # more, in which only the code is searched
 
 Found = TypeVar("Found")
 
@@ -39,6 +40,7 @@ class Repo:
         self.tooling = Tooling(tree)
         self.symbols = Symbols(tree)
         self._past: dict[str, Repo] = {}
+        self._searched: dict[str | None, Symbols] = {}
         self._most_past = PAST_COMMITS
 
     @cached_property
@@ -71,8 +73,19 @@ class Repo:
         return all(not self.tooling.naming(name) and self.symbols.is_absent(name) for name in names)
 
     def has_lost(self, name: str) -> bool:
-        """Whether a name is nowhere now, but was in the code at one of the landmarks."""
-        return self.is_nowhere(name) and any(t.symbols.lines_with(name) for t in self.landmarks)
+        """Whether a name is nowhere now, but was in the code at a landmark or when first named.
+
+        Most such names are some library's, so they have a limit on old commits of their own.
+        """
+        if not self.is_nowhere(name):
+            return False
+        if any(then.symbols.lines_with(name) for then in self.landmarks):
+            return True
+        commit = self.history.first_saying(name)
+        if commit and commit not in self._searched and len(self._searched) < SEARCHED_COMMITS:
+            self._searched[commit] = Symbols(CommitTree(self.tree.root, commit))
+            self._searched[commit].expect(self.symbols.absent())
+        return commit in self._searched and bool(self._searched[commit].lines_with(name))
 
     @cached_property
     def landmarks(self) -> list["Repo"]:

@@ -164,6 +164,7 @@ def test_a_vendored_copy_is_no_evidence(repo):
         ("Handlers raise `AppError`.", "", True),
         ("Always raise `AppError` from handlers.", "# AppError has gone", True),
         ("Handlers raise `AppError`.", "from lib import AppError", False),
+        ("Vague names: `FooError`, `AppError`.", "", False),
         ("`AppError` was removed.", "", False),
         ("Name errors plainly, for example `AppError`.", "", False),
     ],
@@ -173,6 +174,16 @@ def test_a_name_on_any_line_is_false_once_it_is_nowhere(repo, line, after, is_lo
     assert false_claims(repo) == []
     repo.commit({"errors.py": after})
     assert false_claims(repo) == [("name", "AppError")] * is_lost
+
+
+def test_a_name_that_came_and_went_between_other_edits_is_false(repo):
+    repo.commit({"AGENTS.md": "Be brief."})
+    text = "Handlers raise `AppError`."
+    repo.commit({"AGENTS.md": text, "errors.py": "class AppError: ..."})
+    for more in ("One", "Two", "Three", "Four"):
+        text += f"\n\n{more}."
+        repo.commit({"AGENTS.md": text, "errors.py": ""})
+    assert false_claims(repo) == [("name", "AppError")]
 
 
 def test_a_name_that_had_gone_before_its_line_was_written_is_not_false(repo):

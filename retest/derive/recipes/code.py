@@ -72,6 +72,8 @@ def _may_hold_a_helper(path: str) -> bool:
 
 def lost_symbol(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """That a name is defined is no reason for a rule, but to lose it makes the line false."""
+    if any(cue("source_code.stand_in").search(span.text) for span in sentence.code_spans):
+        return  # beside `TestFoo`, other names are examples too
     for name, span in _symbols(sentence):
         if not repo.has_lost(name) or doubt_of(span) or Stance(span).is_absent:
             continue
