@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import chain
 
 from retest.derive.claims import claims_in
-from retest.derive.claims.borrowed import may_be_borrowed
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.credentials import Resolver
 from retest.derive.derived_check import Derivation, DerivedCheck, may_get_a_check
@@ -112,11 +111,7 @@ class Reading:
         if (recipe, sentence) not in self._conditions:
             found = self._conditions[recipe, sentence] = []
             with suppress(CannotTell):  # a recipe that can't see the project has nothing to say
-                found.extend(
-                    each
-                    for each in recipe.find(sentence, self._repo)
-                    if not may_be_borrowed(sentence.path, each.claim, each.probes, self._repo)
-                )
+                found.extend(recipe.find(sentence, self._repo))
         return self._conditions[recipe, sentence]
 
 

@@ -165,6 +165,16 @@ def test_a_rule_from_another_project_gets_no_check_that_would_lapse(repo):
     assert repo.retest("sweep").code == 1
 
 
+def test_a_rule_in_a_skill_never_holds_by_chance_but_its_premise_can_lapse(repo):
+    rule = "- Use `open_store()` instead of `open()`.\n"
+    repo.commit({"store.py": "def open_store(): ...\n", SKILL: rule})
+    repo.retest("sweep")
+    assert list(repo.statuses().values()) == ["no-check"]
+    repo.commit({"store.py": "def connect(): ...\n"})
+    repo.retest("sweep")
+    assert list(repo.statuses().values()) == ["needs-review"]
+
+
 def test_retests_own_skill_gives_no_flag(repo):
     text = repo.retest("hook", "skill").out
     repo.commit({".claude/skills/retest/SKILL.md": text, "src/a.py": "", "Makefile": "all:\n"})

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from retest.derive.claims.claim import Claim
-from retest.instructions.forms import ON_DEMAND, form_of, is_on_demand
+from retest.instructions.forms import ON_DEMAND, Form, form_of, is_on_demand
 from retest.instructions.installed import locked_skills
 from retest.language.cues import cue
 from retest.language.inline import folded
@@ -51,7 +51,7 @@ class Callables:
                 continue
             if path := self._present.get(name):
                 if is_on_demand(path) and not is_outside(path):
-                    yield Claim(mention, form_of(path) or "skill", (InProject(path),))
+                    yield Claim(mention, str(form_of(path) or Form.SKILL), (InProject(path),))
             elif claim := self._lost(name, mention):
                 yield claim
 
@@ -67,7 +67,8 @@ class Callables:
                 return None
             if history.said_at(commit, mention.passage.path, mention.text):
                 account = f"no {form} is named {name}; commit {commit[:8]} still had {path}"
-                return Claim(mention, form, (InProject(path),), account, self._doubt(name, commit))
+                doubt = self._doubt(name, commit)
+                return Claim(mention, str(form), (InProject(path),), account, doubt)
         return None
 
     def _doubt(self, name: str, commit: str) -> str | None:

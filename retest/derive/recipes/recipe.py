@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from retest.derive.recipes.condition import Condition
+from retest.instructions.forms import is_on_demand
 from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.model.directive import Directive, plain
@@ -39,6 +40,8 @@ class Recipe(NamedTuple):
         """Whether the condition is the rule's stated reason, or the whole of a short rule."""
         if not (self.derives and condition.is_reason):
             return False
+        if rule.source and is_on_demand(rule.source.path):
+            return False  # a step of a procedure often fits the project by chance
         if self.finds is Finds.CAUSE:
             return True
         length = len(rule.rule.split())
