@@ -19,7 +19,7 @@ from retest.sandbox.shell import entering, in_sh
 _FUNCTIONS = Path(__file__).with_name("services.sh").read_text(encoding="utf-8")
 _NOT_FOUND = 127
 _LOOK_SECONDS = 0.02
-_RETRY_SECONDS = 0.1
+_LONGEST_PAUSE = 1
 _DYING_SECONDS = 5  # from a server's last answer to the end of its process
 
 
@@ -75,7 +75,8 @@ class _Service:
                 self._refusal = asking
             if code == _NOT_FOUND:
                 break
-            time.sleep(_RETRY_SECONDS)
+            # Asking can cost as much as starting, so leave the server most of the time.
+            time.sleep(min(_LOOK_SECONDS + 3 * asking.seconds, _LONGEST_PAUSE))
         return False
 
     def outage(self, was_ready: bool) -> Outage:
@@ -91,7 +92,7 @@ class _Job:
         self._line = line
         self._log = os.urandom(6).hex()
         self._started = time.monotonic()
-        self._seconds = 0.0
+        self.seconds = 0.0
         self._exit_code: int | None = None
         self._pid = self._answer(f"launch {self._log} {in_sh(command)}; echo $!").strip()
 
@@ -99,11 +100,11 @@ class _Job:
         if self._exit_code is None:
             code = self._answer(f"look_at {self._pid}; echo $_code").strip()
             self._exit_code = int(code) if code else None
-            self._seconds = time.monotonic() - self._started
+            self.seconds = time.monotonic() - self._started
         return self._exit_code
 
     def so_far(self) -> Ran:
-        return Ran(self.exit_code(), self._answer(f"print_log {self._log}"), self._seconds)
+        return Ran(self.exit_code(), self._answer(f"print_log {self._log}"), self.seconds)
 
     def _answer(self, script: str) -> str:
         # The shell's own remarks, such as that a job was killed, are no part of it.

@@ -1,5 +1,7 @@
 # Sent to the shell that looks after a box's services.
 
+trap : HUP INT TERM
+
 _logs=/tmp/.retest-services
 mkdir -p $_logs
 

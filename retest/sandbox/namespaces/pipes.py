@@ -8,6 +8,12 @@ from typing import IO
 from retest.sandbox.box import Box
 from retest.sandbox.protocol import Cap
 
+# The pipes go by name, since `sh` can't redirect from a descriptor above 9. The whole box holds
+# them open, so only the end of the box can tell that this shell has ended.
+_SECOND_SHELL = """
+( trap : HUP INT TERM; /bin/sh </proc/self/fd/{} >/proc/self/fd/{} 2>&1; kill -9 0 ) &
+"""
+
 
 class Pipes:
     def __init__(self, input: IO[bytes], output: IO[bytes]) -> None:
@@ -46,9 +52,7 @@ class SparePipes(Pipes):
 
     def start_shell_in(self, box: Box) -> None:
         self._box = box
-        # By name, since `sh` can't redirect from a descriptor above 9.
-        script = "/bin/sh </proc/self/fd/{} >/proc/self/fd/{} 2>&1 &\n".format(*self.far_ends)
-        box.send(script.encode())
+        box.send(_SECOND_SHELL.format(*self.far_ends).encode())
 
     def overrun(self) -> Cap | None:
         return self._box.overrun() if self._box else None
