@@ -6,6 +6,7 @@ import pytest
 
 from tests.docs.examples import ROOT, examples
 from tests.loop.entries import retested
+from tests.sandbox.servers import ROW, TABLE, need_both
 
 pytestmark = pytest.mark.slow
 
@@ -13,6 +14,7 @@ COOKBOOK = "\n".join(examples("toml", [ROOT / "docs/cookbook.md"]))
 CI = ".github/workflows/ci.yml"
 BIOME = '{"linter": {"rules": {"suspicious": {"noExplicitAny": "%s"}}}}'
 BUILD = "build:\n\tcp src/app.sh app\ncheck: %s\n\tsh app\n"
+PUSH = 'test "$(redis-cli rpush jobs a)" = 1 || { echo queue is not empty; exit 1; }'
 
 
 def edit(path, before, after, **others):
@@ -67,6 +69,11 @@ SANDBOXED_WORLDS = {
         "Makefile", "unit:\n\tsleep 0.5\nsuite:\n\tsleep 60", "unit suite:\n\tsleep 0.5"
     ),
 }
+SERVED_WORLDS = {
+    "migrate-first": edit("db/seed.sql", ROW, TABLE + ROW, **{"db/migrate.sql": TABLE}),
+    "flush-first": edit("tests/queue.sh", PUSH, f"redis-cli del jobs; {PUSH}"),
+}
+SANDBOXED_WORLDS |= SERVED_WORLDS
 NOT_RUN = {"bcrypt-pin", "no-force-push", "short-names"}  # the first needs the internet
 
 
@@ -79,6 +86,8 @@ def test_no_recipe_is_left_out():
     "id", [*WORLDS, *(pytest.param(id, marks=pytest.mark.docker) for id in SANDBOXED_WORLDS)]
 )
 def test_a_recipe_holds_and_then_lapses(repo, id):
+    if id in SERVED_WORLDS:
+        need_both()
     before, change = (WORLDS | SANDBOXED_WORLDS)[id]
     env = {"PATH": f"{repo.root}/bin:/usr/bin:/bin"}
     repo.commit(before | {"retest.toml": COOKBOOK})

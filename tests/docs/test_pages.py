@@ -16,6 +16,7 @@ from retest.config.loading import load_config
 from retest.repo.files import WorkTree
 from tests.docs import reference
 from tests.docs.examples import PAGES, ROOT, examples, fences
+from tests.sandbox.servers import postgres_folder
 from tests.support import RETEST
 
 CONFIGS = [
@@ -74,11 +75,13 @@ def test_the_python_example_runs(repo):
 
 @pytest.mark.docker
 def test_the_walk_through_prints_what_it_says(repo):
+    postgres_folder()
     env = os.environ | {"PATH": f"{Path(RETEST).parent}:{os.environ['PATH']}"}
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     for language, file, text in fences(ROOT / "docs/walk-through.md"):
-        if file:
-            repo.write({file: text})
+        if file:  # a second example of a file is added to its end
+            old = (repo.root / file).read_text() if (repo.root / file).exists() else ""
+            repo.write({file: old + text})
         steps = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text)
         for command, expected in steps if language == "console" else ():
             done = subprocess.run(

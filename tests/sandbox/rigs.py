@@ -99,7 +99,7 @@ def base_image():
     programs = {f"/bin/{name}": installed(name) for name in _IN_BASE_IMAGE.split()}
     loaded = subprocess.run(["ldd", *programs.values()], capture_output=True, text=True).stdout
     libraries = re.findall(r"(/\S+) \(0x", loaded)
-    return _imported(programs | {path: path for path in sorted(libraries)}, {})
+    return imported(programs | {path: path for path in sorted(libraries)}, {})
 
 
 @functools.cache
@@ -107,10 +107,10 @@ def busybox_image():
     busybox = shutil.which("busybox") or pytest.skip(f"busybox is not installed; {NEEDS_SETUP}")
     loaded = subprocess.run(["ldd", busybox], capture_output=True, text=True).stdout
     files = {"/bin/busybox": busybox} | {p: p for p in re.findall(r"(/\S+) \(0x", loaded)}
-    return _imported(files, {f"/bin/{name}": "busybox" for name in _IN_BASE_IMAGE.split()})
+    return imported(files, {f"/bin/{name}": "busybox" for name in _IN_BASE_IMAGE.split()})
 
 
-def _imported(files, links):
+def imported(files, links):
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode="w", dereference=True) as archive:
         for name, source in files.items():

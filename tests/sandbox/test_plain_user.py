@@ -36,7 +36,8 @@ def test_the_contract_holds_for_a_plain_user(name):
             shutil.copytree(CHECKOUT / part, Path(folder, part), ignore=ignore)
         shutil.copy(CHECKOUT / "pyproject.toml", folder)
         subprocess.run(["chown", "-R", f"{USER}:", folder], check=True)
-        chosen = ["tests/sandbox/test_contract.py", "-k", f"{name} and not archive and not copy"]
+        files = ("tests/sandbox/test_contract.py", "tests/sandbox/test_services.py")
+        chosen = [*files, "-k", f"{name} and not archive and not copy"]
         done = subprocess.run(
             [rigs.TOOLS / "pytest", "-q", "--tb=short", f"--basetemp={folder}/tmp", *chosen],
             cwd=folder,
