@@ -58,7 +58,9 @@ def test_migrate_before_you_seed_holds_until_seeding_makes_its_own_table(repo, n
         "trials": 1,
     }
     entry = {"rule": "Migrate before you seed.", "services": ["db"], "violation": violation}
-    db = POSTGRES | {"start": POSTGRES["start"].replace("--no-sync ", "")}  # as in the manual
+    db = POSTGRES | {
+        "start": POSTGRES["start"].replace("TZ=UTC initdb -N", "initdb")
+    }  # as in the manual
     declare(repo, tables(db=db), it=entry).commit({"migrate.sql": TABLE, "seed.sql": ROW})
     held = retested(repo, "it", env={"RETEST_BACKEND": name})
     assert (held["outcome"], held["backend"]) == ("holds", name), held["detail"]

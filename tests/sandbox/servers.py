@@ -13,7 +13,7 @@ from tests.sandbox import rigs
 
 NEEDS_SETUP = "run .ci/service-setup as root first"
 POSTGRES = {
-    "start": "initdb --no-sync -A trust -U postgres /tmp/db && exec postgres -D /tmp/db -k /tmp",
+    "start": "TZ=UTC initdb -N -A trust -U postgres /tmp/db && exec postgres -D /tmp/db -k /tmp",
     "ready": "pg_isready -h 127.0.0.1",
 }
 REDIS = {"start": "redis-server --save ''", "ready": "redis-cli ping"}
