@@ -11,6 +11,7 @@ import click
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_losses, print_notes
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, shortened, width
+from retest.instructions.forms import is_on_demand
 from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
 from retest.model.status import Standing, State, Status
@@ -113,13 +114,27 @@ def _print_states(states: Sequence[State], as_of: datetime | None, brief: bool) 
         if not group:
             continue
         say(coloured(key, f"{heading.capitalize()} ({len(group):,})"))
-        shown = group[:_MOST_PREFERENCES] if brief and key is Status.PREFERENCE else group
+        shown = _briefly(key, group) if brief else group
         id_width = min(max(len(state.directive.id) for state in shown), _LONGEST_ALIGNED_ID)
         for state in shown:
             _print_state(state, id_width, as_of)
         if more := len(group) - len(shown):
             say(dim(f"  and {more:,} more; `retest status --all` lists them"))
         say()
+
+
+def _briefly(key: Status | Standing, group: list[State]) -> list[State]:
+    """Skills and commands, too, can have hundreds of rules of which nothing is known."""
+    if key is Status.PREFERENCE:
+        return group[:_MOST_PREFERENCES]
+    if key not in (Status.NO_CHECK, Status.UNVERIFIABLE):
+        return group
+    return [
+        state
+        for place, state in enumerate(group)
+        if place < _MOST_PREFERENCES
+        or not (state.directive.source and is_on_demand(state.directive.source.path))
+    ]
 
 
 def _print_state(state: State, id_width: int, as_of: datetime | None) -> None:

@@ -35,13 +35,13 @@ class Symbols:
         """Seek these too in the next search. They are not worked out unless there is one."""
         self._expected.append(names)
 
-    def lines_with(self, name: str) -> list[Line]:
-        """`name` is a plain identifier."""
+    def lines_with(self, name: str, others: Iterable[str] = ()) -> list[Line]:
+        """`name` is a plain identifier. If it takes a search, the `others` are sought too."""
         if name not in self._lines and self.can_search:
             if self._failure:
                 raise self._failure.with_traceback(None)
             try:
-                self._search({name, *chain.from_iterable(self._expected)} - self._lines.keys())
+                self._search({name, *chain(others, *self._expected)} - self._lines.keys())
             except Unseen as failure:
                 self._failure = failure
                 raise

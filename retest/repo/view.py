@@ -79,13 +79,13 @@ class Repo:
         """
         if not self.is_nowhere(name):
             return False
-        if any(then.symbols.lines_with(name) for then in self.landmarks):
+        if any(then.symbols.lines_with(name, self.symbols.absent()) for then in self.landmarks):
             return True
         commit = self.history.first_saying(name)
         if commit and commit not in self._searched and len(self._searched) < SEARCHED_COMMITS:
             self._searched[commit] = Symbols(CommitTree(self.tree.root, commit))
-            self._searched[commit].expect(self.symbols.absent())
-        return commit in self._searched and bool(self._searched[commit].lines_with(name))
+        then = self._searched.get(commit or "")
+        return bool(then and then.lines_with(name, self.symbols.absent()))
 
     @cached_property
     def landmarks(self) -> list["Repo"]:

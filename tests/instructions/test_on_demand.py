@@ -116,3 +116,14 @@ def test_author_asks_about_a_skill_last_and_not_about_its_steps(repo):
 
     assert asked() == ["web/AGENTS.md:1", f"{SKILL}:2"]
     assert asked(SKILL) == [f"{SKILL}:1", f"{SKILL}:2"]
+
+
+def test_status_does_not_let_a_skills_rules_fill_the_screen(repo):
+    def rules(program):
+        return "".join(f"- Never run `{program} -{n}`, because it hangs.\n" for n in range(12))
+
+    repo.commit({"AGENTS.md": rules("frob"), SKILL: rules("twiddle")})
+    brief = repo.retest("status").out
+    assert (brief.count("`frob"), brief.count("`twiddle")) == (12, 0)
+    assert "and 12 more" in brief
+    assert repo.retest("status", "--all").out.count("`twiddle") == 12
