@@ -69,3 +69,9 @@ def test_memory_outside_the_project_is_checked_only_within_its_folder(root, tmp_
 def test_a_link_may_be_written_with_backslashes(repo):
     repo.write({"AGENTS.md": r"See [the guide](docs\guide.md).", "docs/guide.md": ""})
     assert repo.retest("audit").code == 0
+
+
+def test_a_link_does_not_start_at_a_folder_between_its_own_and_the_root(root):
+    (found,) = findings(root, "[a](notes.md)", "web/cart/AGENTS.md")
+    assert found.fails
+    assert found.detail.startswith("no notes.md under web/cart/")

@@ -91,6 +91,13 @@ def test_a_skill_answers_for_what_was_here_when_it_was_written(repo, written_bef
     assert len(failing(repo.root, text, SKILL)) == 2 * written_before
 
 
+def test_a_common_name_in_a_skill_is_not_this_projects(repo):
+    text = "Helpers go under `scripts/`."
+    repo.commit({SKILL: text, "scripts/a.sh": ""})
+    repo.commit({"scripts/a.sh": None})
+    assert failing(repo.root, text, SKILL) == []
+
+
 def test_a_path_may_start_in_a_submodule(repo, tmp_path):
     inner = Repo(tmp_path / "inner")
     commit = inner.commit({"src/app/theme.css": ""})

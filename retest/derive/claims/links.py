@@ -129,8 +129,9 @@ def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> tuple[Cla
         return Claim(mention, kind, doubt=Doubt.ONE_MACHINE), False
     from_root = target.startswith("/") or mention.text.startswith("mdc:")
     folder = "" if from_root else posixpath.dirname(scope.passage.path)
-    # Strictly a link starts at its file, but an agent also tries the root.
-    beside, *others = (joined(start, target.lstrip("/")) for start in (folder, *scope.homes))
+    # Strictly a link starts at its file, but an agent also tries its part's top, and the root.
+    starts = (folder, scope.homes[0], "")
+    beside, *others = (joined(start, target.lstrip("/")) for start in starts)
     for place in (beside, *others):
         found = scope.found_at(place, may_lack_ending=not path_names.is_file_name(place))
         if found is not None:

@@ -36,7 +36,9 @@ class LostPath(Sought):
         others = self.paths.ending_in(self.path)
         if others and self.is_bare and "." in self.path:
             return None  # a name alone stays true when the thing moves
-        former = self._former(anywhere=not others and self._may_be_anywhere)
+        if self._may_be_borrowed and self.is_bare and not path_names.is_distinctive(self.path):
+            return None  # any project has a `scripts/`
+        former = self._former(anywhere=not (others or self.doubt or self.is_rooted))
         if not former or not (commit := self.history.last_seen(former)):
             return None
         is_name = "/" not in self.mention.text.rstrip("/")
@@ -91,11 +93,6 @@ class LostPath(Sought):
 
     def _was_said(self, commit: str, words: str) -> bool:
         return self.history.said_at(commit, self.mention.passage.path, words)
-
-    @property
-    def _may_be_anywhere(self) -> bool:
-        is_common = self._may_be_borrowed and not path_names.is_distinctive(self.path)
-        return not (self.doubt or self.is_rooted or is_common)
 
     @property
     def _may_be_borrowed(self) -> bool:
