@@ -18,6 +18,7 @@ from retest.model.status import Standing, State, Status
 from retest.model.units import DAY, counted
 from retest.operations import status as looking
 from retest.operations.overdue import Overdue
+from retest.probes.issue import asks_a_forge
 from retest.reports.objects import losses_object, status_object
 from retest.reports.wording import DISPLAY_ORDER, ago, authorship, decision_in_words, minute, tally
 from retest.system.stamps import now
@@ -186,6 +187,8 @@ def _print_summary(
         paragraph(dim(f"{known}, for the rules that are known today, as they are worded today."))
     elif step := next((step for status, step in _NEXT_STEP.items() if status in present), None):
         paragraph(dim(step))
+        if any(s.status is Status.UNTESTED and asks_a_forge(s.directive) for s in current):
+            paragraph(dim("Those that wait on an issue need `retest sweep --online`."))
 
 
 def _warning(late: Overdue) -> str:

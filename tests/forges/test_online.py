@@ -1,11 +1,14 @@
 """The `issue` probe in each command, with `--online` and without."""
 
+import socket
+
 import pytest
 
 from retest.hosts.hook.lapses import describe_lapses
 from retest.operations.add import add
 from retest.operations.job import Location
 from retest.operations.run import run
+from retest.operations.sweep import SweepOptions, sweep
 from tests.forges.server import FIXED, ISSUE, OPEN, PATH
 
 PROBE = f'{{ issue = "{ISSUE}" }}'
@@ -48,6 +51,7 @@ def test_offline_it_is_counted_and_nothing_is_asked_or_recorded(shim, forge):
     assert (swept.code, swept.json["not_asked"], swept.json["not_applicable"]) == (0, ["shim"], [])
     assert "1 not asked" in shim.retest("sweep").words
     assert "--online" in shim.retest("run", "shim").words
+    assert "--online" in shim.retest("status").words
     assert "--online" in shim.retest("schedule", "cron").err
     assert "only its forge" in shim.retest("prove", "shim").words
     for command in ("audit", "report", "when shim", "show shim", "sweep --online --dry-run"):
@@ -56,6 +60,17 @@ def test_offline_it_is_counted_and_nothing_is_asked_or_recorded(shim, forge):
     assert describe_lapses(str(shim.root))[0] == ""
     assert (forge.requests, shim.retest("export").out) == ([], "")
     assert shim.statuses() == {"shim": "untested"}
+
+
+def test_only_an_online_sweep_opens_a_connection(shim, forge, monkeypatch):
+    connect, reached = socket.socket.connect, []
+    monkeypatch.setattr(
+        socket.socket, "connect", lambda s, to: reached.append(to) or connect(s, to)
+    )
+    sweep(Location(shim.root))
+    assert reached == []
+    sweep(Location(shim.root), SweepOptions(online=True))
+    assert reached == [forge.server_address]
 
 
 def test_offline_the_rest_of_a_check_is_recorded_only_where_it_settles_the_matter(shim, forge):
