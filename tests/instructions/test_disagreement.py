@@ -94,11 +94,17 @@ def test_files_for_different_work_may_differ(repo, paths):
     [
         "## Python\n\n- Line length is 88.\n\n## Rust\n\n- Line length is 100.\n",
         "- In tests:\n  - Use mocks.\n- In benchmarks:\n  - Never use mocks.\n",
+        "In tests:\n\n- Use mocks.\n\nIn benchmarks:\n\n- Never use mocks.\n",
         "- Always support Python 3.12.\n- Always support Python 3.13.\n",
     ],
 )
 def test_one_file_may_differ_by_topic_or_list_options(repo, text):
     assert told(repo.write({"AGENTS.md": text})) == []
+
+
+def test_a_paragraph_above_a_list_need_not_narrow_it(repo):
+    repo.write({"AGENTS.md": "- Use mocks.\n", "CLAUDE.md": "@AGENTS.md\n\n- Never use mocks.\n"})
+    assert [each.kind for each in told(repo)] == ["conflict"]
 
 
 def test_two_hosts_copies_of_a_skill_are_compared(repo):

@@ -25,7 +25,8 @@ def telling_words(text: str) -> Words:
 
 def topic_of(block: Block, document: Document) -> frozenset[str]:
     """The words above it that may narrow what it says, such as "python" or "frontend"."""
-    titles = [*block.headings, block.lead]
+    is_led = block.depth > 1 or cue("rewordings.narrowing_lead").search(folded(block.lead))
+    titles = [*block.headings, block.lead if is_led else ""]
     if not (form_of(document.path) in MAIN_FORMS or is_on_demand(document.path)):
         titles.append(posixpath.basename(document.path).replace("-", " "))
     elif block.headings and _is_the_title(block.headings[0], document):
