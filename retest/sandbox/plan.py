@@ -11,12 +11,12 @@ from msgspec import Struct
 from retest.model.config import Profile
 from retest.model.units import parse_size
 from retest.sandbox import toolchains
+from retest.sandbox.git_folders import borrowed_stores, outside_repository
 from retest.sandbox.profiles import mirrors_host
 from retest.sandbox.protocol import Unavailable
 from retest.sandbox.records import index_overlooking, records_in
 from retest.sandbox.stage import Stage, copy_into
 from retest.system import secrets
-from retest.system.git import git
 
 CHANGES = Path("/run/retest/changes")  # each layer's writes, in a folder named by its index
 FETCHED = Path("/run/retest/fetched")
@@ -107,9 +107,12 @@ class Planner:
         if submounts(source) or (os.geteuid() == 0 and source.stat().st_uid != self._user.uid):
             source = self._snapshot(source)
         layers = [self._layer(root, source, hidden, emptied=records.folders)]
-        for folder in _outside_git_folders(view or root):
+        if folder := outside_repository(view or root):
             hidden = secrets.in_git_folder(folder) | _within(folder, index)
             layers.append(self._layer(folder, folder, hidden))
+        for store in sorted(borrowed_stores(folder or (view or root) / ".git")):
+            if not any(map(store.is_relative_to, (root, folder or root))):
+                layers.append(self._layer(store, store, is_toolchain=True))
         return self._plan(layers, root, root, self._profile.network)
 
     def for_fetching(self, root: Path) -> Plan:
@@ -244,14 +247,6 @@ def _limits(profile: Profile) -> Limits:
     if min(memory, profile.processes, disk, output) <= 0:  # to Docker and tmpfs, 0 is "no limit"
         raise Unavailable("a sandbox's memory, processes, disk and output must be above zero")
     return Limits(memory, profile.processes, disk, output)
-
-
-def _outside_git_folders(source: Path) -> list[Path]:
-    """The repository of a linked work tree or a submodule."""
-    if not (source / ".git").is_file():
-        return []
-    common = git(source, "rev-parse", "--git-common-dir")
-    return [(source / common).resolve()] if common else []
 
 
 def _within(folder: Path, files: dict[Path, bytes]) -> secrets.Replacements:

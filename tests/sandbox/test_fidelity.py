@@ -134,6 +134,21 @@ def test_git_works_in_a_linked_work_tree(mirror, repo, tmp_path):
     assert snapshot(repo.root) == before
 
 
+def test_git_works_in_a_clone_that_borrows_its_objects(mirror, repo, tmp_path):
+    repo.commit({"file": "1\n"})
+    (tmp_path / "link").symlink_to(tmp_path / "first")
+    repo.git("clone", "--quiet", "--shared", ".", str(tmp_path / "first"))
+    repo.git("clone", "--quiet", "--shared", str(tmp_path / "first"), str(tmp_path / "second"))
+    repo.git("-C", str(tmp_path / "second"), "worktree", "add", "--quiet", "../linked")
+    private = write(tmp_path / "private", {"diary": "planted"})
+    write(tmp_path / "second/.git/objects/info", {"alternates": "../../../link/.git/objects\n"})
+    for root in (tmp_path / "second", tmp_path / "linked"):
+        assert_as_on_host(mirror(root=root), root, "git status -s; git show HEAD:file", "1\n")
+    write(tmp_path / "second/.git/objects/info", {"alternates": f"{private}\n{repo.root}\n"})
+    command = f"test -e {private}/diary || test -e {repo.root}/file"
+    assert run(mirror(root=tmp_path / "second"), command).steps[0].exit_code == 1
+
+
 def test_root_can_test_a_project_that_another_user_owns(backend, repo):
     if os.geteuid() != 0:
         pytest.skip("only root can give files away")
