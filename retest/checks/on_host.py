@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from retest.sandbox.protocol import OWN_SHELL, Cap, Ran, Server, Step, Trial, Unavailable
+from retest.system.platforms import NEEDS_WSL, is_windows
 
 MOST_OUTPUT = 16 * 2**20
 # Our end of stdin closes however we die, and the watcher then kills the command's whole group.
@@ -33,6 +34,8 @@ class Host:
         self, steps: Sequence[Step], fetched: Path | None = None, servers: Sequence[Server] = ()
     ) -> Trial:
         assert not servers  # an entry can't have both
+        if is_windows():
+            raise Unavailable(NEEDS_WSL)
         (step,) = steps  # only experiments have several, and they never run here
         start = time.monotonic()
         with subprocess.Popen(

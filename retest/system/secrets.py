@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from retest.system.git import GitError, git_paths, in_repository
+from retest.system.platforms import is_windows
 
 _URL_USER = re.compile(
     rb"(?i)(?<=://)[^\s/@\"]*:[^\s/\"]*@|(?:(?<=http://)|(?<=https://))[^\s/\"]+@"
@@ -100,10 +101,18 @@ def settings_with_secrets(folder: Path) -> Replacements:
 
 
 def _find_env_files_and_repositories(root: Path) -> list[Path]:
+    if is_windows():  # whose `find` is another program
+        return list(_walk_for_them(root))
     # Several times as quick as os.walk, and this is the one cost that grows with the project.
     tests = ["-name", ".git", "-prune", "-print0", "-o", "-name", ".env*", "-print0"]
     listed = subprocess.run(["find", ".", *tests], cwd=root, capture_output=True).stdout
     return [Path(os.fsdecode(name)) for name in listed.split(b"\0")[:-1]]
+
+
+def _walk_for_them(root: Path) -> Iterator[Path]:
+    for here, folders, files in os.walk(root):
+        yield from (Path(here, n).relative_to(root) for n in (*folders, *files) if may_hide(n))
+        folders[:] = set(folders) - {".git"}
 
 
 def _files(root: Path, path: Path) -> Iterator[Path]:
@@ -127,7 +136,9 @@ def _private(repository: Path, files: list[Path]) -> set[Path]:
             tracked = set(git_paths(repository, "ls-files", "-z", "--cached"))
             asked = b"".join(b"./" + os.fsencode(file) + b"\0" for file in files)
             ignored = git_paths(repository, "check-ignore", "-z", "--stdin", stdin=asked, no=[1])
-            return {file for file in private if str(file) not in tracked}.union(map(Path, ignored))
+            return {file for file in private if file.as_posix() not in tracked}.union(
+                map(Path, ignored)
+            )
     return private
 
 

@@ -13,8 +13,10 @@ from pathlib import Path
 
 from retest.hosts.agents.processes import Family, how_it_ended
 from retest.hosts.agents.servers import Servers
+from retest.model.errors import RetestError
 from retest.model.output import TAIL, tail
 from retest.operations.author.agent import Assignment, Ending
+from retest.system.platforms import NEEDS_WSL, is_windows
 
 TOOL_SECONDS = 24 * 3600  # no limit to speak of: each check has its own time-out
 START_SECONDS = 300
@@ -45,6 +47,8 @@ class Shift:
     @classmethod
     @contextmanager
     def begin(cls, assignment: Assignment, meanwhile: Callable[[], None]) -> Iterator["Shift"]:
+        if is_windows():
+            raise RetestError(NEEDS_WSL)
         parent = None if len(tempfile.gettempdirb()) <= _LONGEST_TEMP else "/tmp"
         with (
             tempfile.TemporaryDirectory(prefix="retest-", dir=parent) as name,

@@ -1,9 +1,9 @@
 """What the hook keeps about a project or its sessions, in the user's cache folder."""
 
-import fcntl
 import hashlib
 import json
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -59,6 +59,14 @@ class Notes:
     def lock(self) -> Iterator[None]:
         """Against the hooks of other sessions. `filelock` takes too long to import."""
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        with open(f"{self.folder}/lock", "wb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+        if sys.platform == "win32":
+            from filelock import FileLock
+
+            with FileLock(f"{self.folder}/lock"):
+                yield
+        else:
+            import fcntl
+
+            with open(f"{self.folder}/lock", "wb") as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
+                yield

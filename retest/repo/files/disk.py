@@ -223,7 +223,7 @@ class WorkTree(ConfinedTree):
         top = self.locate(folder)
         for here, folders, names in os.walk(top, onerror=note):
             folders[:] = set(folders) - _NEVER_SOURCE
-            inner = os.path.relpath(here, top)
+            inner = os.path.relpath(here, top).replace(os.sep, "/")
             yield from (posixpath.normpath(posixpath.join(folder, inner, name)) for name in names)
 
     def _digest(self, path: str) -> str:

@@ -109,5 +109,5 @@ class ConfinedTree(Tree):
         return not os.path.isabs(self._from_root(real))
 
     def _from_root(self, real: Path) -> str:
-        root = str(self.root).rstrip("/")
-        return str(real)[len(root) + 1 :] if f"{real}/".startswith(f"{root}/") else str(real)
+        root, path = self.root.as_posix().rstrip("/"), real.as_posix()
+        return path[len(root) + 1 :] if f"{path}/".startswith(f"{root}/") else path
