@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from retest.cli.demo_project import FILES, STAMP, UPGRADED_STAMP
+from retest.cli.demo_project import FILES, IN_AN_IMAGE, STAMP, UPGRADED_STAMP
 from retest.cli.options import json_option
 from retest.cli.terminal import bold, dim, paragraph, print_json, say
 from retest.model.errors import CannotTell
@@ -24,6 +24,9 @@ from retest.store.witness import Witness
 @json_option
 def demo(keep: bool, as_json: bool) -> None:
     """Make a small project in a temporary folder, and really re-test it.
+
+    Where this machine can't be mirrored, as on macOS, it runs in a small image that Docker has
+    already, or else pulls busybox.
 
     \b
     Example:
@@ -41,6 +44,7 @@ def demo(keep: bool, as_json: bool) -> None:
     for name, text in FILES.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text)
+    _choose_sandbox(root, aside=as_json)
     _perform(root, aside=as_json)
 
     project = context.with_resource(Project(root))
@@ -51,6 +55,14 @@ def demo(keep: bool, as_json: bool) -> None:
         say(f"\nExplore it with: retest -C {root} status", err=as_json)
     if any(state.status in (Status.INCONCLUSIVE, Status.UNTESTED) for state in states):
         raise CannotTell("the demo could not test every rule here; `retest doctor` says why")
+
+
+def _choose_sandbox(root: Path, aside: bool) -> None:
+    from retest.sandbox.any_image import image_instead_of_mirror
+
+    if image := image_instead_of_mirror(root, lambda name: say(f"Pulling {name}.", err=aside)):
+        paragraph(f"This machine can't be mirrored, so commands run in {image}.", err=aside)
+        (root / "retest.local.toml").write_text(IN_AN_IMAGE.format(image))
 
 
 def _perform(root: Path, aside: bool) -> None:

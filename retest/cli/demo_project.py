@@ -53,7 +53,7 @@ echo rye >> db/loaves && echo seeded
 """,
     # Someone added the `cd` long ago, and nobody went back to the rule.
     "tests/run.sh": """\
-cd "$(dirname "$0")/.."
+[ -d tests ] || cd ..
 grep -q loaf prices.csv && echo "1 test passed"
 """,
     STAMP: """\
@@ -63,4 +63,12 @@ if [ "$1" = --version ]; then echo "stamp 1.8"; else date "$@"; fi
 
 UPGRADED_STAMP = """\
 if [ "$1" = --version ]; then echo "stamp 2.0"; else date -u; fi
+"""
+
+IN_AN_IMAGE = """\
+[retest]
+sandbox = "small"
+
+[sandbox.small]
+image = "{}"
 """

@@ -37,7 +37,7 @@ def doctor(location: Location) -> DoctorResult:
     with location.load() as project:
         config, ledger = _config(project), _ledger(project)
         backends = [_backend(name, project) for name in BACKENDS]
-        chosen, differences = _choice(project)
+        chosen, differences = _choice(project, docker=backends[0])
         parts = [_git(project), config, ledger, *backends, chosen]
     code = 2 if not config.works else 0 if ledger.works and chosen.works else 3
     return DoctorResult(parts, differences, code)
@@ -89,7 +89,7 @@ def _backend(name: str, project: Project) -> Part:
     return Part(name, True, detail + ("; copies the project for each run" if copies else ""), caps)
 
 
-def _choice(project: Project) -> tuple[Part, list[str]]:
+def _choice(project: Project, docker: Part) -> tuple[Part, list[str]]:
     """The back end that a sweep would use here, and the programs that it would not find."""
     name = project.config.settings.sandbox
     try:
@@ -98,8 +98,18 @@ def _choice(project: Project) -> tuple[Part, list[str]]:
             differences = list(filter(None, map(sandbox.difference, _COMMON_PROGRAMS)))
     except CannotTell as cause:
         return Part("sandbox", False, str(cause)), []
-    forced = ", as RETEST_BACKEND asks" if os.environ.get("RETEST_BACKEND") else ""
-    return Part("sandbox", True, f"sweeps run `{name}` on {sandbox.backend}{forced}"), differences
+    why = _why_not_docker(project) if sandbox.backend != "docker" and docker.works else ""
+    why = ", as RETEST_BACKEND asks" if os.environ.get("RETEST_BACKEND") else why
+    return Part("sandbox", True, f"sweeps run `{name}` on {sandbox.backend}{why}"), differences
+
+
+def _why_not_docker(project: Project) -> str:
+    """It may work on a folder of our own, and not on the project's."""
+    try:
+        open_sandbox(_image_of(project), project.root, backend="docker").close()
+    except CannotTell as cause:
+        return f", since {cause}"
+    return ""
 
 
 def _image_of(project: Project) -> Profile:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from retest.model.config import Profile
@@ -12,8 +12,9 @@ from retest.sandbox.namespaces.bubblewrap import Bubblewrap
 from retest.sandbox.namespaces.unshare import Unshare
 from retest.sandbox.pool import Pool, failures_in_words
 from retest.sandbox.profiles import mirrors_host, no_mirror
-from retest.sandbox.protocol import Absent, Sandbox, Unavailable
+from retest.sandbox.protocol import Absent, Sandbox, Step, Unavailable
 from retest.sandbox.stage import Stage, clear_abandoned_stages
+from retest.system.platforms import NEEDS_MCP, NEEDS_WSL, is_confined_by_codex, is_windows
 
 BACKENDS = ("docker", "bubblewrap", "unshare")  # in order of preference
 
@@ -33,6 +34,19 @@ def open_sandbox(
     """
     root, view = root.resolve(), view and view.resolve()
     names = _candidates(backend or os.environ.get("RETEST_BACKEND"))
+    if is_windows():
+        raise Unavailable(NEEDS_WSL)
+    try:
+        return _open_first(names, profile, root, view, may_pull)
+    except Absent:
+        if is_confined_by_codex():
+            raise Absent(NEEDS_MCP) from None
+        raise
+
+
+def _open_first(
+    names: tuple[str, ...], profile: Profile, root: Path, view: Path | None, may_pull: bool
+) -> Sandbox:
     if sys.platform != "linux" and mirrors_host(profile):
         raise no_mirror("it does not run Linux", root)
     with failures_in_words(), ExitStack() as undo:
@@ -41,9 +55,21 @@ def open_sandbox(
         undo.callback(stage.remove)
         chosen = _first_present(names, lambda name: _open(name, profile, root, stage, may_pull))
         undo.callback(chosen.close)
+        if isinstance(chosen, Bubblewrap) and not chosen.overlays and "unshare" in names:
+            with suppress(Unavailable):  # it would show caches read-only, which stops uv and Go
+                return _tried(_open_first(("unshare",), profile, root, view, may_pull))
         sandbox = Pool(chosen, stage, profile, root, view)
         undo.pop_all()
         return sandbox
+
+
+def _tried(sandbox: Sandbox) -> Sandbox:
+    try:
+        sandbox.run_warm(Step(":", timeout=30))
+    except BaseException:
+        sandbox.close()
+        raise
+    return sandbox
 
 
 def _candidates(forced: str | None) -> tuple[str, ...]:

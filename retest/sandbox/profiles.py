@@ -7,7 +7,7 @@ import msgspec
 
 from retest.model.config import Profile
 from retest.model.units import parse_size
-from retest.sandbox.protocol import Unavailable
+from retest.sandbox.protocol import Absent
 from retest.system.places import bundled
 
 _MANIFESTS = {"Cargo.toml": "rust", "go.mod": "go", "package.json": "node"}
@@ -45,10 +45,10 @@ def reach(profile: Profile) -> list[str]:
     return ways
 
 
-def no_mirror(cause: str, root: Path) -> Unavailable:
+def no_mirror(cause: str, root: Path) -> Absent:
     """The error for a machine that can't be mirrored, with the entry that would do instead."""
     name = next((name for file, name in _MANIFESTS.items() if (root / file).exists()), "python")
-    return Unavailable(
+    return Absent(
         f"this machine's toolchain can't be mirrored, since {cause}. Name an image: under"
         f' [retest] in retest.local.toml, add sandbox = "{name}" (bundled: python, node, go, rust),'
         ' or add [sandbox.NAME] with image = "IMAGE" and name that'

@@ -21,6 +21,7 @@ import pytest
 from retest.sandbox.protocol import Step
 
 TOOLS = Path("/var/lib/retest-tests/venv/bin")  # made by .ci/sandbox-setup
+TOOLCHAINS = Path("/var/lib/retest-tests/toolchains")  # made by .ci/toolchain-setup
 NEEDS_SETUP = "run .ci/sandbox-setup as root first"
 _IN_BASE_IMAGE = (
     "sh cat chmod chown md5sum dd df env find grep head ln ls mkdir mv perl rm sleep tar touch yes"
@@ -132,6 +133,7 @@ class Proxy:
         self.address = f"unix://{path}"
         self.is_remote = False  # report another kernel, as an engine in a virtual machine does
         self.lose_reply_to = None  # a pattern: the engine gets that request, but no reply returns
+        self.ignores = ()  # keys of a container's settings that never reach the engine
         self.requests = []
         self._upstream = upstream
         self._connections = []
@@ -173,6 +175,8 @@ class Proxy:
                     if self.lose_reply_to and re.search(self.lose_reply_to, line):
                         self.lose_reply_to = None
                         muted.set()
+                    for key in self.ignores:
+                        data = data.replace(f'"{key}":'.encode(), f'"{key[::-1]}":'.encode())
                     server.sendall(data)
             _hang_up(server)
             replies.join()

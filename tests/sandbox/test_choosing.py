@@ -65,6 +65,18 @@ def test_without_an_engine_each_back_end_is_tried(opener, repo, monkeypatch, no_
         open_sandbox(Profile(), repo.root)
 
 
+@pytest.mark.parametrize("way", ["bubblewrap-copy"])
+def test_a_bubblewrap_without_overlays_comes_after_unshare(
+    opener, monkeypatch, no_engine, tmp_path
+):
+    assert opener().backend == "bubblewrap"
+    monkeypatch.delenv("RETEST_BACKEND")
+    assert opener().backend == "unshare"
+    no_mounts = f'case "$*" in *enter.py*) exit 1 ;; esac; exec {installed("unshare")} "$@"'
+    write(tmp_path / "old", {"unshare": f"#!/bin/sh\n{no_mounts}"})
+    assert opener().backend == "bubblewrap"
+
+
 def test_macos_without_an_image_prints_the_entry_to_add(repo, monkeypatch):
     monkeypatch.delenv("RETEST_BACKEND", raising=False)
     repo.write({"package.json": "{}"})

@@ -97,4 +97,4 @@ def test_a_remote_engine_without_an_image_prints_the_entry_to_add(repo, proxy):
     proxy.is_remote = True
     repo.write({"go.mod": ""})
     with pytest.raises(Unavailable, match=r'another machine.*\[retest\].*sandbox = "go"'):
-        open_sandbox(Profile(), repo.root)
+        open_sandbox(Profile(), repo.root, backend="docker")

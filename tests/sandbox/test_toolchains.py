@@ -17,10 +17,9 @@ import pytest
 
 from retest.sandbox.protocol import Step
 from tests.sandbox import rigs
-from tests.sandbox.rigs import output_of, run, snapshot, with_overlays, write
+from tests.sandbox.rigs import TOOLCHAINS, output_of, run, snapshot, with_overlays, write
 from tests.support import Repo
 
-TOOLCHAINS = Path("/var/lib/retest-tests/toolchains")  # made by .ci/toolchain-setup
 PYTHON = Path(sys.executable).resolve()
 _OF_THIS_MACHINE = ("UV_", "PIP_", "POETRY_", "CARGO_", "GO", "NPM_", "VIRTUAL_ENV")
 

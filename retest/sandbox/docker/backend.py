@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -13,6 +14,7 @@ from retest.sandbox import toolchains
 from retest.sandbox.archives import pack
 from retest.sandbox.box import Box
 from retest.sandbox.docker import mounts
+from retest.sandbox.docker.caps import unenforced_in
 from retest.sandbox.docker.container import Container
 from retest.sandbox.docker.disks import Disk
 from retest.sandbox.docker.engine import Engine, engine_failures
@@ -28,7 +30,7 @@ _NEEDED_TO_RUN = {Path(name) for name in ("/usr", "/nix/store", *toolchains.TOP_
 
 class Docker:
     name = "docker"
-    unenforced: tuple[Cap, ...] = ()
+    unenforced: tuple[Cap, ...] = (Cap.MEMORY, Cap.PROCESSES, Cap.DISK)  # until a container shows
 
     def __init__(self, profile: Profile, root: Path, stage: Stage, may_pull: bool) -> None:
         self._stage = stage
@@ -39,15 +41,18 @@ class Docker:
             raise no_mirror("the Docker engine runs on another machine", root)
         if self._mirrors and self._engine.is_rootless:
             raise Absent("Podman and rootless Docker can't mirror the host")
-        if profile.mounts and not self.overlays:
-            raise Unavailable("`mounts` needs a Docker engine that runs on this machine, as root")
         with engine_failures("list its containers"):
             self._engine.clear_abandoned()
         image = image_for(self._engine, profile, root, may_pull)
         self._image: str = image["Id"]
         self._image_volumes = set((image.get("Config") or {}).get("Volumes") or ())
+        if self.overlays:
+            self._look_for([stage.path, root])
+        if profile.mounts and not self.overlays:
+            raise Unavailable("`mounts` needs a Docker engine that runs on this machine, as root")
         self._disks: list[Disk] = []
         self._free_disks: list[Disk] = []
+        self._has_read_caps = False
 
     def user(self, project: Path) -> User:
         if os.geteuid() != 0:
@@ -56,14 +61,36 @@ class Docker:
         return User(project.stat().st_uid, project.stat().st_gid)
 
     def start(self, plan: Plan) -> Box:
-        if not self.overlays:
-            return self._start_on_archives(plan)
-        return Piped(self._stage.folder(), plan.user, partial(self._start_on_overlays, plan))
+        box: Box
+        if self.overlays:
+            box = Piped(self._stage.folder(), plan.user, partial(self._start_on_overlays, plan))
+        else:
+            box = self._start_on_archives(plan)
+        try:
+            if not self._has_read_caps:
+                self.unenforced = unenforced_in(box, plan)
+                self._has_read_caps = True
+        except BaseException:
+            box.remove()
+            raise
+        return box
 
     def close(self) -> None:
         with ThreadPoolExecutor(8) as threads:
             while self._disks:
                 threads.submit(self._disks.pop().keeper.remove)
+
+    def _look_for(self, folders: list[Path]) -> None:
+        """An engine that can't see them is as good as remote."""
+        with engine_failures("create a container"):
+            unseen = self._engine.first_unseen(folders, self._image)
+        if unseen and self._mirrors:
+            place = unseen.parent if unseen == self._stage.path else unseen
+            raise Absent(
+                f"the Docker engine does not see {place} as retest does, so it can't mirror the"
+                " host; that is usual under snap, or in a dev container"
+            )
+        self.overlays = not unseen
 
     def _start_on_overlays(self, plan: Plan, pipes: mounts.Mount) -> Container:
         disk = self._take_disk(plan)
@@ -93,10 +120,16 @@ class Docker:
         layers = list(plan.layers)
         if fetched := plan.files.get(FETCHED):
             layers.append(Layer(FETCHED, fetched, None, "", False))
-        options = f"size={plan.limits.disk},uid={plan.user.uid},gid={plan.user.gid},mode=755"
-        container = self._container(
-            plan, [mounts.volume(x.target, "tmpfs", options) for x in layers]
-        )
+        room = f"size={plan.limits.disk},mode=755"
+        if self._engine.is_podman and not any(":" in str(x.target) for x in layers):
+            # It ignores a volume's options and adds a /run. Unlike Docker it can unpack an archive
+            # in a tmpfs, though not name one that has a colon.
+            tmpfs = {"/run": room} | {str(x.target): f"{room},exec,U" for x in layers}
+            container = self._container(plan, [], tmpfs)
+        else:
+            options = f"{room},uid={plan.user.uid},gid={plan.user.gid}"
+            volumes = [mounts.volume(x.target, "tmpfs", options) for x in layers]
+            container = self._container(plan, volumes)
         try:
             for layer in layers:
                 self._send(container, layer, plan.user)
@@ -114,7 +147,9 @@ class Docker:
             with engine_failures(f"copy {layer.target} into the sandbox"):
                 self._engine.api.put_archive(container.name, str(layer.target), file)
 
-    def _container(self, plan: Plan, seen: list[mounts.Mount]) -> Container:
+    def _container(
+        self, plan: Plan, seen: list[mounts.Mount], tmpfs: Mapping[str, str] = {}
+    ) -> Container:
         config: dict[str, Any] = {
             "Image": self._image,
             "User": f"{plan.user.uid}:{plan.user.gid}",
@@ -125,8 +160,10 @@ class Docker:
             config["Hostname"] = os.uname().nodename
         # An image's VOLUME would be room to write in that no cap covers.
         uncapped = {path.rstrip("/") for path in self._image_volumes} - {m["Target"] for m in seen}
+        uncapped -= tmpfs.keys()
         host = {
             "Mounts": [*seen, *map(mounts.empty, uncapped)],
+            "Tmpfs": tmpfs,
             "NetworkMode": "host" if plan.network else "none",
             "Memory": plan.limits.memory,
             "MemorySwap": plan.limits.memory,

@@ -4,14 +4,16 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import docker
 from docker.errors import APIError, DockerException, NotFound
 from urllib3.exceptions import HTTPError
 
+from retest.sandbox.docker.mounts import read_only
 from retest.sandbox.protocol import Absent, Unavailable
-from retest.sandbox.stage import is_abandoned
+from retest.sandbox.stage import is_abandoned, owner_tag
 
 OWNER_LABEL = "retest.owner"
 _ANY_VERSION = "1.41"
@@ -38,8 +40,9 @@ class Engine:
             and "Desktop" not in version.get("Platform", {}).get("Name", "")
         )
         parts = {component["Name"] for component in version.get("Components", ())}
+        self.is_podman = "Podman Engine" in parts
         # These give users other ids, and mount volumes where only they can see them.
-        self.is_rootless = bool(parts & {"rootlesskit", "Podman Engine"})
+        self.is_rootless = self.is_podman or "rootlesskit" in parts
 
     def create(self, name: str, config: dict[str, Any]) -> None:
         try:
@@ -47,6 +50,20 @@ class Engine:
         except APIError as error:
             if error.status_code != 409:  # the name is taken: only the first reply was lost
                 raise
+
+    def first_unseen(self, folders: list[Path], image: str) -> Path | None:
+        """A snap has a /tmp of its own, and a dev container's engine has none of its files."""
+        name = f"retest-{os.urandom(8).hex()}"
+        binds = [read_only(Path(f"/{n}"), folder) for n, folder in enumerate(folders)]
+        config = {"Image": image, "Cmd": [":"], "Labels": {OWNER_LABEL: owner_tag()}}
+        try:
+            self.create(name, config | {"HostConfig": {"Mounts": binds}})
+        except APIError as error:
+            if unseen := next((f for f in folders if _cause(error).endswith(f": {f}")), None):
+                return unseen
+            raise
+        self.remove(name)
+        return None
 
     def start(self, name: str) -> None:
         """Not repeated: on a container that has ended, a second start runs it again."""
