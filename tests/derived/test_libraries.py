@@ -61,3 +61,9 @@ def test_a_library_may_be_named_before_it_is_added(repo):
     repo.commit({"AGENTS.md": "Styling: Tailwind CSS\n\nBe brief.\n", **package("tailwindcss")})
     repo.commit(package())
     assert results(repo) == {"false"}
+
+
+def test_words_that_were_written_after_it_left_are_not_false(repo):
+    repo.commit({"AGENTS.md": "Le serveur utilise Express.", **package("express")})
+    repo.commit({"AGENTS.md": "On se passe du framework Express.", **package()})
+    assert results(repo) == set()

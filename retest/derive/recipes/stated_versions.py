@@ -12,6 +12,7 @@ from functools import partial
 from retest.derive.recipes.condition import Condition
 from retest.instructions.forms import is_on_demand
 from retest.language.cues import cue
+from retest.language.phrases import phrase_around
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
 from retest.probes import Matches
@@ -27,7 +28,9 @@ def toolchain_version(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     for toolchain in KNOWN.toolchains:
         for found in cue(toolchain.cue).finditer(sentence.text):
             if _is_of_today(found, sentence) and not _dates_a_feature(found, sentence):
-                yield from _against(found, partial(_of_toolchain, toolchain, sentence), repo)
+                yield from _against(
+                    found, sentence, partial(_of_toolchain, toolchain, sentence), repo
+                )
 
 
 def own_version(sentence: Passage, repo: Repo) -> Iterator[Condition]:
@@ -35,25 +38,30 @@ def own_version(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         if is_on_demand(sentence.path) or not _is_of_today(found, sentence):
             continue
         if _is_own(found, sentence, repo):
-            yield from _against(found, lambda then: own_versions(then.paths, sentence.folder), repo)
+            yield from _against(found, sentence, partial(_of_project, sentence), repo)
 
 
 def _against(
-    found: re.Match[str], look: Callable[[Repo], list[Declared]], repo: Repo
+    found: re.Match[str], sentence: Passage, look: Callable[[Repo], list[Declared]], repo: Repo
 ) -> Iterator[Condition]:
     stated, now = found["version"], look(repo)
+    words = phrase_around(sentence.at(*found.span()))
 
     def agreeing(then: Repo) -> Declared | None:
         return next((each for each in look(then) if each.is_in(stated)), None)
 
     declared, seen = agreeing(repo), None
     is_met = found.groupdict().get("onwards") and any(each.major < int(stated) for each in now)
-    if not declared and now and not is_met and (then := repo.earlier(found[0], agreeing)):
+    if not declared and now and not is_met and (then := repo.earlier(words, agreeing)):
         declared = next((each for each in now if each.file == then.file), now[0])
         seen = f"it was so when this was written, but {declared.file} now has {declared.version}"
     if declared:
         probe = Matches(declared.file, declared.pattern_for(stated), found[0])
         yield Condition(found[0], f"{declared.file} has {found[0]}", (probe,), seen)
+
+
+def _of_project(sentence: Passage, repo: Repo) -> list[Declared]:
+    return own_versions(repo.paths, sentence.folder)
 
 
 def _of_toolchain(toolchain: Toolchain, sentence: Passage, repo: Repo) -> list[Declared]:
@@ -76,7 +84,7 @@ def _is_own(found: re.Match[str], sentence: Passage, repo: Repo) -> bool:
     if len(sentence.headings) > 1 and not cue("versions.overview").search(sentence.heading):
         return False
     if words := re.findall(r"\w[\w.-]*", before):
-        manifests = (each.file for each in own_versions(repo.paths, sentence.folder))
+        manifests = (each.file for each in _of_project(sentence, repo))
         return any(is_named(repo.paths, file, words[-1]) for file in manifests)
     return found[0].startswith("v") and bool(cue("versions.stands_alone").match(after))
 
