@@ -59,7 +59,8 @@ FILES = {
         # task :polish
     """,
     "spec/shop/Rakefile": "Rails.application.load_tasks",
-    "rakelib/ship.rake": 'task "ship"\n',
+    "rakelib/ship.rake": 'task "ship" do |task|\nend\n',
+    "lib/tasks/for_users.rake": "require 'resque/tasks'",
 }
 
 

@@ -15,7 +15,7 @@ _DEFINITION = re.compile(
 _REQUIRED = re.compile(r"^[ \t]*+require(_relative)?\b(.*)", re.M)
 _LOADING = re.compile(
     r"^[ \t]*+(?:load|import|rule)\b|\b(?:(?:load|install)_tasks|define_task|Tasks?\.install)\b"
-    r"|\bBundler\.require|(?:[{;|]|\bdo)[ \t]*+(?:task|load|import|require)\b",
+    r"|\bBundler\.require|(?:[{;|]|\bdo)[ \t]*+(?:task|load|import|require)[ (]",
     re.M,
 )
 # A library that defines tasks as it is loaded nearly always says so in its path.
@@ -33,10 +33,16 @@ def read_tasks(found: Catalogue, path: str) -> None:
             namespaces.append((len(indent), name))
         elif name:
             found.names.add(":".join([*(space for _, space in namespaces), name]))
-    found.plugins.update(_LOADING.findall(code))
+    # Rake loads any other file only if one of these tells it to.
+    if not path.endswith(".rake") or f"/{found.folder}".endswith("/rakelib"):
+        found.plugins.update(_loaded_by(code))
+
+
+def _loaded_by(code: str) -> Iterator[str]:
+    yield from _LOADING.findall(code)
     for relative, required in _REQUIRED.findall(code):
         if _may_define_tasks(required, is_own=bool(relative)):
-            found.plugins.add(required)
+            yield required
 
 
 def _may_define_tasks(required: str, *, is_own: bool) -> bool:
