@@ -41,6 +41,7 @@ def test_a_library_is_false_once_only_words_recall_it(repo, text, name, code):
         ("Styling: Tailwind", "tailwindcss", {"a.html": '<script src="//cdn.tailwindcss.com">'}),
         ("Dates: date-fns", "date-fns", {"a.ts": 'import { add } from "date-fns/add"'}),
         ("Payments: Stripe", "stripe", {"a.ts": "const client = Stripe(key)"}),
+        ("- `prisma`: how we migrate", "prisma", {".agents/skills/prisma/SKILL.md": ""}),
         ("We no longer use Tailwind CSS.", "tailwindcss", {}),
     ],
 )

@@ -13,6 +13,7 @@ def has_left_a_trace(package: str, name: str, repo: Repo) -> bool:
     """`name` is how the text spells it."""
     return (
         any(package in each.name.lower() for each in repo.dependencies)  # `redis` and `ioredis`
+        or bool(repo.paths.ending_in(package))  # a folder of the project, such as a skill
         or _is_in_code(package, repo)
         or (name.isalnum() and _is_in_code(name, repo))
         or _is_on_a_page(package, repo)
