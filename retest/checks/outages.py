@@ -14,6 +14,8 @@ def in_words(outage: Outage) -> str:
         if start.exit_code == 0 and not spoilt(start):
             return f"{subject} {when}: `start` exits 0, and must stay in the foreground"
         return f"{subject} {when}: `start` {failure(start)}"
+    if ready and outage.was_ready:
+        return f"{subject} was no longer ready after the test: `ready` {failure(ready)}"
     if ready and ready.exit_code == 127:
         return f"{subject} can't be asked whether it is ready: `ready` {failure(ready)}"
     late = f"{subject} was not ready within the `timeout`, {format_duration(outage.server.timeout)}"

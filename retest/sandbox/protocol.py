@@ -63,7 +63,7 @@ class Server(Struct, frozen=True):
 
 
 class Outage(Struct, frozen=True):
-    """A service that never became ready, or that died."""
+    """A service that never became ready, or that went down."""
 
     server: Server
     was_ready: bool

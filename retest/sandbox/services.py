@@ -41,12 +41,9 @@ class Services:
         return None
 
     def outage(self) -> Outage | None:
-        """The first that has died since. One that no longer answers is given time to."""
-        for service in self._services:
-            service.wait_until_ready(_DYING_SECONDS)
-            if service.has_ended():
-                return service.outage(was_ready=True)
-        return None
+        """The first that has gone down since."""
+        down = (each.outage(was_ready=True) for each in self._services if each.has_gone_down())
+        return next(down, None)
 
 
 class _Service:
@@ -59,8 +56,15 @@ class _Service:
     def has_ended(self) -> bool:
         return self._process.exit_code() is not None
 
+    def has_gone_down(self) -> bool:
+        """`start` may outlive its server, so a refusal counts too. Silence may only be slowness."""
+        is_ready = self.wait_until_ready(_DYING_SECONDS)
+        is_refused = not is_ready and self._refusal and self._refusal.exit_code()
+        return bool(is_refused) or self.has_ended()
+
     def wait_until_ready(self, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
+        self._refusal = None
 
         def is_worth_waiting() -> bool:
             return time.monotonic() < deadline and not self.has_ended()

@@ -155,6 +155,21 @@ def test_a_death_is_inconclusive_and_its_log_is_kept_masked_and_exported(repo):
         assert "planted-by-the-test" not in printed
 
 
+def test_a_death_is_inconclusive_though_start_outlives_its_server(repo):
+    wrapped = REDIS | {"start": f"{REDIS['start']} --daemonize yes && sleep 100"}
+    violate = "redis-cli shutdown nosave; redis-cli ping"
+    with_cache(repo, wrapped, violation={"obey": EMPTY, "violate": violate, "harm": "refused"})
+    record = retested(repo, "it")
+    assert record["outcome"] == "inconclusive"
+    assert "the service cache was no longer ready after the test" in record["detail"]
+
+
+def test_a_server_that_is_only_busy_leaves_slowness_to_count(repo):
+    violate = "redis-cli client pause 100000; redis-cli ping"
+    with_cache(repo, violation={"obey": "true", "violate": violate, "slower_than": "2s"})
+    assert retested(repo, "it")["outcome"] == "holds"
+
+
 def test_services_are_refused_on_the_hosts_network_even_with_trust(repo):
     idle = tables(idle={"start": "sleep 100", "ready": "true"}) + "[sandbox.open]\nnetwork = true\n"
     declare(repo, idle, it={"services": ["idle"], "sandbox": "open", "holds_while": "true"})
