@@ -158,6 +158,14 @@ def test_each_token_goes_to_its_own_forge(forge, ask, monkeypatch):
     assert sent == [("Bearer planted-hub", None), (None, "planted-lab")]
 
 
+def test_loopback_is_never_asked_through_a_proxy(forge, stranger, ask, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "planted")
+    monkeypatch.setenv("http_proxy", stranger.url)
+    monkeypatch.setenv("no_proxy", "")
+    forge.answer(PATH, OPEN)
+    assert (ask(), stranger.requests) == ("waiting: is still open", [])
+
+
 def test_a_spoilt_token_is_neither_sent_nor_shown(forge, ask, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "planted\nX: y")
     assert ask().endswith("GITHUB_TOKEN has characters that no token has")
@@ -174,6 +182,8 @@ OWN = "https://git.example/api/v3"
         ("", "", "git.example", (OWN, False, True)),
         (OWN, "", "git.example", (OWN, True, False)),
         (OWN, "https://git.example", "github.com", ("https://api.github.com", False, False)),
+        (OWN, "", "github.com", ("https://api.github.com", False, False)),
+        (OWN, "https://github.com", "github.com", (OWN, True, False)),
         (OWN, "", "git.example.test", ("https://git.example.test/api/v3", False, True)),
         ("http://git.example", "", "git.example", ("http://git.example", False, False)),
     ],

@@ -88,7 +88,7 @@ class Client:
 
         def fetch() -> None:
             try:
-                reply.set_result(_fetched(url, headers, left))
+                reply.set_result(self._fetched(url, headers, left))
             except Exception as error:
                 reply.set_exception(error)
 
@@ -102,6 +102,16 @@ class Client:
                 raise CannotTell(f"{host} {late}") from None
             words = getattr(cause, "strerror", None) or type(error).__name__
             raise CannotTell(f"{host} could not be asked: {words}") from None
+
+    def _fetched(self, url: str, headers: Mapping[str, str], timeout: float) -> _Reply:
+        # A proxy would read the token in plain HTTP, and has a loopback of its own.
+        proxies = urllib.request.ProxyHandler({} if self._server.is_on_loopback else None)
+        request = urllib.request.Request(
+            url, headers={"User-Agent": f"retest/{__version__}", **headers}
+        )
+        opener = urllib.request.build_opener(proxies, _AsItComes)
+        with opener.open(request, timeout=timeout) as response:
+            return _Reply(response.status, response.headers, response.read(LARGEST_REPLY + 1))
 
     def _redirected(self, url: str, location: str) -> str:
         try:
@@ -142,11 +152,3 @@ class Client:
             case 410:
                 return "it was deleted"
         return f"{host} answers with status {reply.status}"
-
-
-def _fetched(url: str, headers: Mapping[str, str], timeout: float) -> _Reply:
-    request = urllib.request.Request(
-        url, headers={"User-Agent": f"retest/{__version__}", **headers}
-    )
-    with urllib.request.build_opener(_AsItComes).open(request, timeout=timeout) as response:
-        return _Reply(response.status, response.headers, response.read(LARGEST_REPLY + 1))

@@ -2,14 +2,13 @@
 
 import os
 from contextlib import suppress
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from retest.model.errors import CannotTell
 from retest.model.issue import Address, Forge
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class _Conventions(Struct, frozen=True):
@@ -50,6 +49,10 @@ class Server(Struct, frozen=True):
     def host(self) -> str:
         return _host_of(self.api)
 
+    @property
+    def is_on_loopback(self) -> bool:
+        return _is_on_loopback(self.api)
+
     def token(self) -> str | None:
         for name in self.token_variables:
             if token := os.environ.get(name, "").strip():
@@ -66,8 +69,7 @@ def server_for(address: Address) -> Server:
     if named and not _host_of(named):
         raise CannotTell(f"{usual.api_variable} is not an http or https address")
     if named and _answers_for(named, address.host, usual):
-        parts = urlsplit(named)
-        is_private = parts.scheme == "https" or parts.hostname in _LOOPBACK
+        is_private = urlsplit(named).scheme == "https" or _is_on_loopback(named)
         return Server(named, usual.token_variables if is_private else ())
     if address.host == usual.host:
         return Server(usual.api, () if named else usual.token_variables)
@@ -81,9 +83,17 @@ def is_stranger(address: Address) -> bool:
 
 
 def _answers_for(api: str, host: str, usual: _Conventions) -> bool:
-    """CI names its own site too. Without that, the server may also be a proxy of the public one."""
-    site = _host_of(os.environ.get(usual.site_variable, "")) or usual.host
+    """A company's forge may have a project of the same name as a public one, with other issues."""
+    stands_in_for = usual.host if _is_on_loopback(api) else None
+    site = _host_of(os.environ.get(usual.site_variable, "")) or stands_in_for
     return host == site or _host_of(api) in (host, f"api.{host}")
+
+
+def _is_on_loopback(url: str) -> bool:
+    name = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return name == "localhost" or ip_address(name).is_loopback
+    return False
 
 
 def _host_of(url: str) -> str:
