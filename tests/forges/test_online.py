@@ -140,6 +140,14 @@ def test_a_closed_issue_puts_the_violation_first_once(shim, forge):
     assert seen == [("shim", "violation", "holds"), ("other", "predicate", "holds")]
 
 
+def test_an_issue_is_not_said_to_be_closed_when_another_probe_lapsed(shim):
+    violation = 'violation = { obey = "true", violate = "false" }'
+    shim.write({"retest.toml": entry(f"[{PROBE}, {GONE}]", more=violation)})
+    assert shim.retest("sweep").code == 1
+    plan = shim.retest("sweep", "--dry-run").words
+    assert ("its violation is tried" in plan, "closed" in plan) == (True, False)
+
+
 def test_a_closed_issue_fails_no_pull_request(shim, forge):
     forge.answer(PATH, FIXED)
     shim.commit({"retest.toml": entry(PROBE) + entry(f"[{HERE}, {PROBE}]", "mixed")})

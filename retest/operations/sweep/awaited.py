@@ -16,12 +16,12 @@ _VIOLATION_SECONDS = 30  # a guess
 def reordered(
     picks: Sequence[Pick], project: Project, states: Sequence[State], online: bool
 ) -> list[Pick]:
-    """A closed issue puts the violation first. Offline, what may record nothing goes last."""
+    """A lapse puts the violation first. Offline, what may record nothing goes last."""
     due = {state.directive.id for state in states if _violation_is_due(project, state)}
     first, usual, last = [], [], []
     for pick in picks:
         if pick.directive.id in due:
-            why = "its issue is closed, so its violation is tried"
+            why = "it waits on an issue and has lapsed, so its violation is tried"
             first.append(replace(pick, method=Method.VIOLATION, why=why, cost=_VIOLATION_SECONDS))
         elif not online and asks_a_forge(pick.directive):
             last.append(replace(pick, why="its issue is not asked about without --online"))

@@ -79,10 +79,8 @@ def run_picks(
             start = time.monotonic()
             seen = runner.test(pick.directive, pick.method)
             ended.put(Finished(pick, seen, time.monotonic() - start))
-            if (
-                seen is None or seen.unasked
-            ):  # it hands its place on, or it could starve all the others
-                waiting.give_back_place()
+            if seen is None or seen.unasked:
+                waiting.give_back_place()  # or it could starve all the others
         waiting.run_out.set()
 
     try:
