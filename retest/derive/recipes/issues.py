@@ -1,5 +1,6 @@
 """Rules that wait on an issue or a pull request."""
 
+import re
 from collections.abc import Iterator
 
 from retest.derive.recipes.condition import Condition
@@ -17,8 +18,9 @@ def awaited_issue(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     if not (lasting or sentence.says("issues.awaiting")) or sentence.says("issues.settled"):
         return
     named = _issues_in(sentence, repo)
-    awaited = {at: words for words, at in named if _is_awaited(words, lasting and lasting.start())}
-    if lasting and not named:  # "Keep it until upstream fixes that. See org/repo#12."
+    awaited = {at: words for words, at in named if _is_awaited(words, lasting)}
+    if lasting and not named and _is_of_a_known_bug(sentence, lasting):
+        # "Keep it until upstream fixes that. See org/repo#12."
         awaited = {
             at: sentence.at(*lasting.span()) for _, at in _issues_in(sentence.surroundings, repo)
         }
@@ -27,13 +29,22 @@ def awaited_issue(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         yield Condition(words.text, f"{address} is not fixed", (Issue(address.url),))
 
 
-def _is_awaited(words: Mention, lasting_from: int | None) -> bool:
+def _is_awaited(words: Mention, lasting: re.Match[str] | None) -> bool:
+    sentence = words.passage
     if Stance(words).is_example:
         return False
-    if lasting_from is not None:
-        return words.start > lasting_from
-    leads = cue("issues.awaiting").finditer(words.passage.text, 0, words.end)
+    if lasting:  # it is what gets mended, or else is cited after that
+        is_within = words.opening <= lasting.end() + len(" `")
+        return words.start > lasting.start() and (
+            is_within or _is_of_a_known_bug(sentence, lasting)
+        )
+    leads = cue("issues.awaiting").finditer(sentence.text, 0, words.end)
     return any(lead.end() >= words.start for lead in leads)
+
+
+def _is_of_a_known_bug(sentence: Passage, lasting: re.Match[str]) -> bool:
+    end = lasting.end() + len(" upstream")
+    return bool(cue("issues.of_a_known_bug").search(sentence.prose, lasting.start(), end))
 
 
 def _issues_in(passage: Passage, repo: Repo) -> list[tuple[Mention, Address]]:
