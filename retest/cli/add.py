@@ -31,6 +31,12 @@ _ORDER = (
     "family",
     "weight",
 )
+# The shell's own `[ "$a" ]` has a space after its bracket, and no table or comma.
+_TOML = re.compile(
+    r"""\s*(?:\{\s*\w+\s*=.*\}|\[(?:\s*\{\s*\w+\s*=|["']|\s+(?:"[^"]*"|'[^']*')\s*,).*\])\s*""",
+    re.DOTALL,
+)
+_SHELL_GROUP = re.compile(r";\s*\}\s*$")  # `{ a=1; cmd; }`
 _LABEL_WIDTH = len(Outcome.INCONCLUSIVE) + 2
 
 
@@ -152,7 +158,7 @@ def entry_keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
     if violation := {key: given[key] for key in Violation.__struct_fields__ if key in given}:
         given["violation"] = violation
     for key in given.keys() & {"holds_while", "only_if"}:
-        probes = [_probe(each, key) for each in given[key]]
+        probes = [probe for each in given[key] for probe in _probes(each, key)]
         given[key] = probes[0] if len(probes) == 1 else probes
     if "services" in given:
         given["services"] = list(given["services"])
@@ -161,18 +167,19 @@ def entry_keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
     return {key: given[key] for key in _ORDER if key in given}
 
 
-def _probe(typed: str, key: str) -> Any:
-    # A shell's `{ cmd; }` group is a command too.
-    if not re.match(r"\s*\{\s*\w+\s*=.*\}\s*$", typed, re.DOTALL) or re.search(
-        r";\s*\}\s*$", typed
-    ):
-        return typed
+def _probes(typed: str, key: str) -> list[Any]:
+    """A command, or else one probe or a list of them as `retest.toml` has them."""
+    if not _TOML.fullmatch(typed) or _SHELL_GROUP.search(typed):
+        return [typed]
     try:
-        return tomllib.loads(f"probe = {typed}")["probe"]
+        value = tomllib.loads(f"probe = {typed.strip()}")["probe"]
     except tomllib.TOMLDecodeError as error:
         example = """'{ exists = "uv.lock" }'"""
         flag = key.replace("_", "-")
-        raise RetestError(f"--{flag} is not a TOML table ({error}); try {example}") from None
+        raise RetestError(
+            f"--{flag} is not a TOML table or list ({error}); try {example}"
+        ) from None
+    return value if isinstance(value, list) else [value]
 
 
 def _source(root: Path, typed: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from retest.cli.add import entry_keys
 from retest.config.editing import entry_text
 
 EXISTING = '# Ours.\n[directive.old]  # keep me\nrule = "Old."\nkind = "preference"\n'
@@ -35,6 +36,7 @@ def test_a_found_rule_takes_a_check_by_its_id(repo):
         (("new", "--rule", "A.", "--kind", "irreversible", *PROBE), "nothing ever runs"),
         (("new", "--rule", "A.", "--obey", "true"), "`violate` is missing"),
         (("new", "--rule", "A.", "--holds-while", "{ exists = a }"), "not a TOML table"),
+        (("new", "--rule", "A.", "--holds-while", "[{ exists = a }]"), "not a TOML table or list"),
         (("new", "--rule", "Not there.", "--source", "AGENTS.md"), "AGENTS.md"),
         (("new", "--rule", "Never force-push to main", *PROBE), "irreversible"),
     ],
@@ -44,6 +46,32 @@ def test_a_bad_entry_is_refused_and_nothing_is_written(repo, arguments, words):
     reply = repo.retest("add", *arguments)
     assert (reply.code, words in reply.words) == (2, True), reply.words
     assert (repo.root / "retest.toml").read_text() == EXISTING
+
+
+@pytest.mark.parametrize(
+    ("typed", "probes"),
+    [
+        (['[{ exists = "a" }, "make"]', "true"], [{"exists": "a"}, "make", "true"]),
+        (['[\n  "make",\n  { exists = "a" },\n]'], ["make", {"exists": "a"}]),
+        (['[ { exists = "a" } ]'], {"exists": "a"}),
+        (['["make", "true"]'], ["make", "true"]),
+    ],
+)
+def test_a_list_of_probes_is_typed_as_in_the_file(tmp_path, typed, probes):
+    assert entry_keys(tmp_path, {"holds_while": typed}) == {"holds_while": probes}
+
+
+@pytest.mark.parametrize(
+    "command", ["[ -f a ]", '[ "$(ls)" ]', '[ "$a" = "b,c" ]', '[[ "$a" ]]', "{ a=1; true; }"]
+)
+def test_the_shells_own_brackets_are_still_a_command(tmp_path, command):
+    assert entry_keys(tmp_path, {"only_if": [command]}) == {"only_if": command}
+
+
+def test_a_trial_has_only_its_published_fields(repo):
+    draft = repo.retest("add", "new", "--rule", "Be new.", *PROBE, "--json").json["draft"]
+    fields = ["method", "proof", "outcome", "detail", "runs", "backend", "unenforced"]
+    assert list(draft["trials"][0]) == fields
 
 
 def test_an_entry_that_cannot_be_tried_here_is_printed_ready_to_paste(repo):

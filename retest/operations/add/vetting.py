@@ -37,6 +37,11 @@ class DraftTest(Struct, frozen=True):
     seconds: float
     proof: bool = False  # it ran after a change that must make it lapse
 
+    def as_json(self) -> dict[str, Any]:
+        seen = to_builtins(self.seen)
+        del seen["unasked"]  # such a test is told as a warning, and is no trial
+        return {"method": self.method.value, "proof": self.proof, **seen}
+
 
 class Verdict(Struct, frozen=True):
     draft: Draft
@@ -67,10 +72,7 @@ class Verdict(Struct, frozen=True):
             "entry": self.entry,
             "refusal": self.refusal,
             "warnings": list(self.warnings),
-            "trials": [
-                {"method": trial.method.value, "proof": trial.proof, **to_builtins(trial.seen)}
-                for trial in self.trials
-            ],
+            "trials": [trial.as_json() for trial in self.trials],
         }
 
     def in_brief(self) -> dict[str, Any]:
