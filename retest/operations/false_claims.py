@@ -1,6 +1,7 @@
 """Every claim that is false or expired, whether or not it stands inside a rule."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -25,7 +26,8 @@ def false_claims(
     owned = claims_by_rule(project, [state.directive for state in states]) if failing else {}
     for state in (state for state in states if not state.retired):
         lapsed = {lapse.evidence.claim for lapse in state.lapses}
-        excused = set(map(claim_key, state.excused))
+        answered = (lapse.evidence.claim for lapse in state.lapses if lapse.answered)
+        excused = set(map(claim_key, (*state.excused, *filter(None, answered))))
         own = owned.get(state.directive.id, ())
         shown |= {finding for finding in own if finding.claim in lapsed}
         kept |= {finding for finding in own if claim_key(finding.claim) in excused}
@@ -43,12 +45,20 @@ def tell_false_claims(project: Project, claims: FalseClaims) -> list[Finding]:
     """
     told = project.ledger.told_claims()
     read = set(map(digest, project.rulebook.documents))
-    in_doubt = {_key(each) for each in project.findings if each.result is Result.UNKNOWN}
-    unseen = {key for key in told if key[0] not in read or key in in_doubt}
-    if (known := unseen.union(map(_key, claims.all))) != told:
+    in_doubt = _keys(each for each in project.findings if each.result is Result.UNKNOWN).values()
+    unseen = {key for key in told if key[0] not in read} | told.intersection(in_doubt)
+    keys = _keys(claims.all)
+    if (known := unseen.union(keys.values())) != told:
         project.ledger.tell_claims(known)
-    return [finding for finding in claims.loose if _key(finding) not in told]
+    return [finding for finding in claims.loose if keys[finding] not in told]
 
 
-def _key(finding: Finding) -> tuple[str, str]:
-    return digest(finding.path), digest(claim_key(finding.claim))
+def _keys(findings: Iterable[Finding]) -> dict[Finding, tuple[str, str]]:
+    """With no line, since lines move. The same words may make two claims, as "4 files" does."""
+    earlier: Counter[tuple[str, str]] = Counter()
+    keys = {}
+    for finding in findings:
+        words = finding.path, claim_key(finding.claim)
+        keys[finding] = digest(finding.path), digest([words[1], earlier[words]])
+        earlier[words] += 1
+    return keys

@@ -103,3 +103,13 @@ def test_a_report_only_counts_those_of_personal_files(shop, format):
     assert "diary" not in report
     assert "1 personal false claim is left out" in report
     assert "diary.md" in shop.retest("report", "--format", format, "--personal").out
+
+
+def test_a_quiet_sweep_tells_a_new_claim_that_has_the_words_of_an_old_one(repo):
+    files = dict.fromkeys(("api/x.py", "api/y.py", "web/x.ts", "web/y.ts"), "")
+    repo.commit({"AGENTS.md": "`api/` holds 2 files.\n\n`web/` holds 2 files.\n", **files})
+    repo.commit({"api/b.py": ""})
+    assert "api/ holds 3" in repo.retest("sweep", "--quiet").out
+    repo.commit({"web/b.ts": ""})
+    assert "web/ holds 3" in repo.retest("sweep", "--quiet").out
+    assert repo.retest("sweep", "--quiet").out == ""

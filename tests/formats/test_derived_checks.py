@@ -44,6 +44,7 @@ def test_the_id_and_the_fingerprint_are_the_same(repo, case):
 def test_a_confirmed_lapse_stays_answered(repo, case):
     assert sweep(lapsed_and_confirmed(repo, case)) == 0
     assert repo.statuses() == {case["id"]: "kept"}
+    assert repo.retest("sweep", "--audit").code == 0
 
 
 def test_a_lapse_of_a_check_that_is_now_a_claim_closes_when_it_is_mended(repo):
