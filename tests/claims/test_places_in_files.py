@@ -71,6 +71,12 @@ def test_an_anchor_with_no_heading_is_false(root, anchor):
     assert found.detail.startswith(f"docs/guide.md has no heading for #{anchor}")
 
 
+def test_an_anchor_may_be_written_as_code(root):
+    assert failing(root, "See `docs/guide.md#setup`.") == ["docs/guide.md#setup"]
+    assert failing(root, "See `docs/guide.md#notes-1`.") == []
+    assert failing(root, "Link to a heading, such as `docs/guide.md#setup`.") == []
+
+
 @pytest.mark.parametrize("text", ["[a](docs/built.md#setup)", "[a](docs/guide.md#section-name)"])
 def test_an_anchor_that_may_be_no_fault_is_unknown(root, text):
     assert list(results(root, text).values()) == ["unknown"]

@@ -34,6 +34,7 @@ def root(tmp_path_factory):
         "# Próximos passos do projeto\n\nNão mexa em nada sem pedir.\n\n- `src/cobranca.py`",
         "The screens start in `android/Shop.kt`.",
         "All routes sit under `/api/v2/`, beside `src/api`.",
+        "The `src/health` endpoint answers at once.",
         "Your own values go in `config/local.yml`.",
         "Progress is kept in `src/progress.json`.",
         "- [ ] Split out `src/billing.py`",

@@ -26,6 +26,7 @@ from retest.repo.view import Repo
 
 _LINK = re.compile(r"(?<=\]\()(?:·++|<[^<>\n]{1,300}>)(?=\)|\s+[\"'])|(?<=\]: )[\w./#-]++$", re.M)
 _WIKI_LINK = re.compile(r"(?<![\w\]])\[\[(\w[\w ./-]{0,200})(?:[#|][^\[\]\n]{0,200})?\]\]")
+_CITED_HEADING = re.compile(r"[\w./-]+\.md#[\w-]+")
 _IMPORT = re.compile(r"(?<![^\s(*])@(?:[\w./~-]|\\ )*[\w/]|(?<=#\[\[file:)[^\]\s]{1,300}")
 
 
@@ -56,6 +57,7 @@ def link_claims(scope: Scope, memories: Mapping[str, str]) -> Iterator[Claim]:
     claims = (
         *(_link(mention, scope) for mention, _ in find(_LINK)),
         *(_wiki_link(each[1].strip(), words, scope, memories) for words, each in find(_WIKI_LINK)),
+        *(_cited_heading(span, scope) for span in scope.passage.code_spans),
         *(_import(mention, scope) for mention, _ in find(_IMPORT)),
     )
     yield from filter(None, claims)
@@ -78,6 +80,12 @@ def _link(mention: Mention, scope: Scope) -> Claim | None:
     if target.startswith("/") and not path_names.is_file_name(target):
         return replace(claim, doubt=Doubt.ADDRESS)
     return replace(claim, doubt=Doubt.EXAMPLE) if Stance(mention).is_example else claim
+
+
+def _cited_heading(span: Mention, scope: Scope) -> Claim | None:
+    """`guide.md#setup`, as code. Whether its page is there is a claim about a path."""
+    claim = _link(span, scope) if _CITED_HEADING.fullmatch(span.text) else None
+    return claim if claim and claim.kind == "anchor" and Stance(span).is_asserted else None
 
 
 def _to_heading(place: str, anchor: str, mention: Mention, scope: Scope) -> Claim | None:

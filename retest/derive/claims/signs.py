@@ -101,6 +101,10 @@ def _doubt_from_shape(sought: Sought) -> Doubt | None:
     path, paths = sought.path, sought.paths
     if copy_kind(sought.mention.passage.path, Copy.SAMPLE):  # it is shipped to other projects
         return Doubt.ELSEWHERE
+    if not path_names.is_file_name(path) and cue("doubts.called_a_route").match(
+        sought.mention.after
+    ):
+        return Doubt.ADDRESS
     if cue("path_names.made_on_the_spot").search(path):
         return Doubt.UNCOMMITTED
     if not sought.has_siblings and any(map(paths.with_more_folders, sought.places)):
