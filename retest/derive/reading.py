@@ -69,7 +69,10 @@ class Reading:
         for sentence, passage in said:
             for recipe, kind in stating:
                 for each in self._found(recipe, sentence):
-                    if not is_disowned(_as_said(each.claim, sentence, passage)):
+                    # In "Don't use X, it is not installed", the ban rests on the absence.
+                    if kind == "absence" or not is_disowned(
+                        _as_said(each.claim, sentence, passage)
+                    ):
                         words = _as_written(each.claim, sentence, passage)
                         yield Claim(words, kind, each.probes, each.seen)
 

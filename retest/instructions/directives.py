@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from retest.instructions.ids import directive_id
-from retest.instructions.memory import declares_check, index_summary, memory_type
+from retest.instructions.memory import declares_check, index_summary, is_memory, memory_type
 from retest.instructions.outline import Node, outline_of
 from retest.language.cues import cue
 from retest.language.inline import CODE, sentences, skeleton, without_code
@@ -29,6 +29,7 @@ class Extractor:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._lines = document.text.split("\n")
+        self._is_memory = is_memory(document)
         self._forces: dict[Node, Force] = {}
         prose = (block.text for block in document.blocks if block.shape is not Shape.CODE)
         self.language: Language = language_of("\n".join(map(without_code, prose)))
@@ -99,7 +100,12 @@ class Extractor:
 
     def _force(self, node: Node) -> Force:
         if node not in self._forces:
-            self._forces[node] = _force_in(node, self.language)
+            force = _force_in(node, self.language)
+            # An agent that remembers a tool as blocked stays away from it, with no order to.
+            is_obeyed = self._is_memory and cue("conditions.out_of_use").search(
+                skeleton(node.words)
+            )
+            self._forces[node] = max(force, Force.ADVICE) if is_obeyed else force
         return self._forces[node]
 
     def _rule(

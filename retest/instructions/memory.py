@@ -25,6 +25,10 @@ def memory_type(document: Document) -> str | None:
     return found if found in _TYPES and not is_on_demand(document.path) else None
 
 
+def is_memory(document: Document) -> bool:
+    return bool(memory_type(document)) or form_of(document.path) is Form.MEMORY_INDEX
+
+
 def declares_check(document: Document) -> bool:
     return nested_value(document.front_matter, "retest") is not None
 

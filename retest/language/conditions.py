@@ -5,7 +5,7 @@
 
 from retest.language.cues import cue
 from retest.language.evidence import citing, evidence
-from retest.language.inline import CODE, folded
+from retest.language.inline import CODE, folded, skeleton
 from retest.language.languages import Language
 from retest.language.reasons import reason_in
 
@@ -31,6 +31,11 @@ def fact_about_code(rule: str, prose: str, language: Language) -> str | None:
     if symbol and (cue("conditions.behaviour").search(prose) or _gives_a_fact(rule, language)):
         return citing("it rests on a fact about the code that it names", symbol)
     return None
+
+
+def malfunction(rule: str, language: Language) -> str | None:
+    reason = reason_in(rule, language)
+    return evidence(skeleton(reason), "reasons.malfunction") if reason else None
 
 
 def stated_reason(rule: str, language: Language) -> str | None:

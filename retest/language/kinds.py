@@ -21,6 +21,8 @@ def guess_kind(rule: str, language: Language, heading: str = "") -> tuple[Kind, 
         return Kind.CHECKABLE, why
     if why := evidence(prose, "conditions.outage") or evidence(rule, "conditions.bug_report"):
         return Kind.CHECKABLE, why
+    if why := conditions.malfunction(rule, language):
+        return Kind.CHECKABLE, why
     if why := _taste(prose, title):
         return Kind.PREFERENCE, why
     if why := conditions.likely_condition(rule, prose, language):

@@ -246,9 +246,9 @@ def test_a_recipe_holds_then_lapses(repo, recipe, text, before, change):
 
 
 def test_every_recipe_has_a_case():
-    about_the_machine = {"not-installed", "lacks-module"}  # in test_machine.py
+    tested_apart = {"not-installed", "lacks-module", "issue"}  # test_machine.py, test_issues.py
     deriving = {recipe.name for recipe in RECIPES if recipe.derives}
-    assert deriving == {case[0] for case in CASES} | about_the_machine
+    assert deriving == {case[0] for case in CASES} | tested_apart
 
 
 # The rule, the project, and a change that leaves its reason standing.

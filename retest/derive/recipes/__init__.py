@@ -33,7 +33,7 @@ RECIPES = (
     Recipe("not-installed", machine.not_installed, Finds.CAUSE),
     Recipe("lacks-module", machine.lacks_module, Finds.CAUSE),
     Recipe("lacks-package", absent_packages.lacks_package, Finds.PREMISE, "absence"),
-    Recipe("generated", generated.generated_files, as_reason="generated.said"),
+    Recipe("generated", generated.generated_files, as_reason="generated.as_a_reason"),
     Recipe("changelog", generated.changelog, as_reason="generated.by_a_tool"),
     Recipe("regenerate", tasks.regenerate, as_reason="task_rules.generating"),
     Recipe("issue", issues.awaited_issue, Finds.CAUSE),

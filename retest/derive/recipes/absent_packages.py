@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from retest.derive.recipes.condition import Condition
+from retest.derive.recipes.machine import antecedent_in
 from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
@@ -28,6 +29,8 @@ def lacks_package(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     """One that was required all along is missing from somewhere else, such as one machine."""
     for found in cue("machine.package_absent").finditer(sentence.text):
         name = found["subject"] or found["object"]
+        if cue("machine.pronoun").fullmatch(name):
+            name = antecedent_in(sentence) or name
         stance = stance_at(sentence, *found.span())
         if not repo.dependencies.named(name) or stance.is_supposed or stance.is_past:
             continue

@@ -49,7 +49,9 @@ def changelog(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         writers = [KNOWN.changelog_writers["changesets"]]
         fits = stance_at(sentence, *found.span()).is_asserted
     elif found := cue("generated.changelog").search(sentence.text):
-        fits = sentence.says("generated.by_a_tool")
+        by_hand = cue("generated.by_hand").search(sentence.text)
+        is_ordered_by_hand = by_hand and stance_at(sentence, *by_hand.span()).is_asserted
+        fits = sentence.says("generated.by_a_tool") and not is_ordered_by_hand
     if not (found and fits):
         return
 
@@ -61,7 +63,10 @@ def changelog(sentence: Passage, repo: Repo) -> Iterator[Condition]:
 
     # Some other tool may have taken over, and then the rule still has its reason.
     if probes := repo.now_or_earlier(found[0], look, lambda: not repo.tooling.naming(found[0])):
-        yield Condition(found[0], "a release tool writes the changelog", probes)
+        is_reason = sentence.says("generated.by_a_tool") or sentence.says(
+            "generated.needs_an_entry"
+        )
+        yield Condition(found[0], "a release tool writes the changelog", probes, None, is_reason)
 
 
 def _paths_in(sentence: Passage) -> Iterator[Mention]:
@@ -123,7 +128,7 @@ def _written_by_script(path: str, repo: Repo) -> Probes | None:
     target = path.rstrip("/*")
     if "/" not in target:  # a bare name, such as README.md, is in many scripts that only read it
         return None
-    writes = re.compile(rf"(?im)^.*(?:gen|out|>|write).*{re.escape(target)}")
+    writes = re.compile(rf"(?im)^.*(?:gen|(?<![a-z])out|>|write).*{re.escape(target)}")
     for file in repo.tooling.naming(target):
         text = repo.tooling.text(file)
         if target in text and ("gen" in file.lower() or writes.search(text)):

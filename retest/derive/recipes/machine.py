@@ -18,9 +18,9 @@ def not_installed(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         return
     if cue("machine.ends_on_an_interpreter").search(sentence.text, found.end()):
         return
-    name = found["quoted"] or found["none"] or found["bare"] or "it"
+    name = found["quoted"] or found["none"] or found["lacked"] or found["bare"] or "it"
     if cue("machine.pronoun").fullmatch(name):
-        name = _avoided_program(sentence) or _avoided_program(sentence.surroundings)
+        name = antecedent_in(sentence)
     elif found["bare"] and not _is_placed_as_a_program(name, sentence.context):
         return
     if name and ("PATH" in sentence.text or not _is_a_library(name, repo)):
@@ -55,10 +55,18 @@ def _is_a_library(name: str, repo: Repo) -> bool:
     return bool(cue("machine.plug_in").fullmatch(name) or repo.dependencies.named(name))
 
 
+def antecedent_in(sentence: Passage) -> str | None:
+    """What "it" stands for: the one thing that the rule says not to use."""
+    return _avoided_program(sentence) or _avoided_program(sentence.surroundings)
+
+
 def _avoided_program(passage: Passage) -> str | None:
-    """What "it" stands for: the one program that the rule says not to use."""
     bare = (passage.at(*found.span(1)) for _, found in passage.find(cue("machine.used")))
-    avoided = (each for each in (*passage.code_spans, *bare) if Stance(each).is_avoided)
+    avoided = (
+        each
+        for each in (*passage.code_spans, *bare)
+        if Stance(each).is_avoided or cue("machine.shunning").search(each.before)
+    )
     names = {
         name
         for name in (each.text.partition(" ")[0] for each in avoided)

@@ -84,7 +84,8 @@ def upstream_bug(sentence: Passage, repo: Repo) -> Iterator[Condition]:
     if len(packages) == 1:
         probe = Dependency(packages.pop(), f"<{found['version']}")
         # "Require 2.4, as it is broken before" is no workaround, and was never meant to hold.
-        works_round = any(Stance(span).is_avoided for span in sentence.code_spans)
+        avoids = any(Stance(span).is_avoided for span in sentence.code_spans)
+        works_round = avoids or sentence.says("pins.workaround")
         if works_round or repo.now_or_earlier(found[0], partial(_holds, probe)):
             premise = f"`{probe.dependency}` is older than {found['version']}"
             yield Condition(found[0], premise, (probe,))

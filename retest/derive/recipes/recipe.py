@@ -7,6 +7,7 @@ from typing import NamedTuple
 from retest.derive.recipes.condition import Condition
 from retest.instructions.forms import is_on_demand
 from retest.language.cues import cue
+from retest.language.inline import skeleton
 from retest.language.prose import Passage
 from retest.model.directive import Directive, plain
 from retest.repo.view import Repo
@@ -44,6 +45,8 @@ class Recipe(NamedTuple):
             return False  # a step of a procedure often fits the project by chance
         if self.finds is Finds.CAUSE:
             return True
+        if cue("reasons.malfunction").search(skeleton(f"{rule.rule} {rule.reason or ''}")):
+            return False  # only to break the rule would show whether that still happens
         length = len(rule.rule.split())
         if not rule.reason:
             return length <= SHORT_RULE
