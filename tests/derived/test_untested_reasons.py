@@ -60,6 +60,13 @@ def test_a_step_that_cannot_fail_is_no_gate(repo, idle):
     assert outcome(repo, derived(repo.write({WORKFLOW: working}), rule)) == "holds"
 
 
+def test_a_step_that_can_no_longer_fail_stops_holding(repo):
+    rule = "Run `tools/verify.sh`; CI fails otherwise."
+    repo.commit({"AGENTS.md": rule, WORKFLOW: "- run: tools/verify.sh"})
+    repo.commit({WORKFLOW: "- run: tools/verify.sh || true"})
+    assert not derived(repo, rule).check
+
+
 def test_a_runner_that_was_only_ever_in_a_comment_is_no_lapse(repo):
     rule = "No POSIX paths; it runs on Windows."
     repo.commit({"AGENTS.md": rule, WORKFLOW: "runs-on: ubuntu-latest # or windows-latest"})

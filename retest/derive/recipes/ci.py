@@ -83,9 +83,12 @@ def _run_by_ci(step: str, runner: str, repo: Repo) -> Probes | None:
     naming = re.compile(rf"(?i)(?<!-){word(step)}(?!-)")
     for file in _in_ci(step, repo):
         if any(runner in line and naming.search(line) for line in _gates_in(file, repo)):
-            pattern = rf"(?i)^[^#\n]*{word(step)}"
-            return still_has(_with_siblings(file), pattern, f"`{step}`, outside comments")
+            return still_has(_with_siblings(file), _naming(step), f"`{step}`, outside comments")
     return None
+
+
+def _naming(step: str) -> str:
+    return rf"(?i)^[^#\n]*{word(step)}"
 
 
 def _gates_in(file: str, repo: Repo) -> Iterator[str]:
@@ -101,6 +104,8 @@ def _gates_in(file: str, repo: Repo) -> Iterator[str]:
 
 def _left_ci(step: str, repo: Repo) -> bool:
     """CI may still reach a step through a script, unless only its own definition names it."""
+    if any(re.search(_naming(step), repo.tooling.text(f), re.M) for f in _in_ci(step, repo)):
+        return False  # an idle mention would pass its old check
     files = repo.tooling.naming(step)
     lines = (line for file in files for line in repo.tooling.text(file).lower().split("\n"))
     naming = (line for line in lines if step.lower() in line and not line.startswith(".phony"))
