@@ -93,6 +93,7 @@ def _is_meant(sought: Sought) -> bool:
         mention.is_quoted
         and path_names.is_distinctive(path)
         and not scope.survey.is_memory  # which ranges over other code
+        and not path.endswith(".sh")  # which may be on PATH, or shared between projects
         and bool(sought.paths.first_match(f"*{posixpath.splitext(path)[1]}"))
     )
 
@@ -107,6 +108,8 @@ def _doubt_from_shape(sought: Sought) -> Doubt | None:
         return Doubt.ADDRESS
     if cue("path_names.made_on_the_spot").search(path):
         return Doubt.UNCOMMITTED
+    if cue("path_names.any_projects").fullmatch(path):
+        return Doubt.CONVENTION
     if not sought.has_siblings and any(map(paths.with_more_folders, sought.places)):
         return Doubt.SHORTENED
     folder, (_, *rest) = min(map(paths.deepest, sought.places), key=lambda way: len(way[1]))

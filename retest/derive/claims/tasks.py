@@ -11,7 +11,8 @@ from retest.language.prose import Mention
 from retest.language.shell import Word
 from retest.language.stance import Stance
 from retest.probes import Task
-from retest.repo.copies import is_ours
+from retest.repo.copies import copy_kind, is_ours
+from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.paths import is_outside, joined, upwards
 from retest.repo.tasks.catalogues import Catalogue
 from retest.repo.tasks.runners import MAKE, PACKAGE, Call, TaskRunner
@@ -83,9 +84,16 @@ def _why_no_file(runner: TaskRunner, folder: str, words: Mention, repo: Repo) ->
     if runner is MAKE and any(map(repo.paths.has, makers)):
         return "a build may write one"
     had_one = any(repo.history.last_seen(joined(folder, name)) for name in runner.files)
-    if had_one or (runner in (MAKE, PACKAGE) and not is_outside(words.passage.path)):
+    fits_project = runner is MAKE or (runner is PACKAGE and _has_javascript(repo))
+    if had_one or (fits_project and not is_outside(words.passage.path)):
         return None
     return "it may be meant for another project, or be another program"
+
+
+def _has_javascript(repo: Repo) -> bool:
+    """A guide for any language lists `npm test` too."""
+    own = (path for path in repo.tree.files if not copy_kind(path))
+    return any(path.endswith((*ECOSYSTEMS["node"].sources, "package.json")) for path in own)
 
 
 def closest(name: str, names: Iterable[str]) -> str:

@@ -126,7 +126,8 @@ def _ousted(
         return None
     probes = repo.earlier(name, partial(_in_use, name, sentence.folder))
     # Projects that never had a lock file for uv still run tools through it.
-    if not (probes or used_elsewhere or name == "uv" or repo.tooling.naming(name)):
+    is_excused = used_elsewhere or name == "uv" or sentence.says("managers.condition")
+    if not (probes or is_excused or repo.tooling.naming(name)):
         probes = _probes(name, posixpath.join(posixpath.dirname(sign), _LOCKS[name][0]), repo)
     return (probes, f"the project uses {rival}, going by {sign}") if probes else None
 

@@ -67,7 +67,7 @@ def _gone(name: str, sentence: Passage, repo: Repo) -> tuple[Probes, str] | None
         return None
     probes = repo.earlier(name, partial(_in_use, name))
     is_of_tooling = sentence.says("tool_names.tooling") or sentence.text.startswith("`")
-    if not probes and rivals and is_of_tooling:
+    if not probes and rivals and is_of_tooling and not sentence.says("tool_names.leeway"):
         probes = (Dependency(package_of(name)),)
     seen = f"no manifest, settings file, script or workflow names {name}"
     seen += f"; the project uses {rivals[0]}" if rivals else ", though one did"
