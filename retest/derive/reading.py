@@ -12,7 +12,7 @@ from retest.derive.claims.claim import Claim
 from retest.derive.claims.credentials import Resolver
 from retest.derive.derived_check import Derivation, DerivedCheck, may_get_a_check
 from retest.derive.recipes import RECIPES, names_sought
-from retest.derive.recipes.condition import Condition
+from retest.derive.recipes.condition import Condition, narrowed
 from retest.derive.recipes.recipe import Finds, Recipe
 from retest.language.disowning import is_disowned
 from retest.language.inline import readable
@@ -85,7 +85,8 @@ class Reading:
                 if not (recipe.states or recipe.earns_holding(each, rule)):
                     block = next((b for b in blocks if each.claim in b.text), blocks[0])
                     words = _as_written(each.claim, Passage(""), block)
-                    yield Claim(words, "premise", each.probes, each.seen)
+                    probes = tuple(narrowed(probe, self._repo) for probe in each.probes)
+                    yield Claim(words, "premise", probes, each.seen)
 
     @cached_property
     def _in_rules(self) -> list[tuple[Directive, list[_Found]]]:

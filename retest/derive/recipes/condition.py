@@ -1,10 +1,15 @@
 """What a recipe makes of a sentence."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from retest.probes import Exists, Matches, Probe, SettingContains, SettingIs
+from msgspec.structs import replace
+
+from retest.probes import Exists, InProject, Matches, Probe, SettingContains, SettingIs
+from retest.repo.copies import is_ours
 from retest.repo.tooling import Setting, spelt
+from retest.repo.view import Repo
 from retest.system.patterns import word
 
 Probes = tuple[Probe, ...]
@@ -38,3 +43,14 @@ def still_set(setting: Setting, value: Any) -> Probes:
         return still_has(file, pattern, f"{name} set to {spelt(value)}")
     kind = SettingContains if isinstance(setting.value, list) else SettingIs
     return Exists(file), kind(file, key, value)
+
+
+def narrowed(probe: Probe, repo: Repo) -> Probe:
+    """For a claim, which has no fingerprint to keep: one file spares a walk of every folder."""
+    if isinstance(probe, Exists | Matches) and probe.path.startswith("**/"):
+        files = repo.paths.files_matching(probe.path)
+        if isinstance(probe, Exists) and (file := next(filter(is_ours, files), None)):
+            return InProject(file)
+        if isinstance(probe, Matches) and len(files) == 1 and not re.search(r"[*?\[{]", files[0]):
+            return replace(probe, file=files[0])
+    return probe
