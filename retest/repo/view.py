@@ -40,7 +40,7 @@ class Repo:
         self.tooling = Tooling(tree)
         self.symbols = Symbols(tree)
         self._past: dict[str, Repo] = {}
-        self._searched: dict[str | None, Symbols] = {}
+        self._searched: dict[str, Symbols] = {}
         self._most_past = PAST_COMMITS
 
     @cached_property

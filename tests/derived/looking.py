@@ -9,6 +9,10 @@ from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 
 
+def requiring(*packages):
+    return {"pyproject.toml": f"[project]\ndependencies = {list(packages)}"}
+
+
 def rule(text, **fields):
     defaults = {"kind": Kind.PREFERENCE, "guess": "a guess", "source": Span("AGENTS.md", 1, 1)}
     return Directive(id="rule", rule=text, **defaults | fields)

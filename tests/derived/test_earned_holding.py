@@ -3,15 +3,11 @@
 import pytest
 
 from tests.decisions.support import sweep
-from tests.derived.looking import derived, outcome
+from tests.derived.looking import derived, outcome, requiring
 
 WORKFLOW = ".github/workflows/ci.yml"
 HOOKS = ".pre-commit-config.yaml"
 LONG = "Then look through the output, tell the team what changed, and write it all down. " * 2
-
-
-def requiring(*packages):
-    return {"pyproject.toml": f"[project]\ndependencies = {list(packages)}"}
 
 
 def status(repo):

@@ -6,13 +6,9 @@ from retest.derive.recipes import RECIPES
 from retest.model.check import Check
 from retest.model.directive import Kind
 from retest.probes import Dependency, Exists, Lacks, Matches
-from tests.derived.looking import derived, outcome
+from tests.derived.looking import derived, outcome, requiring
 
 WORKFLOW = ".github/workflows/ci.yml"
-
-
-def requiring(*packages):
-    return {"pyproject.toml": f"[project]\ndependencies = {list(packages)}"}
 
 
 # The recipe, the rule, the project in which it has a reason, and the change that takes that away.
