@@ -84,7 +84,7 @@ class KeptReading:
 
     @cached_property
     def _inputs(self) -> str:
-        texts = [(document.path, document.text) for document in self._documents]
+        texts = [(each.path, each.text, each.about) for each in self._documents]
         rules = [(d.id, d.rule, d.reason, d.source, d.declared_in) for d in self._wanting]
         with suppress(GitError):
             return content_digest((texts, rules, history_stamp(self._tree)))

@@ -11,6 +11,7 @@ from retest.instructions.discovery import Skipped, discover, walk
 from retest.instructions.forms import ON_DEMAND, TEXT_ENDINGS, form_of
 from retest.instructions.ids import with_unique_ids
 from retest.instructions.parsed import Parsed
+from retest.instructions.personal import is_notes_project
 from retest.instructions.reader import DocumentReader
 from retest.language.languages import ENGLISH, UNKNOWN
 from retest.model.config import Problem, Settings
@@ -54,6 +55,8 @@ def read_instructions(
         for path in (*configured, *typed)
         for name in _files_at(tree.root, path, reader.may_open)
     )
+    if is_notes_project(tree.root):
+        reader.read(_notes_at(tree.root, tree.root, reader.may_open))
     standing = with_unique_ids(reader.directives)  # so that no skill's arrival changes an id
     reader.read(found)
 
@@ -133,3 +136,10 @@ def _files_at(root: Path, path: Path, may_open: Callable[[str], bool]) -> Iterat
     for inner in sorted(walk(root, [name], may_open)):
         if (inner.endswith(TEXT_ENDINGS) or form_of(inner)) and not (root / inner).is_dir():
             yield inner.removeprefix("./")
+
+
+def _notes_at(root: Path, place: Path, may_open: Callable[[str], bool]) -> Iterator[str]:
+    """As `_files_at`, but for what is hidden: retest's own files, and an editor's."""
+    for name in _files_at(root, place, may_open):
+        if not any(part.startswith(".") for part in (root / name).relative_to(place).parts):
+            yield name

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from retest.instructions.conflicts import without_conflicts
 from retest.instructions.front_matter import split_front_matter
+from retest.instructions.personal import about
 from retest.model.directive import Directive, Kind, Span
 from retest.model.document import Block, Document
 from retest.system.cache import Kept
@@ -46,6 +47,7 @@ def parsed(root: Path, path: str, text: str) -> Parsed:
         comments=parts.comments,
         front_matter=header,
         conflict=conflict,
+        about=about(root, path),
     )
     rules = [
         Directive(**{key: getattr(r, key) for key in _Rule.__struct_fields__}) for r in parts.rules

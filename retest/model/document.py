@@ -14,6 +14,14 @@ class Shape(StrEnum):
     CODE = "code"
 
 
+class About(StrEnum):
+    """What a document's paths, programs and versions refer to."""
+
+    PROJECT = "project"  # on anyone's machine
+    MACHINE = "machine"  # this one, and projects that are not known
+    BOTH = "both"  # this machine, and the project as it is here
+
+
 class Block(Struct, frozen=True, kw_only=True):
     """A run of lines. Line n of `text` is line `line + n` of the file."""
 
@@ -35,3 +43,4 @@ class Document(Struct, frozen=True, kw_only=True):
     comments: tuple[Block, ...] = ()  # HTML comments on lines of their own, which are not blocks
     front_matter: dict[str, Any] = {}
     conflict: int | None = None  # the line of a merge's first marker; `text` has them blanked
+    about: About = About.PROJECT

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from retest.model.errors import StorageError
+from retest.system.root import NOTES_MARK
 from retest.system.text import decode, encoding_of
 
 FOLDER = ".retest"
@@ -36,6 +37,15 @@ def prepare_folder(root: Path) -> None:
             ignore.write_text(_IGNORE)
     except OSError as error:
         raise StorageError(f"{FOLDER}/ can't be written: {error.strerror}") from None
+
+
+def mark_as_notes(root: Path) -> None:
+    """Make a folder a project of its own, in which every text file is a personal note."""
+    prepare_folder(root)
+    try:
+        stored_path(root, Path(NOTES_MARK).name).touch()
+    except OSError as error:
+        raise StorageError(f"{NOTES_MARK} can't be written: {error.strerror}") from None
 
 
 def share(root: Path, name: str) -> None:
