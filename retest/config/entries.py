@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import field
 from msgspec.structs import asdict, replace
 
+from retest.config.guards import read_guards, sound_guards
 from retest.config.services import services_named
 from retest.model.authorship import unedited
 from retest.model.check import NO_SERVICES, Check, Services, Violation, slowness
@@ -42,6 +43,7 @@ class _Rule(_Written, frozen=True, kw_only=True):
     rule: str
     reason: str | None = None
     kind: Kind | None = None
+    guard: Any = None
 
 
 class _Claim(_Written, frozen=True, kw_only=True):
@@ -80,6 +82,7 @@ def read_entry(
         kind=written.kind or (Kind.VIOLATION if by_violation else Kind.CHECKABLE),
         guess=None if written.kind or check or is_claim else "its entry gives no kind and no check",
         check=check,
+        guards=read_guards(written.guard, (*at, "guard")),
         family=written.family,
         watch=written.watch,
         weight=written.weight,
@@ -103,6 +106,7 @@ def faulty_entry(
         rule=text.get("rule") or text.get("text", id),
         reason=text.get("reason"),
         kind=Kind(text["kind"]) if untestable else Kind.CHECKABLE,
+        guards=tuple(sound_guards(given.get("guard"))) if section != "claim" else (),
         declared_in=declared_in,
         trouble=f"its entry has a fault: {fault}",
         is_claim=section == "claim",
@@ -115,7 +119,7 @@ def _read_keys(table: object, at: Keys) -> _Rule:
         written = read_table(_Rule, table, at)
         ensure_filled(plain(written.rule), (*at, "rule"))
         return written
-    for key in sorted({"rule", "reason", "kind"} & as_table(table, at).keys()):
+    for key in sorted({"rule", "reason", "kind", "guard"} & as_table(table, at).keys()):
         remedy = "its words go in `text`" if key == "rule" else "only a [directive] has"
         raise Invalid((*at, key), f"a claim has no `{key}`", remedy)
     keys = asdict(read_table(_Claim, table, at))

@@ -10,6 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from retest.model.check import Check
+from retest.model.guard import Guard
 
 
 class Kind(StrEnum):
@@ -43,6 +44,7 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     text: str = ""  # the source lines, in which the rule's claims are sought
     guess: str | None = None  # why the kind was guessed; None when a person gave it
     check: Check = Check()
+    guards: tuple[Guard, ...] = ()
     recipe: str | None = None  # what derived the check; None when someone wrote it
     premises: tuple[str, ...] = ()  # its words that recipes read, for its check or as claims
     family: str | None = None

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-_SHELL = re.compile(r"(?:.*/)?(?:ba|da|k|z)?sh")
+SHELL = re.compile(r"(?:.*/)?(?:ba|da|k|z)?sh")
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
 _FRAGMENT = re.compile(r"""[^\s'"\\;&|<>()`=,:]+""")
 _INERT = re.compile(r"""\\.|'[^']*'|("(?:\\.|[^"\\])*+")""", re.DOTALL)
@@ -50,7 +50,7 @@ class Command:
     @property
     def inner_script(self) -> Word | None:
         """What it gives a shell to run, after `-c` or as a here-document."""
-        if not _SHELL.fullmatch(self.program):
+        if not SHELL.fullmatch(self.program):
             return None
         for flag, word in zip(self.words[1:], self.words[2:], strict=False):
             if _SCRIPT_FLAG.fullmatch(flag.value):

@@ -27,7 +27,7 @@ _WRAPPERS = {
 }
 _WRAPS_NOTHING = re.compile(r"command -[vV]|corepack (?!(?:npm|npx|pnpm|pnpx|yarn)\b).*")
 _SEEKS_ELSEWHERE = re.compile(r"PATH=.*|-[ipC]?|--chdir.*|corepack|sudo", re.DOTALL)
-_XARGS_FLAGS_WITH_VALUES = ("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s")
+XARGS_FLAGS_WITH_VALUES = ("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s")
 
 
 def unquoted(text: str) -> str:
@@ -60,7 +60,7 @@ def programs_run(command: Command) -> list[Word]:
         return wrapper if wrapper and wrapper[0] is command.prefix[0] else []
     pairs = pairwise(command.words)
     if command.program == "xargs":
-        operands = (word for before, word in pairs if before.value not in _XARGS_FLAGS_WITH_VALUES)
+        operands = (word for before, word in pairs if before.value not in XARGS_FLAGS_WITH_VALUES)
         handed = [word for word in operands if not word.value.startswith("-")][:1]
     else:
         handed = [word for before, word in pairs if before.value == "-exec"]
