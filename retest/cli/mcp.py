@@ -6,6 +6,7 @@ from types import FrameType
 
 import click
 
+from retest.hosts.server_settings import SERVER_SETTINGS
 from retest.model.errors import RetestError
 from retest.operations.author.journal import Journal
 from retest.system.root import project_root
@@ -17,8 +18,14 @@ def lack_of_extra() -> RetestError:
 
 
 @click.command()
+@click.option(
+    "--settings",
+    "host",
+    type=click.Choice(list(SERVER_SETTINGS)),
+    help="Print the settings with which this host starts the server.",
+)
 @click.option("--authoring", type=click.Path(exists=True, path_type=Path), hidden=True)
-def mcp(authoring: Path | None) -> None:
+def mcp(host: str | None, authoring: Path | None) -> None:
     """Serve an agent's tools for writing checks, over stdio.
 
     The agent can list and re-test rules, and try and store checks. It can't grant trust, decide
@@ -26,8 +33,9 @@ def mcp(authoring: Path | None) -> None:
 
     \b
     Examples:
-      claude mcp add retest -- retest mcp
-      codex mcp add retest -- retest mcp
+      claude mcp add-json retest "$(retest mcp --settings claude-code)"
+      codex mcp remove retest   # if it was added before
+      retest mcp --settings codex >> ~/.codex/config.toml
     """
     try:
         from retest.hosts.server import server
@@ -35,6 +43,9 @@ def mcp(authoring: Path | None) -> None:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
         raise lack_of_extra() from None
+    if host:
+        click.echo(SERVER_SETTINGS[host]())
+        return
     stop_tests_on_sigterm()
     server(Path(project_root(".")), Journal(authoring) if authoring else None).run()
 

@@ -58,6 +58,11 @@ def table_at(data: Any, key: str = "") -> dict[str, Any]:
     return {str(name): each for name, each in value.items()} if isinstance(value, dict) else {}
 
 
+def without_comments(text: str) -> str:
+    """JSON with spaces for its comments, so that all else is where it was."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+
 @functools.lru_cache(maxsize=256)
 def _parsed(text: str, suffix: str) -> Any:
     if suffix in _FORMATS:
@@ -80,7 +85,7 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:
-        bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+        bare = without_comments(text)
         return json.loads(_STRING_OR_LAST_COMMA.sub(lambda found: found[1] or "", bare))
 
 

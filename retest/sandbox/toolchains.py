@@ -59,6 +59,9 @@ _BUILD_VARIABLES = """
     RUSTFLAGS CARGO_INCREMENTAL CARGO_NET_OFFLINE CGO_ENABLED GOEXPERIMENT GOWORK
     NODE_OPTIONS npm_config_registry NPM_CONFIG_REGISTRY
 """
+VARIABLES = frozenset(
+    f"{_FOLDER_VARIABLES} {_SEARCH_PATHS} {_OTHER_VARIABLES} {_BUILD_VARIABLES}".split()
+)
 # A variable that moves some of the folders above.
 _MOVED = {
     ".cache/": "XDG_CACHE_HOME",
@@ -100,13 +103,10 @@ def settings_files() -> list[Path]:
 
 
 def variables(network: bool) -> dict[str, str]:
-    wanted = set(
-        f"{_FOLDER_VARIABLES} {_SEARCH_PATHS} {_OTHER_VARIABLES} {_BUILD_VARIABLES}".split()
-    )
     return {
         name: value
         for name, value in os.environ.items()
-        if name in wanted or (network and _NETWORK_VARIABLES.fullmatch(name))
+        if name in VARIABLES or (network and _NETWORK_VARIABLES.fullmatch(name))
     }
 
 

@@ -11,8 +11,8 @@ NEEDS_WSL = (
 )
 NEEDS_MCP = (
     "no sandbox can be started inside Codex's own. Use retest's MCP tools, which run outside it: "
-    "`attach_check` and `record_rule` do what `retest add` does. A person sets them up with "
-    "`codex mcp add retest -- retest mcp`, or can run this command in a terminal"
+    "`attach_check` and `record_rule` do what `retest add` does. A person sets them up as "
+    "`retest mcp --help` says, or can run this command in a terminal"
 )
 
 

@@ -14,7 +14,7 @@ from retest.sandbox import toolchains
 HOUR = 3
 
 # These say which engine, machine name and settings are meant. RETEST_TRUST is never carried over.
-_OWN_VARIABLES = (
+OWN_VARIABLES = (
     "RETEST_BACKEND",
     "RETEST_MACHINE",
     "DOCKER_HOST",
@@ -67,7 +67,7 @@ def _environment() -> dict[str, str]:
     # A relative folder would mean another one to the job, and a missing one only takes room.
     folders = (each for each in os.get_exec_path() if os.path.isabs(each) and os.path.isdir(each))
     variables = toolchains.variables(network=False)
-    variables |= {name: os.environ.get(name, "") for name in _OWN_VARIABLES}
+    variables |= {name: os.environ.get(name, "") for name in OWN_VARIABLES}
     variables["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     kept = sorted(variables.keys() - _SET_BY_SCHEDULERS, key=lambda name: (name != "PATH", name))
     return {name: variables[name] for name in kept if variables[name]}
