@@ -1,60 +1,62 @@
-"""What a host sends at each event, and the replies that it takes."""
+"""An event and the reply to it, in the same terms for every host."""
 
-import json
-import os
+from retest.hosts.guards.acts import Act
 
-SESSION_START, TURN_START, STOP = "SessionStart", "UserPromptSubmit", "Stop"
-CURSOR = "cursor"
-IN_CURSOR = {SESSION_START: "sessionStart", TURN_START: "beforeSubmitPrompt", STOP: "stop"}
-SELF_TEST = "retest-hook-check"  # the session id of a payload that no host sent
+SESSION_START, SUBAGENT_START, TURN_START = "SessionStart", "SubagentStart", "UserPromptSubmit"
+BEFORE_TOOL, AFTER_TOOL = "PreToolUse", "PostToolUse"
+AFTER_MESSAGE, STOP, SUBAGENT_STOP = "AfterMessage", "Stop", "SubagentStop"
+SELF_TEST = "retest-hook-check"  # starts the session id of a payload that no host sent
 
 
 class Call:
-    """One payload, in the same terms for every host. What it lacks is empty."""
+    """One payload. What it lacks is empty."""
 
-    def __init__(self, host: str, payload: dict[str, object]) -> None:
-        # Cursor runs Claude Code's hooks too, and not always in the project.
-        self.host = CURSOR if "cursor_version" in payload else host
-        self.folder = _folder(payload)
-        self.event = _event(_text(payload, "hook_event_name"))
-        self.session = _text(payload, "conversation_id") or _text(payload, "session_id")
-        self.transcript = _text(payload, "transcript_path")
-        self.is_self_test = self.session == SELF_TEST
-        self.is_from_subagent = bool(payload.get("agent_id"))
-        self.was_sent_back = bool(payload.get("stop_hook_active") or payload.get("loop_count"))
-        self.was_cut_short = payload.get("status") in ("aborted", "error")
+    host = event = ""
+    folder = ""  # where the agent is now
+    homes: tuple[str, ...] = ()  # where the host says that the session is based
+    session = agent = turn = id = ""  # `agent` is a subagent's id, and `id` a tool call's
+    source = ""  # why a session starts, such as "resume"
+    transcript = ""
+    said = ""  # the agent's last message
+    act: Act | None = None
+    times_sent_back = 0  # by any hook; most hosts count no further than 1
+    was_cut_short = False
+    is_housekeeping = False  # of a subagent that the host runs for its own ends
+
+    @property
+    def is_self_test(self) -> bool:
+        return self.session.startswith(SELF_TEST)
+
+    @property
+    def is_from_subagent(self) -> bool:
+        return bool(self.agent)
+
+    @property
+    def was_sent_back(self) -> bool:
+        return self.times_sent_back > 0
+
+
+class Reply:
+    """Filled in as the work goes on, so a fault or the deadline loses only what was to come."""
+
+    def __init__(self, *, refusal: str = "", context: str = "", notice: str = "") -> None:
+        self.refusal = refusal  # why the tool may not run, or the turn may not end
+        self.context = context  # for the agent
+        self.notice = notice  # for the person
+        self.fired: list[str] = []  # the ids of rules
+        self.faults: list[str] = []
+
+
+def joined(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+# Until `self_test` reads the adapters.
+CURSOR = "cursor"
+IN_CURSOR = {SESSION_START: "sessionStart", TURN_START: "beforeSubmitPrompt", STOP: "stop"}
 
 
 def reply(host: str, event: str, text: str) -> str:
-    """At `Stop`, text sends the agent back to work. At any other event it is context.
+    from retest.hosts.hook.adapters import ADAPTERS
 
-    No one reply suits all: Codex rejects unknown keys, and Cursor empty output.
-    """
-    if not text:
-        return "{}\n" if host == CURSOR else ""
-    body: dict[str, object]
-    if host == CURSOR:
-        body = {"followup_message" if event == STOP else "additional_context": text}
-    elif event == STOP:
-        body = {"decision": "block", "reason": text}
-    else:
-        body = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-    return json.dumps(body) + "\n"
-
-
-def _event(name: str) -> str:
-    return next((event for event, alias in IN_CURSOR.items() if name == alias), name)
-
-
-def _folder(payload: dict[str, object]) -> str:
-    match payload:
-        case {"cwd": str(folder)} if os.path.isdir(folder):
-            return folder
-        case {"workspace_roots": [str(folder), *_]} if os.path.isdir(folder):
-            return folder
-    return ""
-
-
-def _text(payload: dict[str, object], key: str) -> str:
-    value = payload.get(key)
-    return value if isinstance(value, str) else ""
+    return ADAPTERS[host].write(event, Reply(context=text))

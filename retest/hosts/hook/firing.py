@@ -1,24 +1,18 @@
 """Answering a host. Whatever happens it exits 0, in time, with a reply that the host accepts."""
 
+import _thread  # `threading` is slow to import
 import json
 import os
 import sys
-import threading
-from collections.abc import Callable
+import time
 
-from retest.hosts.hook import briefing, turns
-from retest.hosts.hook.events import CURSOR, SESSION_START, STOP, TURN_START, Call, reply
+from retest.hosts.hook.adapters import adapter_for
+from retest.hosts.hook.events import SESSION_START, STOP, TURN_START, Call, Reply
+from retest.hosts.hook.handlers import HANDLERS
 from retest.hosts.hook.notes import Notes
 from retest.system.root import project_root
 
-# What to say at each event. Installing, uninstalling and `hook check` follow from this table.
-EVENTS: dict[str, Callable[[Call], str]] = {
-    SESSION_START: lambda call: briefing.current(project_root(call.folder)),
-    TURN_START: turns.begin,
-    STOP: turns.end,
-}
-# Not read from `settings`, which imports too much for a hook to wait on.
-CALLERS = ("claude-code", "codex", CURSOR)
+EVENTS = (SESSION_START, TURN_START, STOP)  # until `settings` reads the adapters
 DEADLINE = 8  # seconds
 LARGEST_PAYLOAD = 16 * 2**20  # it holds whatever the user pasted
 
@@ -27,13 +21,9 @@ def fire(host: str) -> None:
     """Reply to the payload on stdin, and end the process."""
     try:
         firing = _Firing(host)
-        # In a thread, so that a locked ledger or a pipe that never closes can be walked away from.
-        worker = threading.Thread(target=firing.answer, daemon=True)
-        worker.start()
-        worker.join(DEADLINE)
-        gave_up = f"it gave up after {DEADLINE} seconds" if worker.is_alive() else None
-        _record(firing.call, gave_up or firing.failure)
-        os.write(1, reply(firing.call.host, firing.call.event, firing.text).encode())
+        # So that a locked ledger, or a pipe that never closes, can be walked away from.
+        _thread.start_new_thread(firing.give_up_after, (DEADLINE,))
+        firing.answer()
     finally:
         os._exit(0)
 
@@ -45,38 +35,53 @@ def firing_note(host: str, event: str) -> str:
 
 class _Firing:
     def __init__(self, host: str) -> None:
-        self.call = Call(host, {})
-        self.text = ""
-        self.failure: str | None = None
+        self._host, self._adapter = host, adapter_for(host, {})
+        self._call, self._reply = Call(), Reply()
+        self._last_word = _thread.allocate_lock()
 
     def answer(self) -> None:
         try:
-            self.call = Call(self.call.host, _payload())
-            self.text = _text_for(self.call)
+            payload = _payload()
+            self._adapter = adapter_for(self._host, payload)
+            self._call = self._adapter.read(payload)
+            self._ensure_usable(self._call)
+            HANDLERS[self._call.event](self._call, self._reply)
         except Exception as error:
-            self.failure = str(error) or type(error).__name__
+            self._finish(str(error) or type(error).__name__)
+        self._finish()
 
+    def give_up_after(self, seconds: float) -> None:
+        time.sleep(seconds)
+        self._finish(f"it gave up after {seconds} seconds")
 
-def _text_for(call: Call) -> str:
-    if not call.folder:
-        raise ValueError("the payload names no folder that exists")
-    if call.host not in CALLERS:
-        raise ValueError(f"there is no host named {call.host[:40]!r}")
-    if call.event not in EVENTS:
-        raise ValueError(f"the event is {call.event[:40]!r}; the hook is for {', '.join(EVENTS)}")
-    return EVENTS[call.event](call)
+    def _ensure_usable(self, call: Call) -> None:
+        if not (call.folder and (call.homes or os.path.isdir(call.folder))):
+            raise ValueError("the payload names no folder that exists")
+        if not call.host:
+            raise ValueError(f"there is no host named {self._host[:40]!r}")
+        if call.event not in HANDLERS:
+            events = ", ".join(self._adapter.events.values())
+            raise ValueError(f"the event is {call.event[:40]!r}; the hook is for {events}")
 
+    def _finish(self, *faults: str) -> None:
+        self._last_word.acquire()
+        try:
+            sys.stdout.write(self._adapter.write(self._call.event, self._reply))
+            sys.stdout.flush()
+            self._record("; ".join([*self._reply.faults, *faults]) or None)
+        finally:
+            os._exit(0)
 
-def _record(call: Call, failure: str | None) -> None:
-    notes = Notes(project_root(call.folder or "."))
-    if call.is_self_test:
-        notes.write("rehearsed", failure=failure)
-        return
-    host = call.host if call.host in CALLERS else "unknown"
-    if call.event in EVENTS:
-        notes.write(firing_note(host, call.event), failure=failure)
-    if failure:
-        notes.write("failed", host=host, failure=failure)
+    def _record(self, failure: str | None) -> None:
+        call, host = self._call, self._adapter.name or "unknown"
+        notes = Notes(project_root(call.folder or "."))
+        if call.is_self_test:
+            notes.write("rehearsed", failure=failure)
+            return
+        if call.event in HANDLERS:
+            notes.write(firing_note(host, call.event), failure=failure)
+        if failure:
+            notes.write("failed", host=host, failure=failure)
 
 
 def _payload() -> dict[str, object]:

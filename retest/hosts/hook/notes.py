@@ -1,30 +1,29 @@
 """What the hook keeps about a project or its sessions, in the user's cache folder."""
 
-import hashlib
 import json
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from _blake2 import blake2b  # what `hashlib` would give, after loading OpenSSL
 
-from retest.system.places import user_cache
+from retest.system.locks import lock_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from typing import Any
 
 
 def name_for(text: str) -> str:
     """A name for a file, whatever the text."""
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:32]
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
 class Notes:
     """Small JSON files, each replaced whole. One that is lost or damaged reads as empty."""
 
     def __init__(self, subject: str) -> None:
-        self.folder = os.path.realpath(user_cache() / "hook" / name_for(subject))
+        self.folder = os.path.realpath(f"{_user_cache()}/hook/{name_for(subject)}")
 
     def names(self) -> list[str]:
         files = os.listdir(self.folder) if os.path.isdir(self.folder) else []
@@ -38,8 +37,8 @@ class Notes:
             return {}
         return note if isinstance(note, dict) else {}
 
-    def write(self, name: str, **values: object) -> None:
-        """Stamped with the time. A cache that can't be written is no reason to fail."""
+    def write(self, name: str, **values: object) -> bool:
+        """Stamped with the time. False if the cache can't be written: that is no reason to fail."""
         draft = f"{self.folder}/{os.urandom(8).hex()}.tmp"
         try:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
@@ -47,26 +46,28 @@ class Notes:
                 file.write(json.dumps({**values, "time": time.time()}))
             os.replace(draft, f"{self.folder}/{name}.json")
         except OSError:
-            pass
+            return False
+        return True
 
     def forget_older_than(self, seconds: float) -> None:
+        from contextlib import suppress
+
         for path in (f"{self.folder}/{name}.json" for name in self.names()):
             with suppress(OSError):
                 if os.path.getmtime(path) < time.time() - seconds:
                     os.unlink(path)
 
-    @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Against the hooks of other sessions. `filelock` takes too long to import."""
-        os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        if sys.platform == "win32":
-            from filelock import FileLock
+    def lock(self) -> "AbstractContextManager[object]":
+        """Against other copies of the hook."""
+        return lock_in(self.folder)
 
-            with FileLock(f"{self.folder}/lock"):
-                yield
-        else:
-            import fcntl
 
-            with open(f"{self.folder}/lock", "wb") as file:
-                fcntl.flock(file, fcntl.LOCK_EX)
-                yield
+def _user_cache() -> str:
+    """As in `places`, which takes longer to import than a whole call of the hook may."""
+    chosen = os.environ.get("XDG_CACHE_HOME", "")
+    if sys.platform == "win32":
+        from retest.system.places import user_cache
+
+        return str(user_cache())
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return f"{chosen if os.path.isabs(chosen) else os.path.expanduser(usual)}/retest"
