@@ -1,6 +1,6 @@
 """Which of the sessions that share a folder wrote a line, by the tool calls in their transcripts.
 
-Both hosts call the format unstable. A transcript that can't be read shows nothing either way.
+A transcript that can't be read shows nothing either way.
 """
 
 import json
@@ -8,10 +8,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from retest.hosts.hook.stamps import CLOCK_TICK, changed_since
+from retest.hosts.transcripts.events import Call, Script
+from retest.hosts.transcripts.reading import events_in
 from retest.operations.project.lines import Line
 
 _TAIL = 8 * 2**20  # bytes that are read of each
@@ -42,32 +43,18 @@ def _typed(transcript: str, since: int) -> str:
         return ""
     subagents = Path(transcript.removesuffix(".jsonl"), "subagents").glob("*.jsonl")
     files = [each for each in (transcript, *map(str, subagents)) if changed_since(each, since)]
-    entries = (entry for file in files for entry in _entries(file, since))
-    return " ".join(_letters(given) for entry in entries for given in _tool_inputs(entry))
+    return " ".join(_letters(given) for file in files for given in _tool_inputs(file, since))
 
 
-def _entries(path: str, since: int) -> Iterator[object]:
-    with suppress(OSError), open(path, "rb") as file:
-        file.seek(max(os.path.getsize(path) - _TAIL, 0))
-        for row in file:
-            with suppress(ValueError, TypeError, KeyError, RecursionError):
-                entry = json.loads(row)
-                if datetime.fromisoformat(entry["timestamp"]).timestamp() >= since / 1e9:
-                    yield entry
-
-
-def _tool_inputs(entry: object) -> Iterator[str]:
-    match entry:
-        case {"type": "assistant", "message": {"content": list(blocks)}}:  # Claude Code
-            for block in blocks:
-                match block:
-                    case {"name": name, "input": given} if name not in _ONLY_READ:
-                        yield json.dumps(given, ensure_ascii=False)
-        case {
-            "type": "response_item",
-            "payload": {"input": str(given)} | {"arguments": str(given)},
-        }:
-            yield given
+def _tool_inputs(path: str, since: int) -> Iterator[str]:
+    with suppress(OSError):
+        for event in events_in(path, start=max(os.path.getsize(path) - _TAIL, 0)):
+            if event.where.at < since / 1e9:
+                continue
+            if isinstance(event, Script):
+                yield event.text
+            elif isinstance(event, Call) and event.act.tool not in _ONLY_READ:
+                yield json.dumps(event.act.given, ensure_ascii=False)
 
 
 def _letters(text: str) -> str:
