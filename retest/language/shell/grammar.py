@@ -16,7 +16,7 @@ _MISREAD = re.compile(
     r"[^\t\n\r -~]"  # so that a byte is a character
     r"|(?<!\S)\$(?=\s)"  # it would join the next word
     r"|\\[\\ ]"  # an escaped space would end a word
-    r"|(?<=\n)\\(?=\w)"  # `\ls` would join the line before
+    r"|(?<=\n)\\(?=[\w./])"  # `\ls` would join the line before
 )
 _PROSE = re.compile(
     r"(?P<prompt>^[ \t]*+(?:_(?= \S)|%(?= \S)|>(?= \w+ [\w-])))"  # `$` has become `_`

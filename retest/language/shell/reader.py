@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from retest.language.shell.documents import RUNS_ON, Body, without_documents
 from retest.language.shell.grammar import parse, statements
 from retest.language.shell.script import Command, Redirection, Script, Stretch, Word
 from retest.language.shell.stretches import stretches_of
@@ -47,6 +48,7 @@ class ScriptReader:
         self._words: dict[int, Word] = {}
         self._outline: dict[int, Command | str] = {}
         self._variables: dict[int, str] = {}
+        self._bodies: dict[int, Body] = {}
 
     def read(self) -> Script:
         script = self._script
@@ -55,6 +57,8 @@ class ScriptReader:
             if nesting:
                 script.stretches.append(Stretch(start, end, is_subshell=True))
             whole = parse(part := self._source[start:end])
+            if "<<" in part and (whole.has_error or RUNS_ON.search(part)):
+                whole = self._with_documents_apart(part, start) or whole
             script.parses &= not whole.has_error
             for offset, root in statements(part) if whole.has_error else [(0, whole)]:
                 self._offset = start + offset
@@ -67,6 +71,17 @@ class ScriptReader:
         script.variables_read = [self._variables[start] for start in sorted(self._variables)]
         return script
 
+    def _with_documents_apart(self, part: str, start: int) -> Node | None:
+        """None if they were not the trouble."""
+        rest, bodies = without_documents(part)
+        if (whole := parse(rest)).has_error:
+            return None
+        for name, body in bodies.items():
+            self._bodies[start + name] = Body(
+                start + body.start, start + body.end, body.is_expanded
+            )
+        return whole
+
     def _read_tree(self, root: Node, nesting: int) -> None:
         # With each node go the redirections that the grammar has put outside it.
         stack: list[tuple[Node, Sequence[Node], int]] = [(root, (), nesting)]
@@ -77,7 +92,9 @@ class ScriptReader:
             if nesting > _MAX_NESTING:
                 continue
             if kind == "command_substitution" and node.children[0].type == "`":
-                self._read_expansions(node, nesting)  # the grammar joins `a` `b` into one
+                self._read_expansions(
+                    *self._span(node), nesting
+                )  # the grammar joins `a` `b` into one
                 continue
             self._script.stretches += stretches_of(node, self._offset)
             if kind in _COMMANDS:
@@ -136,12 +153,17 @@ class ScriptReader:
             self._script.redirections.append(redirection)
             if not redirection.is_document:
                 self._words[redirection.target.start] = redirection.target
-        opening, body = _child(node, "heredoc_start"), _child(node, "heredoc_body")
-        if opening and body and not set(opening.text or b"") & set(b"'\"\\"):
-            self._read_expansions(body, nesting + 1)  # the grammar misses some of these
+        if (body := self._body(node)) and body.is_expanded:
+            self._read_expansions(body.start, body.end, nesting + 1)  # the grammar misses some
 
-    def _read_expansions(self, node: Node, nesting: int) -> None:
-        position, end = self._span(node)
+    def _body(self, redirect: Node) -> Body | None:
+        opening, body = _child(redirect, "heredoc_start"), _child(redirect, "heredoc_body")
+        if opening and body:
+            return Body(*self._span(body), not set(opening.text or b"") & set(b"'\"\\"))
+        name = redirect.child_by_field_name("destination")
+        return self._bodies.get(self._span(name)[0]) if name else None
+
+    def _read_expansions(self, position: int, end: int, nesting: int) -> None:
         while found := _EXPANDED.search(self._source, position, end):
             position = found.end()
             if found[1]:
@@ -157,7 +179,7 @@ class ScriptReader:
         if kind in _COMPOUNDS:
             marks = (child for child in node.children if not child.is_named)
             self._outline |= {self._span(mark)[0]: mark.type for mark in marks}
-        elif kind == "heredoc_redirect":
+        elif kind == "heredoc_redirect" or (kind in _REDIRECTS and self._body(node)):
             self._outline[start] = "<<"
         elif kind == "redirected_statement" and not node.child_by_field_name("body"):
             self._outline[start] = ">"
@@ -173,10 +195,9 @@ class ScriptReader:
 
     def _redirection(self, node: Node) -> Redirection | None:
         operator = next((child.type for child in node.children if not child.is_named), "")
-        if body := _child(node, "heredoc_body"):
-            start, end = self._span(body)
-            text = self._text[start:end]
-            return Redirection(operator, Word(start, end, text, text))
+        if body := self._body(node):
+            text = self._text[body.start : body.end]
+            return Redirection(operator.ljust(2, "<"), Word(body.start, body.end, text, text))
         target = next((n for n in node.named_children if n.type != "file_descriptor"), None)
         return Redirection(operator, self._word(*self._span(target))) if target else None
 
