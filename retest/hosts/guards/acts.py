@@ -26,12 +26,12 @@ class Act:
         command = next(filter(None, (_command(fields.get(key)) for key in _COMMAND_KEYS)), "")
         # A host may rename its shell tool. What is given a command is taken for one.
         self.kind = kind_of(tool) or (SHELL if command and not is_mcp(tool) else "")
-        self.command = command if self.kind == SHELL else ""
+        self.command = _usable(command) if self.kind == SHELL else ""
         inner = _strings([fields.get(key) for key in _FOLDER_KEYS]) if self.command else []
-        self.folder = os.path.join(folder, *inner[:1])
+        self.folder = _usable(os.path.join(folder, *inner[:1]))
         named = _strings([fields.get(key) for key in _PATH_KEYS])
         written = [*named, *patched_paths(command)] if self.kind in (EDIT, READ) else []
-        self.paths = [os.path.join(folder, os.path.expanduser(path)) for path in written]
+        self.paths = [os.path.join(folder, os.path.expanduser(_usable(p))) for p in written]
 
     def raw_input(self) -> str:
         """A shell's command. For another tool, each text in its input, then all of it as JSON."""
@@ -67,6 +67,11 @@ def patched_paths(patch: str) -> list[str]:
     """As typed in a patch of Codex's."""
     lines = map(str.strip, patch.split("\n")) if "*** " in patch else ()
     return [line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_HEADS)]
+
+
+def _usable(text: str) -> str:
+    """Without what no path can hold, at which asking the system about one would raise."""
+    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def _bare(tool: str) -> str:

@@ -30,11 +30,14 @@ def _effects(line: str, start: str, depth: int) -> Iterator[Effect]:
     folders = Folders(start, _UNKNOWN, lambda here, written, _: _reached(here, written))
     folders.follow(script)
     for position, step in _steps(script):
-        for here in folders.at(position):
-            if isinstance(step, Command):
-                yield from _of_command(step, here, depth)
-            elif step.operator != ">&" or not _DESCRIPTOR.fullmatch(step.target.value):
-                yield _reached(here, step.target.value)
+        places = folders.at(position)
+        if isinstance(step, Command):
+            yield step
+            yield from (_reached(at, path) for at in places for path in _files_written(step, at))
+            for inner in handed_on(step) if depth else ():
+                yield from _effects(inner, places[-1], depth - 1)
+        elif step.operator != ">&" or not _DESCRIPTOR.fullmatch(step.target.value):
+            yield from (_reached(at, step.target.value) for at in places)
 
 
 def _steps(script: Script) -> list[tuple[int, Command | Redirection]]:
@@ -45,13 +48,6 @@ def _steps(script: Script) -> list[tuple[int, Command | Redirection]]:
     steps = [(owners.get(each, each.target.start), each) for each in writes]
     steps += ((command.words[0].start, command) for command in script.commands)
     return sorted(steps, key=lambda step: step[0])
-
-
-def _of_command(command: Command, here: str, depth: int) -> Iterator[Effect]:
-    yield command
-    yield from (_reached(here, path) for path in _files_written(command, here))
-    for line in handed_on(command) if depth else ():
-        yield from _effects(line, here, depth - 1)
 
 
 def _files_written(command: Command, here: str) -> list[str]:

@@ -84,7 +84,7 @@ def _settles(command: Command, wanted: Wanted) -> bool:
 
 
 def _is_edit(effect: Effect, glob: str, root: str) -> bool:
-    if not (isinstance(effect, str) and os.path.isabs(effect)) or "\0" in effect:
+    if not (isinstance(effect, str) and os.path.isabs(effect)):
         return False
     paths = {os.path.normpath(effect), os.path.realpath(effect)}
     folder, name = os.path.split(effect)

@@ -61,4 +61,4 @@ def _maybe_written(act: Act) -> list[str]:
 
 
 def _real(path: str) -> str:
-    return path if "\0" in path or len(path) > 4096 else os.path.realpath(path)
+    return path if len(path) > 4096 else os.path.realpath(path)

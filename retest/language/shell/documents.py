@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 _OPENING = re.compile(r"""(?<!<)<<-? ?(?P<quote>["']?)(?P<escape>\\?)(?P<name>[\w-]++)(?P=quote)""")
-# The grammar takes what follows for a part of the name, and reports no error.
-RUNS_ON = re.compile(r"(?<!<)<<-? ?[\w-]++[;&|<>]")
+# The grammar may misread these with no error: a name that touches an operator, and two on a line.
+MISREAD = re.compile(r"(?<!<)<<(?!<)(?:-? ?[\w-]++[;&|<>]|[^<\n]*+<<(?!<))")
 
 
 class Body(NamedTuple):

@@ -24,8 +24,9 @@ def handed_on(command: Command) -> Iterator[str]:
         case "xargs":
             yield _as_written(_past_flags(given, XARGS_FLAGS_WITH_VALUES))
         case "find":
-            for at in (at for at, word in enumerate(given) if word.value in _FIND_RUNS):
-                yield _as_written(list(takewhile(lambda w: w.value not in ";+", given[at + 1 :])))
+            words = iter(given)
+            while any(word.value in _FIND_RUNS for word in words):
+                yield _as_written(list(takewhile(lambda w: w.value not in (";", "+"), words)))
         case name if SHELL.fullmatch(name):
             yield from _given_to_shell(command)
 

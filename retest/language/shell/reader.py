@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from retest.language.shell.documents import RUNS_ON, Body, without_documents
+from retest.language.shell.documents import MISREAD, Body, without_documents
 from retest.language.shell.grammar import parse, statements
 from retest.language.shell.script import Command, Redirection, Script, Stretch, Word
 from retest.language.shell.stretches import stretches_of
@@ -57,7 +57,7 @@ class ScriptReader:
             if nesting:
                 script.stretches.append(Stretch(start, end, is_subshell=True))
             whole = parse(part := self._source[start:end])
-            if "<<" in part and (whole.has_error or RUNS_ON.search(part)):
+            if "<<" in part and (whole.has_error or MISREAD.search(part)):
                 whole = self._with_documents_apart(part, start) or whole
             script.parses &= not whole.has_error
             for offset, root in statements(part) if whole.has_error else [(0, whole)]:
