@@ -64,6 +64,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     picked: str = ""  # why it was tested now, in words
     watched: str | None = None  # a digest of the watched files and toolchain at the time
     by_name: bool = False  # someone asked for it, and no sweep chose it
+    at_use: bool = False  # it ran as an agent used the rule, perhaps on half-edited files
     placed: datetime | None = None  # where it goes in the order, if not at `time`
 
     def __post_init__(self) -> None:

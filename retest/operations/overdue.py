@@ -48,5 +48,5 @@ def _leaves_a_trace(directive: Directive) -> bool:
 def _last_sweep(ledger: Ledger, by: datetime) -> datetime | None:
     """A run by hand is no sign that the schedule works, and it records claims too."""
     records = islice(ledger.back_from(by), _MOST_PASSED_OVER)
-    swept = (r.time for r in records if not (r.proof or r.claim or r.by_name))
+    swept = (r.time for r in records if not (r.proof or r.claim or r.by_name or r.at_use))
     return next((time for time in swept if time <= by), None)

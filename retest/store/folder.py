@@ -81,6 +81,11 @@ def edit_lock(root: Path) -> AbstractContextManager[None]:
     return _lock(root, "edit.lock", 30, "another retest is editing this project; try again")
 
 
+def handover_lock(root: Path) -> AbstractContextManager[None]:
+    """Held for a moment, while what is left for the next sweep is brought up to date."""
+    return _lock(root, "next-sweep.lock", 30, "another retest is storing results; try again")
+
+
 @contextmanager
 def _lock(root: Path, name: str, patience: float, refusal: str) -> Iterator[None]:
     """The system frees it however the holder dies."""

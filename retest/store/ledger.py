@@ -56,6 +56,10 @@ _LATEST_THEN = """
         ) FROM main.latest AS now
     ))
 """
+_RECENT = """
+    SELECT record FROM evidence WHERE directive = ? AND (? OR NOT instr(record, '"at_use":true'))
+    ORDER BY time DESC, id DESC LIMIT ?
+"""
 _FIRST_AND_COUNT = "SELECT id, (SELECT max(number) FROM evidence) FROM evidence WHERE number = 1"
 _PLACED_LATER = """
     SELECT record FROM misdated CROSS JOIN evidence USING (id) WHERE made_by <= ?1 AND time > ?1
@@ -107,12 +111,9 @@ class Ledger:
         """All of one rule's records, oldest first."""
         return self.recent(directive, -1)
 
-    def recent(self, directive: str, count: int) -> list[Evidence]:
-        """One rule's latest records, oldest first."""
-        query = (
-            "SELECT record FROM evidence WHERE directive = ? ORDER BY time DESC, id DESC LIMIT ?"
-        )
-        return list(self._select(query, [directive, count]))[::-1]
+    def recent(self, directive: str, count: int, at_use: bool = True) -> list[Evidence]:
+        """One rule's latest records, oldest first, with or without those made as it was used."""
+        return list(self._select(_RECENT, [directive, at_use, count]))[::-1]
 
     def records(self) -> Iterator[Evidence]:
         """Every record, oldest first."""

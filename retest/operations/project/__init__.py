@@ -46,6 +46,7 @@ class Project:
         self.ledger = Ledger(root)
         self.config = load_config(self.tree, self.trust.allows_file)
         self.permissions = Permissions(self.tree, self.config, self.trust)
+        self.runs_commands = True  # to find out whether a claim is true
         self._sources = sources
 
     @classmethod
@@ -78,7 +79,8 @@ class Project:
     def findings(self) -> list[Finding]:
         """Each claim on each line, true and silenced ones included."""
         audit = self.config.audit
-        resolve = self._credential_resolver() if audit.resolve_credential else None
+        may_resolve = audit.resolve_credential and self.runs_commands
+        resolve = self._credential_resolver() if may_resolve else None
         return silenced(self._reading.findings(resolve), audit.silence)
 
     @cached_property

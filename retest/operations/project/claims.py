@@ -52,7 +52,7 @@ def record_claims(
     for state in states:
         if state.directive.id not in claims:
             continue
-        for claim, portable, seen in _news(state, claims[state.directive.id]):
+        for claim, portable, seen in claim_news(state, claims[state.directive.id]):
             yield recorder.record(
                 state.directive,
                 Method.CLAIM,
@@ -63,7 +63,7 @@ def record_claims(
             )
 
 
-def _news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Observation]]:
+def claim_news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Observation]]:
     false = {finding.claim: finding for finding in findings if finding.fails}
     for claim, finding in false.items():
         yield claim, finding.portable, Observation(Outcome.LAPSED, masked(finding.detail))

@@ -12,12 +12,14 @@ from retest.system.stamps import machine_name, new_id, now
 
 
 class Recorder:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, at_use: bool = False) -> None:
+        self._at_use = at_use
         self._project = project
         self._machine = machine_name()
         self._commit = head(project.root)
         project.ledger.open()
-        RollCall(project).save()
+        if not at_use:  # a check that is only being tried out must not be missed later
+            RollCall(project).save()
 
     def record(
         self,
@@ -57,6 +59,7 @@ class Recorder:
             picked=picked,
             watched=watched,
             by_name=by_name,
+            at_use=self._at_use,
         )
         self._project.ledger.append(evidence)
         return evidence

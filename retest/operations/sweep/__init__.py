@@ -22,7 +22,9 @@ from retest.operations.since.base import Base
 from retest.operations.sweep.awaited import reordered
 from retest.operations.sweep.changes import Change, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
+from retest.operations.sweep.moved_up import unspent, with_moves
 from retest.operations.sweep.testing import Tester, exit_code_for
+from retest.store import handover
 from retest.store.folder import sweep_lock
 from retest.system.timing import timed
 
@@ -84,15 +86,18 @@ def sweep(
         ):
             decided = {decision.directive for decision in project.decisions}  # so perhaps retired
             tester.warm_up(each for each in project.directives if each.id not in decided)
-            with timed(log, "working out the statuses"):
-                before = project.states()
+            with timed(log, "working out the statuses"), handover.changing(project.root) as left:
+                before, unheard = project.states(), left.untold
             active = _active(before)
             testable = sum(state.directive.testable for state in active)
             listener.starting(int(min(testable, allowance.tests)))
             with timed(log, "picking"):
                 picks = _plan(project, active, settings, options)
             results = tester.retest(active, picks)
-            after = [state for state in project.states() if state.current]
+            with handover.changing(project.root) as left:
+                after = [state for state in project.states() if state.current]
+                left.moved = unspent(left.moved, [s for s in after if not s.retired])
+                left.untold = {}
             tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
             losses = tell_losses(project, all_tested=tested == testable or not _untested(after))
             since = compare(base, after) if base else None
@@ -104,7 +109,7 @@ def sweep(
         return SweepResult(
             results=results,
             states=after,
-            changes=list(changes(before, after)),
+            changes=list(changes(before, after, unheard)),
             false_claims=false,
             untold_claims=untold,
             since=since,
@@ -172,4 +177,6 @@ def _plan(
 ) -> list[Pick]:
     from retest.operations.sweep.planning import plan  # numpy loads while the sandboxes start
 
-    return reordered(plan(project, states, settings, options.seed), project, states, options.online)
+    picks = plan(project, states, settings, options.seed)
+    picks = with_moves(picks, handover.read(project.root).moved, states)
+    return reordered(picks, project, states, options.online)

@@ -31,6 +31,7 @@ class Pick(Struct, frozen=True):
     cost: float  # expected seconds
     watched: str
     by_name: bool = False
+    is_due: bool = False  # it has waited as long as any rule may
 
     @property
     def runs_commands(self) -> bool:

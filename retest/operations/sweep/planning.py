@@ -46,7 +46,10 @@ def plan(
     costs = past.rules.cost[0].tolist()
     order = (index for index in ranking.order[0].tolist() if index < len(directives))
     methods = list(map(usual_method, directives))
-    return [Pick(directives[i], methods[i], whys[i], costs[i], watched[i]) for i in order]
+    due = (ranking.tier[0] == Tier.DUE).tolist()
+    return [
+        Pick(directives[i], methods[i], whys[i], costs[i], watched[i], is_due=due[i]) for i in order
+    ]
 
 
 def _why(tier: int, waited: float, chance: float, changed: bool, failures: int, luck: bool) -> str:

@@ -44,12 +44,17 @@ def read_track_record(
     directives += [d for d in project.directives if d.id not in ids and d.testable]
     count = max(results_read // max(len(directives), FEWEST_SHARES), FEWEST_PER_RULE)
     machine = machine_name()
-    results = [_comparable(project.ledger.recent(d.id, count), d, machine) for d in directives]
+    # Results from the moment of use come as often as sessions do, and from half-edited files.
+    results = [
+        _comparable(project.ledger.recent(each.id, count, at_use=False), each, machine)
+        for each in directives
+    ]
     costs, edited = np.ones((1, len(directives))), np.zeros((1, len(directives)), dtype=bool)
     for column, (state, records) in enumerate(zip(states, results, strict=False)):
-        if not records:  # other machines' results can crowd this one's out of the latest few
-            records += _comparable(state.results, state.directive, machine)[-1:]
         fingerprint = state.latest.fingerprint if state.latest else None
+        # Other machines' results can crowd this one's out, or it has only been tested at use.
+        if not records or (records[-1].fingerprint != fingerprint and _is_at_use(state.latest)):
+            records += _comparable(state.results, state.directive, machine)[-1:]
         own = [record for record in records if record.fingerprint == fingerprint]
         costs[0, column] = _cost(state.directive, own)
         edited[0, column] = own[-1:] != records[-1:]
@@ -58,6 +63,10 @@ def read_track_record(
     _, family = np.unique([family_of(directive) for directive in directives], return_inverse=True)
     weights = np.array([[directive.weight for directive in directives]], dtype=float)
     return TrackRecord(Rules(family, costs, weights / weights.max()), history, watched)
+
+
+def _is_at_use(record: Evidence | None) -> bool:
+    return record is not None and record.at_use
 
 
 def family_of(directive: Directive) -> str:

@@ -1,0 +1,90 @@
+"""What is left for the next sweep: rules to test early, and changes that it has not told of.
+
+The hook reads this as a guard fires, so it imports little.
+"""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from retest.model.errors import StorageError
+from retest.store.folder import FOLDER, handover_lock, stored_path
+from retest.system.text import write_atomically
+
+FILE = "next-sweep.json"
+_KEPT_FOR = 30 * 86400  # seconds, after which a reason to hurry is none
+_LONGEST_REASON = 200
+
+
+class Move(msgspec.Struct, frozen=True):
+    """A reason to test a rule early. Any test after `time` spends it."""
+
+    reason: str
+    time: float  # seconds since 1970
+    pressing: bool = True  # it is about this rule, and not about all rules alike
+
+
+class Before(msgspec.Struct, frozen=True):
+    """A rule's status until something other than a sweep changed it, at `time`."""
+
+    status: str
+    time: float
+
+
+class Handover(msgspec.Struct):
+    """By the rules' ids."""
+
+    version: int = 1
+    moved: dict[str, Move] = {}
+    untold: dict[str, Before] = {}
+
+    def move(self, id: str, move: Move) -> None:
+        """The later reason stands, but a pressing one gives way only to another."""
+        held = self.moved.get(id)
+        if not held or (move.pressing, move.time) > (held.pressing, held.time):
+            self.moved[id] = move
+
+
+def move_up(root: Path, ids: Iterable[str], reason: str, when: float | None = None) -> None:
+    """Have the next sweep test these rules early, and give this reason. It is never evidence.
+
+    `when` is the time of the cause, if that is past: a rule that was tested since stays put.
+    """
+    if ids := list(ids):
+        move = Move(reason[:_LONGEST_REASON], min(when or time.time(), time.time()))
+        with changing(root) as handover:
+            for id in ids:
+                handover.move(id, move)
+
+
+def read(root: Path) -> Handover:
+    """One that is lost or damaged reads as empty, which costs no evidence."""
+    with suppress(OSError, ValueError, RecursionError):
+        handover = msgspec.json.decode(stored_path(root, FILE).read_bytes(), type=Handover)
+        oldest = time.time() - _KEPT_FOR
+        moved = {id: move for id, move in handover.moved.items() if move.time > oldest}
+        return Handover(moved=moved, untold=handover.untold)
+    return Handover()
+
+
+@contextmanager
+def changing(root: Path) -> Iterator[Handover]:
+    """Nobody else changes it meanwhile. It is saved even if the block fails half way."""
+    with handover_lock(root):
+        handover = read(root)
+        was = msgspec.json.encode(handover)
+        try:
+            yield handover
+        finally:
+            if (data := msgspec.json.encode(handover)) != was:
+                _save(root, data)
+
+
+def _save(root: Path, data: bytes) -> None:
+    try:
+        write_atomically(stored_path(root, FILE), data)
+    except OSError as error:
+        raise StorageError(f"{FOLDER}/{FILE} can't be written: {error.strerror}") from None
