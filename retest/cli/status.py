@@ -20,7 +20,15 @@ from retest.operations import status as looking
 from retest.operations.overdue import Overdue
 from retest.probes.issue import asks_a_forge
 from retest.reports.objects import losses_object, status_object
-from retest.reports.wording import DISPLAY_ORDER, ago, authorship, decision_in_words, minute, tally
+from retest.reports.wording import (
+    DISPLAY_ORDER,
+    ago,
+    authorship,
+    decision_in_words,
+    live_guards,
+    minute,
+    tally,
+)
 from retest.system.stamps import now
 
 _EXPLAINED = (Status.NEEDS_REVIEW, Status.INCONCLUSIVE, Status.KEPT)
@@ -152,6 +160,8 @@ def _print_state(state: State, id_width: int, as_of: datetime | None) -> None:
 def _facts(state: State, as_of: datetime | None) -> str:
     when = minute if as_of else ago
     facts = ["claim"] if state.directive.is_claim else []
+    if live_guards(state):
+        facts.append("guarded")
     if (state.status in _EXPLAINED or state.retired) and state.directive.source:
         facts.append(str(state.directive.source))
     if state.lapses:

@@ -12,6 +12,7 @@ from retest.reports.wording import (
     authorship,
     decision_in_words,
     kind_in_words,
+    live_guards,
     meaning,
     minute,
     provenance,
@@ -31,6 +32,7 @@ def print_rule(state: State) -> None:
         *([] if directive.is_claim else [("Reason", directive.reason or "none is stated")]),
         ("Source", str(directive.source or entry or "in no file now")),
         ("Kind", kind_in_words(state)),
+        *(("Guard", guard.in_words) for guard in live_guards(state)),
         ("Standing", state.standing.value),
     ]
     if supplied := authorship(state):

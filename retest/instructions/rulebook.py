@@ -53,8 +53,11 @@ class Rulebook:
         self.problems: list[Problem] = []
 
         declared = {entry.directive.id: self._placed(entry) for entry in entries}
-        for directive in self._from_front_matter():
-            declared.setdefault(directive.id, directive)
+        for directive in self._from_front_matter(list(declared.values())):
+            winner = declared.get(directive.id, directive)
+            # An entry wins over a header, but must not disarm it.
+            guards = tuple(dict.fromkeys((*winner.guards, *directive.guards)))
+            declared[directive.id] = replace(winner, guards=guards)
         found = (d for d in instructions.directives if d.id not in self._replaced)
         renamed = (replace(d, id=f"{d.id}-2") if d.id in declared else d for d in found)
         self.directives = [*declared.values(), *renamed]
@@ -152,19 +155,30 @@ class Rulebook:
             self._searchable[path] = Searchable(self.documents[path])
         return self._searchable[path]
 
-    def _from_front_matter(self) -> Iterator[Directive]:
+    def _from_front_matter(self, entries: list[Directive]) -> Iterator[Directive]:
         for document in self._instruction_files:
             table = nested_value(document.front_matter, "retest")
             if table is None or not document.blocks:
                 continue
             found = self._found[document.path]
             if any(directive.id in self._replaced for directive in found):
-                continue  # retest.toml wins
+                yield from self._guards_in(document, table, entries)  # the rest is overruled
+                continue
             id = found[0].id if found else "-".join(Path(document.path).stem.split())
             rule = found[0].rule if found else document.blocks[0].text
             keys = {"rule": rule} | table if isinstance(table, dict) else table
             body = Span(document.path, document.blocks[0].line, document.blocks[-1].end_line)
             yield self._in_place_of(self._entry_in(document, id, keys).directive, body, found)
+
+    def _guards_in(
+        self, document: Document, table: object, entries: list[Directive]
+    ) -> Iterator[Directive]:
+        """Those of a header, under the id of the entry that has taken its place."""
+        there = (e for e in entries if e.source and e.source.path == document.path)
+        heir = next((entry for entry in there if not entry.is_claim), None)
+        if heir and isinstance(table, dict) and "guard" in table:
+            keys = {"rule": heir.rule, "guard": table["guard"]}
+            yield self._entry_in(document, heir.id, keys).directive
 
     def _entry_in(self, document: Document, id: str, keys: object) -> Entry:
         try:

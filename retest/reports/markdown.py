@@ -11,7 +11,14 @@ from retest.reports.flags import MEND_OR_SILENCE, remedies
 from retest.reports.key_evidence import DISPUTE, ending, last_lines, telling_records, telling_runs
 from retest.reports.prose import pieces
 from retest.reports.since import since_in_words
-from retest.reports.wording import DISPLAY_ORDER, authorship, meaning, provenance, tally
+from retest.reports.wording import (
+    DISPLAY_ORDER,
+    authorship,
+    live_guards,
+    meaning,
+    provenance,
+    tally,
+)
 
 OUTPUT_LINES = 12
 _IN_FULL = (Status.NEEDS_REVIEW, Status.INCONCLUSIVE)
@@ -112,6 +119,7 @@ def _group(report: Report, status: Status) -> Iterator[str]:
             yield "\n\n".join(_story(state, ", ".join(facts))) + "\n\n"
         else:
             yield f"- {inline(rule.wording)} ({', '.join([_code(rule.id), *facts])})\n"
+            yield from (f"  - Its guard {inline(each.in_words)}.\n" for each in live_guards(state))
     if status not in _IN_FULL:
         yield "\n"
 
@@ -132,6 +140,7 @@ def _story(state: State, facts: str) -> Iterator[str]:
     yield facts
     if not rule.is_claim:
         yield f"**Reason:** {inline(rule.reason or 'none is stated')}"
+    yield from (f"**Guard:** {inline(guard.in_words)}" for guard in live_guards(state))
     records = telling_records(state)
     if state.detail and state.detail not in (record.detail for record in records):
         yield f"**Trouble:** {inline(state.detail)}"

@@ -12,6 +12,7 @@ from retest.model.output import masked, printable
 from retest.model.status import State
 from retest.operations.job import Unread
 from retest.operations.losses import Losses
+from retest.reports.wording import live_guards
 
 Json = dict[str, Any]
 
@@ -29,6 +30,7 @@ def directive_object(state: State) -> Json:
         "source": msgspec.to_builtins(directive.source),
         "guess": directive.guess,
         "check": directive.check.written() if directive.check else None,
+        "guards": [guard.written() for guard in live_guards(state)],
         "recipe": directive.recipe,
         "by_agent": list(directive.by_agent),
         "seen_to_fail": state.seen_to_fail,

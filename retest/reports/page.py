@@ -76,6 +76,7 @@ def _environment() -> jinja2.Environment:
         "ending": key_evidence.ending,
         "last_lines": key_evidence.last_lines,
         "authorship": wording.authorship,
+        "live_guards": wording.live_guards,
         "meaning": wording.meaning,
         "provenance": wording.provenance,
         "kind_in_words": wording.kind_in_words,

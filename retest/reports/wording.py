@@ -7,6 +7,7 @@ from datetime import datetime
 from retest.model.decision import Decision
 from retest.model.directive import Kind
 from retest.model.evidence import Evidence, Method, Outcome
+from retest.model.guard import Guard
 from retest.model.status import State, Status
 from retest.model.units import counted, format_duration
 from retest.probes.issue import asks_a_forge
@@ -88,6 +89,10 @@ def authorship(state: State) -> str | None:
     """Such as `check and reason by an agent`."""
     parts = state.directive.by_agent
     return f"{' and '.join(parts)} by an agent" if parts else None
+
+
+def live_guards(state: State) -> tuple[Guard, ...]:
+    return () if state.retired else state.directive.guards
 
 
 def how_many(states: Iterable[State]) -> str:

@@ -16,4 +16,4 @@ def orphans(project: Project, paths: Collection[str]) -> list[State]:
 def an_agent_may_reuse(orphan: State) -> bool:
     """Any other waits for a person, who amends or withdraws it."""
     is_undecided = orphan.standing is Standing.UNCONFIRMED and not orphan.lapses
-    return is_undecided and "check" in orphan.directive.by_agent
+    return is_undecided and "check" in orphan.directive.by_agent and not orphan.directive.guards
