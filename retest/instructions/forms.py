@@ -32,7 +32,7 @@ HOST_HOME = (
     r"|goose|junie|kilo|kilocode|kiro|opencode|pi|qwen|roo|trae|windsurf)"
 )
 _ENTRY = r"(?:[^/]+/)*(?!(?:(?i:readme)|AGENTS|CLAUDE|GEMINI)\.)[^/]+\.md"
-_IN_A_SKILL = re.compile(rf"(?<![^/])(?:(?:{HOST_HOME}|\.github)/skills?/[^/]+/|SKILL\.md$)")
+_IN_A_SKILL = rf"(?<![^/])(?:(?:{HOST_HOME}|\.github)/skills?/[^/]+/|SKILL\.md$)"
 
 # Wider than what each host loads, so that a misnamed file is found and can be pointed out.
 _PATTERNS = {
@@ -56,14 +56,15 @@ _PATTERNS = {
     Form.MEMORY_INDEX: r"(?:\.\w+/)?(?:\.?memor(?:y|ies)/)?MEMORY\.md",
     Form.MEMORY: r"\.claude/memory/.+\.md",
 }
-_ANY_FORM = re.compile(
+# Compiled at first use, since the hook imports this and seldom needs it.
+_ANY_FORM = (
     "(?<![^/])(?:" + "|".join(f"(?P<{form}>{each})" for form, each in _PATTERNS.items()) + ")$"
 )
 _ENDINGS = (".md", ".MD", ".mdc", ".txt", "rules")
 
 
 def form_of(path: str) -> Form | None:
-    found = path.endswith(_ENDINGS) and _ANY_FORM.search(path)
+    found = path.endswith(_ENDINGS) and re.search(_ANY_FORM, path)
     return Form(found.lastgroup) if found and found.lastgroup else None
 
 
@@ -72,10 +73,10 @@ def is_on_demand(path: str) -> bool:
 
     These load only when they are called for, and are often written for some other project.
     """
-    return form_of(path) in ON_DEMAND or bool(_IN_A_SKILL.search(path))
+    return form_of(path) in ON_DEMAND or bool(re.search(_IN_A_SKILL, path))
 
 
 def scope_of(path: str) -> str:
     """The folder that a file gives instructions for: `web` for `web/.cursor/rules/a.mdc`."""
-    found = _ANY_FORM.search(path)
+    found = re.search(_ANY_FORM, path)
     return path[: found.start()].removesuffix("/") if found else path.rpartition("/")[0]

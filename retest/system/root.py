@@ -8,7 +8,7 @@ NOTES_MARK = ".retest/notes"  # git ignores it, so no clone's folder is taken fo
 def project_root(start: str) -> str:
     """The nearest folder upwards that is a project's top; failing that, `start`."""
     start = folder = os.path.realpath(start)
-    while not _is_top(folder):
+    while not is_top(folder):
         folder, name = os.path.split(folder)
         if not name:
             return start
@@ -20,7 +20,8 @@ def is_kept_for_notes(folder: str) -> bool:
     return os.path.lexists(f"{folder}/{NOTES_MARK}") or _is_a_hosts(folder)
 
 
-def _is_top(folder: str) -> bool:
+def is_top(folder: str) -> bool:
+    """Whether it is a project's top."""
     marks = (f"{folder}/retest.toml", f"{folder}/.git")
     return any(map(os.path.lexists, marks)) or is_kept_for_notes(folder)
 
