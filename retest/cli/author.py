@@ -75,7 +75,7 @@ def author(
     """
     if max_cost is not None and math.isnan(max_cost):  # which is inside any range, to click
         raise RetestError("--max-cost must be a number of dollars")
-    root, absolute = here().root, tuple(map(os.path.abspath, places))
+    root, absolute = here().own_root, tuple(map(os.path.abspath, places))
     options = AuthorOptions(places=absolute, most=most, budget=budget, max_cost=max_cost)
     if dry_run:
         plan = authoring.plan(root, options, Printer())

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from tomlkit.items import Table
 
 from retest.config.entries import read_entry, section_for
 from retest.model.check import Check
-from retest.model.config import SHARED_FILE
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import RetestError
+from retest.store.folder import edit_lock
+from retest.system.ignoring import ignore_here
 from retest.system.text import decode, encoding_of, write_atomically
 
 Keys = Mapping[str, Any]
@@ -75,7 +77,7 @@ def with_entries(saved: bytes, file: str, entries: Mapping[tuple[str, str], Keys
 def config_path(root: Path, name: str) -> Path:
     """The real path of a configuration file, if it may be edited."""
     file = (root / name).resolve()
-    if not file.is_relative_to(root.resolve()):
+    if not file.is_relative_to((root / name).parent.resolve()):
         raise RetestError(f"{name} links outside the project; edit {file} by hand")
     return file
 
@@ -83,10 +85,14 @@ def config_path(root: Path, name: str) -> Path:
 @contextmanager
 def _editing(root: Path, name: str) -> Iterator[tomlkit.TOMLDocument]:
     file = config_path(root, name)
-    saved = file.read_bytes() if file.exists() else b""
-    with _refusing(name):
+    # The caller holds its project's lock, but several worktrees share a memory folder.
+    lock = edit_lock(file.parent) if Path(name).is_absolute() else nullcontext()
+    with lock, _refusing(name):
+        saved = file.read_bytes() if file.exists() else b""
         document = tomlkit.parse(decode(saved))
         yield document
+        if name == LOCAL_FILE and not saved:
+            ignore_here(root, name)
         write_atomically(file, _as_saved(document, saved))
 
 

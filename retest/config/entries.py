@@ -1,6 +1,7 @@
 """Reading one `[directive.ID]` or `[claim.ID]` table."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -91,7 +92,14 @@ def read_entry(
     )
     if by_agent := unedited(directive, written.by_agent):
         directive = replace(directive, by_agent=by_agent)
-    return Entry(directive, written.source)
+    return Entry(directive, from_project(written.source, declared_in))
+
+
+def from_project(path: str | None, declared_in: str) -> str | None:
+    """A memory folder's entries name their notes from that folder."""
+    if path and os.path.isabs(declared_in):
+        return os.path.join(os.path.dirname(declared_in), os.path.expanduser(path))
+    return path
 
 
 def faulty_entry(
@@ -111,7 +119,7 @@ def faulty_entry(
         trouble=f"its entry has a fault: {fault}",
         is_claim=section == "claim",
     )
-    return Entry(directive, text.get("source"))
+    return Entry(directive, from_project(text.get("source"), declared_in))
 
 
 def _read_keys(table: object, at: Keys) -> _Rule:

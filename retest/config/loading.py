@@ -7,7 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from retest.config.entries import faulty_entry, read_entry
+from msgspec.structs import replace
+
+from retest.config.entries import faulty_entry, from_project, read_entry
 from retest.config.services import read_service
 from retest.config.settings import (
     LARGEST_CONFIG,
@@ -48,14 +50,31 @@ _SECTIONS = ("retest", "directive", "claim", "sandbox", "service", "audit")
 T = TypeVar("T", bound=Table)
 
 
-def load_config(tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False) -> Config:
-    """`trusted` says whether a file that sandboxes hide may be read."""
+def load_config(
+    tree: WorkTree, trusted: Callable[[str], bool] = lambda _: False, memory: Path | None = None
+) -> Config:
+    """`trusted` says whether a file that sandboxes hide may be read.
+
+    The `memory` folder's own two files add to the project's, and change nothing in them.
+    """
     refusal = partial(_refusal, tree, trusted)
-    merged = _MergedFiles()
-    for name in (SHARED_FILE, LOCAL_FILE):
-        merged.add(name, refusal(name) or _read_text(tree.root, name))
+
+    def files_in(folder: Path) -> _MergedFiles:
+        files = _MergedFiles()
+        for name in (str(folder / SHARED_FILE), str(folder / LOCAL_FILE)):
+            files.add(name, refusal(name) or _read_text(tree.root, name))
+        return files
+
+    merged = files_in(Path())
     settings = merged.key_by_key(Settings, "retest", partial(read_setting, tree.root, refusal))
     audit = merged.key_by_key(AuditSettings, "audit", merged.audit_setting)
+    if memory:
+        notes = files_in(memory)
+        silences = notes.key_by_key(AuditSettings, "audit", notes.audit_setting).silence
+        file = str(memory / SHARED_FILE)
+        moved = (replace(each, path=from_project(each.path, file)) for each in silences)
+        audit = replace(audit, silence=(*audit.silence, *moved))
+        merged.adopt(notes)
     sandboxes = merged.sandboxes(partial(ensure_dockerfile, tree.root, refusal))
     known = [*bundled_profiles(), *sandboxes]
     services = merged.services()
@@ -94,6 +113,21 @@ class _MergedFiles:
                 known = self.sections[section]
                 for key, value in as_table(tables, (section,)).items():
                     known[key] = _overridden(known.get(key), value)
+
+    def adopt(self, other: "_MergedFiles") -> None:
+        """Take the entries, sandboxes and services to which these files give no other meaning."""
+        taken = {*self.sections["directive"], *self.sections["claim"]}
+        for section in ("directive", "claim"):
+            for id, table in other.sections[section].items():
+                with other.reporting():
+                    if id in taken:
+                        raise Invalid((section, id), f"the project has {id} too", "rename this one")
+                    self.sections[section][id] = table
+        for name in other.sections["sandbox"].keys() - {"host", *bundled_profiles()}:
+            self.sections["sandbox"].setdefault(name, other.sections["sandbox"][name])
+        self.sections["service"] = other.sections["service"] | self.sections["service"]
+        self.files[:0] = other.files
+        self.problems += other.problems
 
     def key_by_key(
         self, kind: type[T], section: str, read: Callable[[str, Any], dict[str, Any]]

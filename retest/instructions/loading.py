@@ -34,9 +34,16 @@ class Instructions(Struct, frozen=True, kw_only=True):
 
 
 def read_instructions(
-    tree: WorkTree, settings: Settings, extra: Sequence[Path], trusted: Callable[[str], bool]
+    tree: WorkTree,
+    settings: Settings,
+    extra: Sequence[Path],
+    trusted: Callable[[str], bool],
+    memory: Sequence[Path] = (),
 ) -> Instructions:
-    """`trusted` is asked about each real path outside the project, unless it lies in `extra`."""
+    """`trusted` is asked about each real path outside the project, unless it lies in `extra`.
+
+    `memory` has the files and folders of personal notes, which need not exist.
+    """
     typed = [Path(os.path.abspath(os.path.expanduser(path))) for path in extra]
     for path in typed:
         if not path.exists():
@@ -45,7 +52,7 @@ def read_instructions(
     reader = DocumentReader(
         tree,
         trusted=lambda real: any(map(Path(real).is_relative_to, granted)) or trusted(real),
-        excluded=_matcher(settings.exclude),
+        excluded=matcher(settings.exclude),
     )
     found, copies = discover(tree, reader.may_open)
     configured, notes = _configured(tree, settings.sources, reader.may_open)
@@ -57,13 +64,20 @@ def read_instructions(
     )
     if is_notes_project(tree.root):
         reader.read(_notes_at(tree.root, tree.root, reader.may_open))
-    standing = with_unique_ids(reader.directives)  # so that no skill's arrival changes an id
-    reader.read(found)
+    # Ids are given in turns, so that the arrival of a skill or a note changes none before it.
+    directives = with_unique_ids(reader.directives)
+    notes_there = (
+        n for p in memory if p.exists() for n in _notes_at(tree.root, p, reader.may_open)
+    )
+    for names in (found, notes_there):
+        reader.read(names)
+        if len(reader.directives) > len(directives):
+            directives += with_unique_ids(reader.directives)[len(directives) :]
 
     skipped = [copy for copy in copies if copy.path not in reader.names]
     return Instructions(
         documents=tuple(file.document for file in reader.files),
-        directives=(*standing, *with_unique_ids(reader.directives)[len(standing) :]),
+        directives=directives,
         skipped=(*skipped, *(Skipped(path, "excluded") for path in sorted(reader.left_out))),
         untrusted=tuple(reader.untrusted),
         notes=(*notes, *reader.notes, *_language_notes(reader.files)),
@@ -94,7 +108,7 @@ def _language_note(language: str, paths: list[str]) -> str:
     )
 
 
-def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     if not patterns:
         return lambda _: False
     from pathspec import GitIgnoreSpec
@@ -127,19 +141,21 @@ def _configured(
     return paths, notes
 
 
-def _files_at(root: Path, path: Path, may_open: Callable[[str], bool]) -> Iterator[str]:
+def _files_at(
+    root: Path, path: Path, may_open: Callable[[str], bool], *, follow_links: bool = False
+) -> Iterator[str]:
     """A file, or the text files in a folder."""
     name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
     if not path.is_dir():
         yield name
         return
-    for inner in sorted(walk(root, [name], may_open)):
+    for inner in sorted(walk(root, [name], may_open, follow_links=follow_links)):
         if (inner.endswith(TEXT_ENDINGS) or form_of(inner)) and not (root / inner).is_dir():
             yield inner.removeprefix("./")
 
 
 def _notes_at(root: Path, place: Path, may_open: Callable[[str], bool]) -> Iterator[str]:
     """As `_files_at`, but for what is hidden: retest's own files, and an editor's."""
-    for name in _files_at(root, place, may_open):
+    for name in _files_at(root, place, may_open, follow_links=True):
         if not any(part.startswith(".") for part in (root / name).relative_to(place).parts):
             yield name

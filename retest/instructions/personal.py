@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from retest.instructions.forms import TEXT_ENDINGS, Form, form_of
@@ -9,6 +10,7 @@ from retest.instructions.memory import is_memory_folder
 from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.document import About, Document
 from retest.system.root import claude_home, codex_home, is_kept_for_notes
+from retest.system.worktrees import top_of
 
 
 def is_personal(document: Document) -> bool:
@@ -28,8 +30,7 @@ def about(root: Path, path: str) -> About:
     if is_user_level(file) and (is_outside or not os.path.lexists(root / ".git")):
         return About.MACHINE
     if is_outside:
-        is_note = any(is_notes_folder(folder) for folder in file.parents[:3])
-        return About.BOTH if is_note else About.PROJECT
+        return About.BOTH if notes_folder_of(file) else About.PROJECT
     inner = (str(root / folder) for folder in Path(path).parents[:-1])
     is_note = is_notes_project(root) or any(map(is_kept_for_notes, inner))
     return About.MACHINE if is_note else About.PROJECT
@@ -39,8 +40,13 @@ def is_notes_project(root: Path) -> bool:
     """Whether a project is nothing but a folder of notes, so that each text file is one."""
     if is_kept_for_notes(str(root)):
         return True
-    is_in_git = any(os.path.lexists(folder / ".git") for folder in (root, *root.parents))
-    return not is_in_git and is_notes_folder(root)
+    return top_of(root) is None and is_notes_folder(root)
+
+
+def notes_folder_of(file: Path) -> Path | None:
+    """The folder of notes that a real path outside the project lies in."""
+    kept = (folder for folder in file.parents if is_kept_for_notes(str(folder)))
+    return next(chain(kept, filter(is_notes_folder, file.parents[:3])), None)
 
 
 def is_notes_folder(folder: Path) -> bool:

@@ -1,6 +1,7 @@
 """Joining the entries that people wrote with the rules found in their files."""
 
 import os
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -20,7 +21,10 @@ from retest.model.directive import Directive, Span, plain
 from retest.model.document import Document
 from retest.model.errors import CannotTell
 from retest.model.tables import Invalid
+from retest.probes import Reach
 from retest.repo.files import WorkTree
+from retest.repo.files.globs import fixed_start
+from retest.system.root import is_a_hosts_memory
 
 # With no `source`, a shorter rule could turn up in some other rule's text by chance.
 _WORDS_TO_RECOGNISE = 3
@@ -51,6 +55,7 @@ class Rulebook:
         self.documents = {document.path: document for document in instructions.documents}
         self.untrusted = set(instructions.untrusted)
         self.problems: list[Problem] = []
+        self.adrift: set[str] = set()  # the ids of checks that are about some unknown project
 
         declared = {entry.directive.id: self._placed(entry) for entry in entries}
         for directive in self._from_front_matter(list(declared.values())):
@@ -61,6 +66,20 @@ class Rulebook:
         found = (d for d in instructions.directives if d.id not in self._replaced)
         renamed = (replace(d, id=f"{d.id}-2") if d.id in declared else d for d in found)
         self.directives = [*declared.values(), *renamed]
+        if is_a_hosts_memory(str(tree.root)):
+            self.directives = list(map(self._without_its_project, self.directives))
+
+    def _without_its_project(self, directive: Directive) -> Directive:
+        """A check that looks for a project's files would lapse here, and mean nothing by it."""
+        for probe in directive.check.leaves:
+            place = self._tree.shown(fixed_start(probe.path or ""))
+            is_here = os.path.isabs(place) or (place and os.path.lexists(self._tree.root / place))
+            if probe.reach is Reach.REPOSITORY and not is_here:
+                self.adrift.add(directive.id)
+                remedy = f"in the project, run `retest trust {shlex.quote(str(self._tree.root))}`"
+                cause = "its check is about a project, and which one is not known"
+                return replace(directive, trouble=directive.trouble or f"{cause}; {remedy}")
+        return directive
 
     def _placed(self, entry: Entry) -> Directive:
         directive = entry.directive

@@ -11,6 +11,11 @@ LOCAL_FILE = "retest.local.toml"
 SETTING_RANGES = {"epsilon": (0, 1), "confidence": (0, 100)}
 
 
+def is_entry_file(name: str | None) -> bool:
+    """As opposed to a note with a check in its header. A memory folder's have absolute names."""
+    return (name or "").rpartition("/")[2] in (SHARED_FILE, LOCAL_FILE)
+
+
 class Settings(Table, frozen=True, kw_only=True):
     """`[retest]`. A scheduling setting that is None comes from the policy's preset."""
 

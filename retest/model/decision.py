@@ -1,11 +1,12 @@
 """What a person decided about a rule. These values are stored, so fields are only ever added."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 Encoding = Literal["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
@@ -63,6 +64,11 @@ class EntryChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     before: str
     after: str
     is_new: bool = False  # `before` is then what it would have been, to quote the old words
+    folder: str = ""  # of the file, if that is not the project's own but its memory's
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.file}" if self.folder else self.file
 
 
 class Amendment(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -100,6 +106,26 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def order(self) -> tuple[datetime, str]:
         return self.place, self.id
+
+    def moved(self, rename: Callable[[str], str]) -> "Decision":
+        """With another name for each file that it changed."""
+
+        def cut(each: Cut) -> Cut:
+            return replace(each, path=rename(each.path))
+
+        def swap(each: Swap) -> Swap:
+            return replace(each, old=cut(each.old))
+
+        def entry(each: EntryChange) -> EntryChange:
+            return replace(each, folder=rename(each.path).rpartition("/")[0])
+
+        amendment = self.amendment and replace(
+            self.amendment,
+            swap=self.amendment.swap and swap(self.amendment.swap),
+            entries=tuple(map(entry, self.amendment.entries)),
+            layout=tuple(map(swap, self.amendment.layout)),
+        )
+        return replace(self, cuts=tuple(map(cut, self.cuts)), amendment=amendment)
 
 
 def retirements(decisions: Iterable[Decision]) -> list[Decision]:

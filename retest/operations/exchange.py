@@ -29,7 +29,7 @@ class ImportResult(Struct, frozen=True):
 
 def export_evidence(location: Location, output: Path | BinaryIO) -> int:
     """Write every record to a file or a stream, and return how many there were."""
-    with closing(Ledger(location.root)) as ledger:
+    with closing(Ledger(location.own_root)) as ledger:
         if isinstance(output, Path):
             return _export_to(ledger, output)
         return write_export(ledger, output)
@@ -37,7 +37,7 @@ def export_evidence(location: Location, output: Path | BinaryIO) -> int:
 
 def import_evidence(location: Location, files: Sequence[str]) -> ImportResult:
     """Merge every record of these exports, or none. `-` is stdin."""
-    with closing(Ledger(location.root)) as ledger:
+    with closing(Ledger(location.own_root)) as ledger:
         merging = Import(ledger)
         merging.merge(_opened(files))
     return ImportResult(merging.added, merging.known)

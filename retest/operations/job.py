@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from retest.instructions.discovery import Skipped
 from retest.model.config import Problem
 from retest.model.evidence import Tested
 from retest.operations.project import Project
+from retest.operations.project.memory import project_of
+from retest.operations.project.notes_view import NotesView
 from retest.store.trust import NoTrust
 from retest.system.root import project_root
 from retest.system.timing import timed
@@ -50,20 +53,30 @@ class Location(Struct, frozen=True):
     root: Path
     sources: tuple[Path, ...] = ()  # further files to read, trusted as given
     for_agent: bool = False  # no grant counts, and nothing is taken as a person's word
+    notes: Path | None = None  # the project's memory folder, if the job is for that alone
 
     @classmethod
     def around(cls, folder: Path, sources: Sequence[Path] = ()) -> Self:
         """The project that a folder is in. Paths are made absolute, for use in any process."""
         absolute = (Path(os.path.abspath(os.path.expanduser(path))) for path in sources)
-        return cls(Path(project_root(str(folder))), tuple(absolute))
+        root = Path(project_root(str(folder)))
+        if project := project_of(root):
+            return cls(project, tuple(absolute), notes=root)
+        return cls(root, tuple(absolute))
+
+    @property
+    def own_root(self) -> Path:
+        """The folder that the job was asked for, which holds the records that it makes."""
+        return self.notes or self.root
 
     def load(self) -> Project:
-        return Project(self.root, self.sources, NoTrust(self.root) if self.for_agent else None)
+        project = Project(self.root, self.sources, NoTrust(self.root) if self.for_agent else None)
+        return NotesView(project) if self.notes and project.memory.folder else project
 
     def reload(self) -> Project:
         """After an edit, which may have taken away a whole source."""
         left = tuple(path for path in self.sources if path.exists())
-        return Location(self.root, left, self.for_agent).load()
+        return replace(self, sources=left).load()
 
     @contextmanager
     def read(self, listener: Listener = NOBODY) -> Iterator[Project]:

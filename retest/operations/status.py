@@ -1,13 +1,20 @@
 """What is believed of the rules. Nothing is run or written."""
 
 import logging
+import os
+import shlex
+from collections.abc import Iterator
 from datetime import datetime
 
+from msgspec.structs import replace
+
+from retest.instructions.loading import matcher
 from retest.model.evidence import Evidence
 from retest.model.status import State
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
+from retest.operations.project import Project
 from retest.operations.project.lines import Lines
 from retest.store.authored import Remark
 from retest.system.stamps import now
@@ -37,12 +44,12 @@ def status(
     location: Location, as_of: datetime | None = None, listener: Listener = NOBODY
 ) -> StatusResult:
     with location.read(listener) as project, timed(log, "working out the statuses"):
-        states = project.states(as_of)
+        states, unread = project.states(as_of), Unread.of(project)
         return StatusResult(
             states=states,
             late=overdue(project.ledger, states, as_of or now()),
             losses=find_losses(project),
-            unread=Unread.of(project),
+            unread=replace(unread, notes=[*unread.notes, *_of_memory(location, project)]),
             exit_code=2 if project.problems else 0,
         )
 
@@ -62,3 +69,21 @@ def show(
             unread=Unread.of(project),
             exit_code=2 if project.problems else 0,
         )
+
+
+def _of_memory(location: Location, project: Project) -> Iterator[str]:
+    """Whose memory this is; or else one offer of all that is found and not read."""
+    if location.notes:
+        yield f"These notes are the memory of {project.root}, and are tested against it."
+        return
+    is_excluded = matcher(project.config.settings.exclude)
+    typed = (os.path.realpath(path) for path in location.sources)
+    known = {*project.instructions.names.values(), *project.untrusted, *typed}
+    paths = [
+        path
+        for path in (str(place.path) for place in project.memory.on_offer())
+        if not (path in known or is_excluded(path) or is_excluded(f"{path}/"))
+    ]
+    if paths:
+        remedy = f"To test it too, run `retest trust {shlex.join(paths)}`."
+        yield f"Your agents also load personal memory, which is not read. {remedy}"

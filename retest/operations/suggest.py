@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from retest.config.editing import save_entry
 from retest.derive.pairs import pair_for
-from retest.model.config import LOCAL_FILE, SHARED_FILE
+from retest.model.config import is_entry_file
 from retest.model.directive import Directive, Kind
 from retest.model.errors import RetestError
 from retest.operations.add.quoting import file_for, quoting_keys
@@ -68,7 +68,7 @@ def _named(project: Project, ids: Sequence[str]) -> list[Suggestion]:
 
 def _suggestion(project: Project, directive: Directive) -> Suggestion | None:
     # An entry in a memory's front matter is left to its author.
-    editable = directive.declared_in in (None, SHARED_FILE, LOCAL_FILE)
+    editable = directive.declared_in is None or is_entry_file(directive.declared_in)
     if directive.guess is None or directive.trouble or not editable:
         return None
     check = replace(directive.check, violation=pair_for(directive))

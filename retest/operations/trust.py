@@ -2,14 +2,20 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct
 
 from retest.checks.permissions import Refusal, Request, file_request
 from retest.model.config import LOCAL_FILE, SHARED_FILE
-from retest.model.errors import RetestError
+from retest.model.errors import RetestError, StorageError
 from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project
+from retest.operations.project.memory import OWN, Memory, Place
+from retest.store.folder import mark_as_notes
+from retest.store.trust import memory_subject
+from retest.system.ignoring import ignore_here
 
 
 class Asked(Struct, frozen=True):
@@ -35,20 +41,37 @@ def trust(
         raise RetestError("--revoke needs an id or a path, or --all")
     with location.read(listener) as project:
         asked = dict(_requests(project))
-        chosen = dict(_named(project, asked, id) for id in ids) if ids else asked
+        chosen = dict(each for id in ids for each in _named(project, asked, id)) if ids else asked
         if revoke and everything:
             project.trust.clear()
-        for request in chosen.values() if ids or everything else ():
+        for name, request in chosen.items() if ids or everything else ():
+            is_memory = request.subject == memory_subject(name)
             if revoke:
                 project.trust.update(request.subject, None)
+                if is_memory:
+                    project.trust.revoke_within(name)
             elif request.reach:
                 project.permissions.grant(request, any_commit)
+                if is_memory:
+                    _prepare_for(project, Place(Path(name), request.terms == OWN))
         return [_as_it_stands(project, name, request) for name, request in chosen.items()]
+
+
+def _prepare_for(project: Project, place: Place) -> None:
+    """See to it that what will be written of it stays out of git."""
+    if not place.is_own:
+        ignore_here(project.root, LOCAL_FILE)
+    elif os.path.isdir(place.path):
+        with suppress(StorageError):  # a read-only folder can still be read
+            mark_as_notes(place.path)
 
 
 def _as_it_stands(project: Project, name: str, request: Request) -> Asked:
     grant = project.trust.grant_for(request.subject)
     refusal = project.permissions.refusal(request) if request.reach else None
+    if request.subject == memory_subject(name):  # which a grant of its path as a file covers too
+        is_read = Path(name) in Memory(project.root, project.trust).trusted
+        refusal = None if is_read else Refusal.NO_GRANT
     return Asked(name, request, refusal, ends_with_code=bool(grant and grant.code))
 
 
@@ -62,9 +85,20 @@ def _requests(project: Project) -> Iterator[tuple[str, Request]]:
         SHARED_FILE,
         LOCAL_FILE,
         *project.rulebook.documents,
-        *sorted(project.rulebook.untrusted),
+        *project.untrusted,
     )
-    yield from filter(None, (_of_file(project, name) for name in named))
+    memory = [*project.memory.trusted.values(), *project.memory.on_offer()]
+    for path, asked in filter(None, (_of_file(project, name) for name in named)):
+        if not any(Path(path).is_relative_to(place.path) for place in memory):
+            yield path, asked
+    yield from map(_of_memory, memory)
+
+
+def _of_memory(place: Place) -> tuple[str, Request]:
+    path = str(place.path)
+    what = "and would be" if os.path.isfile(path) else "and its notes, later ones too, would be"
+    reach = (f"is {place.what}, {what} read, and edited by your decisions",)
+    return path, Request(memory_subject(path), place.terms, {}, reach, binds_code=False)
 
 
 def _of_file(project: Project, name: str) -> tuple[str, Request] | None:
@@ -72,15 +106,24 @@ def _of_file(project: Project, name: str) -> tuple[str, Request] | None:
     return (real, file_request(real, why)) if why else None
 
 
-def _named(project: Project, asked: dict[str, Request], typed: str) -> tuple[str, Request]:
+def _named(project: Project, asked: dict[str, Request], typed: str) -> list[tuple[str, Request]]:
     path = os.path.realpath(os.path.expanduser(typed))
-    for name in (typed, path):
-        if name in asked:
-            return name, asked[name]
+    if typed in asked and typed != path:
+        return [(typed, asked[typed])]
+    memory = project.memory
+    if place := (memory.found | memory.trusted).get(Path(path)):
+        return [_of_memory(place)]
+    within = [
+        each
+        for each in (*memory.trusted.values(), *memory.on_offer())
+        if Path(path) in each.path.parents
+    ]
+    if path in asked:
+        return [(path, asked[path]), *map(_of_memory, within)]
     try:
         directive = project.find(typed)
     except RetestError:
         if os.path.exists(path) and (request := _of_file(project, path)):
-            return request
+            return [request, *map(_of_memory, within)]
         raise
-    return directive.id, project.permissions.request(directive)
+    return [(directive.id, project.permissions.request(directive))]

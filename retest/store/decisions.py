@@ -53,7 +53,7 @@ class Log:
         problems = []
         for number, line in enumerate(self._text().split("\n"), 1):
             try:
-                if decision := _READER.read(line):
+                if decision := self._read(line):
                     ensure_possible(decision)
                     # A union merge or a cherry-pick can repeat a line, which is harmless.
                     if decisions.setdefault(decision.id, decision) != decision:
@@ -61,6 +61,9 @@ class Log:
             except BadLine as fault:
                 problems.append(Problem(self.name, number, str(fault), fault.remedy))
         return decisions, problems
+
+    def _read(self, line: str) -> Decision | None:
+        return _READER.read(line)
 
     def _text(self) -> str:
         if not os.path.exists(self.path):
@@ -70,19 +73,45 @@ class Log:
         return decode(self.path.read_bytes())
 
 
+class NotesLog(Log):
+    """A memory folder's, which names files from that folder, as the folder's project sees it."""
+
+    def __init__(self, path: Path, folder: Path) -> None:
+        super().__init__(path, str(path))
+        self._folder = folder
+
+    def append(self, decision: Decision) -> None:
+        inside = decision.moved(lambda path: path.removeprefix(f"{self._folder}/"))
+        super().append(inside)
+
+    def _read(self, line: str) -> Decision | None:
+        decision = super()._read(line)
+        return decision and decision.moved(self._from_project)
+
+    def _from_project(self, path: str) -> str:
+        """An agent writes freely in the folder, so what lies there can't reach out of it."""
+        whole = os.path.normpath(self._folder / path)
+        if self._folder in self.path.parents and not whole.startswith(f"{self._folder}/"):
+            raise BadLine("it names a file outside its folder")
+        return whole
+
+
 class Logs:
     """The team's decisions, and this user's own about files that git does not share."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, memory: Path | None = None) -> None:
         self._root = root
         own = user_data() / "decisions" / f"{digest(str(root))}.jsonl"
         self.shared = Log(stored_path(root, FILE), SHARED)
         self.personal = Log(own, str(own))
+        # The two that the memory folder has as a project by itself. The last takes new decisions.
+        self.of_notes = [NotesLog(log.path, memory) for log in Logs(memory).all] if memory else []
+        self.all: list[Log] = [self.shared, self.personal, *self.of_notes]
 
     @property
     def decisions(self) -> list[Decision]:
         """Oldest first, whatever order merges have left the lines in."""
-        merged = self.personal.decisions | self.shared.decisions
+        merged = {id: each for log in reversed(self.all) for id, each in log.decisions.items()}
         return sorted(merged.values(), key=lambda decision: decision.order)
 
     @cached_property
@@ -92,10 +121,10 @@ class Logs:
 
     @property
     def problems(self) -> list[Problem]:
-        return self.shared.problems + self.personal.problems
+        return [problem for log in self.all for problem in log.problems]
 
     def holding(self, decision: Decision) -> Log:
-        return self.shared if decision.id in self.shared.decisions else self.personal
+        return next((log for log in self.all if decision.id in log.decisions), self.personal)
 
     def append(self, decision: Decision, log: Log) -> None:
         if log is self.shared:

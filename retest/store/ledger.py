@@ -74,9 +74,18 @@ _BACK_FROM = """
 
 class Ledger:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
         self._database: sqlite3.Connection | None = None
         self.witness = Witness(root)
+
+    def of(self, root: Path) -> "Ledger":
+        """The one that is kept in this folder, of those that it reads."""
+        return self
+
+    @property
+    def files(self) -> list[str]:
+        """Those that change when a record is added."""
+        return [f"{self.root}/{_NAME}{end}" for end in ("", "-wal")]
 
     def append(self, evidence: Evidence) -> None:
         """Once this returns, the record outlives any death of the process."""
@@ -188,7 +197,7 @@ class Ledger:
 
     @cached_property
     def _path(self) -> Path:
-        return stored_path(self._root, FILE)
+        return stored_path(self.root, FILE)
 
     def _current(self) -> list[Evidence]:
         """A result that is placed in the future does not outrank a lapse seen after it was made."""
@@ -241,15 +250,15 @@ class Ledger:
                     yield row
 
     def _connect(self) -> sqlite3.Connection:
-        path = stored_path(self._root, FILE)
-        log = stored_path(self._root, f"{FILE}-wal")
-        if _is_tracked(self._root):
+        path = stored_path(self.root, FILE)
+        log = stored_path(self.root, f"{FILE}-wal")
+        if _is_tracked(self.root):
             remedy = f"run `git rm --cached {_NAME}*`, and share evidence with `retest export`"
             raise StorageError(f"git tracks {_NAME}, so anyone could have written it; {remedy}")
         # SQLite can't read a write-ahead database in a read-only folder unless told that it is so.
         frozen = path.exists() and not log.exists() and not os.access(path.parent, os.W_OK)
         if not frozen:
-            prepare_folder(self._root)
+            prepare_folder(self.root)
         address = path.as_uri() + ("?immutable=1" if frozen else "")
         database = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)
         try:

@@ -11,6 +11,7 @@ from pathlib import Path
 from retest.model.errors import Unseen
 from retest.model.output import masked
 from retest.system.timing import timed
+from retest.system.worktrees import top_of
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +95,7 @@ def git_paths(
 
 def in_repository(root: Path) -> bool:
     """Raises GitError for a repository that git refuses, or whose files are somewhere else."""
-    if _top_of(root) is None:
+    if top_of(root) is None:
         return False
     done = _run(root, ("rev-parse", "--is-inside-work-tree"))
     if b"not a git repository (or any" in done.stderr:  # it has no exit code of its own
@@ -113,7 +114,7 @@ def head(root: Path) -> str | None:
 
 def path_in_repository(root: Path) -> str:
     """Such as `services/api/`; empty at the top of a repository, or outside any."""
-    top = _top_of(root)
+    top = top_of(root)
     return "" if top in (None, root) else f"{root.relative_to(top or root).as_posix()}/"
 
 
@@ -128,10 +129,6 @@ def noting_failures() -> Iterator[list[GitError]]:
         _failures.reset(token)
         if outer is not None:
             outer += failures
-
-
-def _top_of(root: Path) -> Path | None:
-    return next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), None)
 
 
 def _run(

@@ -17,7 +17,7 @@ def project_root(start: str) -> str:
 
 def is_kept_for_notes(folder: str) -> bool:
     """Whether it is marked as a folder of notes, or lies where a host keeps its memory."""
-    return os.path.lexists(f"{folder}/{NOTES_MARK}") or _is_a_hosts(folder)
+    return os.path.lexists(f"{folder}/{NOTES_MARK}") or is_a_hosts_memory(folder)
 
 
 def is_top(folder: str) -> bool:
@@ -26,7 +26,7 @@ def is_top(folder: str) -> bool:
     return any(map(os.path.lexists, marks)) or is_kept_for_notes(folder)
 
 
-def _is_a_hosts(folder: str) -> bool:
+def is_a_hosts_memory(folder: str) -> bool:
     if not folder.endswith(("/memory", "/memories")):
         return False
     of_all_projects = os.path.dirname(os.path.dirname(folder))

@@ -6,15 +6,12 @@ from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 
-from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Kind
 from retest.model.evidence import Outcome
 from retest.model.output import masked
 from retest.model.status import Lapse, State
 from retest.operations.project import Project
 from retest.reports.wording import how_many
-from retest.store import ledger
-from retest.store.folder import FOLDER
 
 BUDGET = 1500  # characters; well under every host's cap
 _LONGEST_RULE = 120
@@ -27,8 +24,8 @@ _CLOSING = (
 
 def describe_lapses(root: str) -> tuple[str, list[str]]:
     """The text, and the files that it came from."""
-    stored = [f"{root}/{FOLDER}/{ledger.FILE}{end}" for end in ("", "-wal")]
     with Project(Path(root)) as project:
+        stored = [*project.ledger.files, *project.trust.files]
         records = chain.from_iterable(project.ledger.current().values())
         if not any(record.outcome is Outcome.LAPSED and not record.proof for record in records):
             return "", stored
@@ -89,7 +86,6 @@ def cut(text: str, limit: int) -> str:
 
 
 def _inputs(project: Project) -> Iterator[str | Path]:
-    yield from (SHARED_FILE, LOCAL_FILE, project.trust.file)
-    yield from (project.logs.shared.path, project.logs.personal.path)
+    yield from project.own_files
     yield from (*project.instructions.names, *project.rulebook.documents)
     yield from (os.path.expanduser(e.source) for e in project.config.entries if e.source)

@@ -11,6 +11,7 @@ from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.stamps import let_clock_pass, stamps_of, terms
 from retest.instructions.discovery import MOST_ENTRIES, is_host_folder
 from retest.instructions.memory import is_memory_folder
+from retest.instructions.personal import is_notes_project
 from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.operations.project import Project
 from retest.operations.project.lines import digest_of
@@ -56,7 +57,7 @@ def survey(root: str, notes: Notes) -> int:
         newest = Sightings(notes).see(digests)
         sources = {_absolute(root, each) for each in _places_of_notes(project)}
         of_notes = set(filter(os.path.isdir, sources))
-        named = (SHARED_FILE, LOCAL_FILE, str(project.trust.file), *project.instructions.names)
+        named = (SHARED_FILE, LOCAL_FILE, *project.trust.files, *project.instructions.names)
         files = stamps_of({_absolute(root, each) for each in named} | (sources - of_notes), start)
         ignored = {_absolute(root, each) for each in _ignored_folders(project)}
         linked = {_absolute(root, each) for each in _linked_host_folders(project)}
@@ -83,7 +84,9 @@ def _places_of_notes(project: Project) -> Iterator[str]:
     """Where a text file of any name may hold instructions, if retest may look there."""
     folders = {Path(each.path).parent for each in project.instructions.documents}
     memory = (str(folder) for folder in folders if is_memory_folder(folder))
-    for place in (*map(fixed_start, project.config.settings.sources), *memory):
+    personal = [project.root] if is_notes_project(project.root) else project.memory.places
+    sources = map(fixed_start, project.config.settings.sources)
+    for place in (*sources, *memory, *map(str, personal)):
         real = str(project.tree.resolve(place))
         if not project.tree.why_out_of_reach(place) or project.trust.allows_file(real):
             yield place

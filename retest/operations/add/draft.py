@@ -67,7 +67,8 @@ class Draft(Struct, frozen=True, kw_only=True):
             credited = _credited(placed, given, old if listed else None)
             placed = replace(placed, by_agent=credited)
             keys = keys | ({"by_agent": stamps(placed, credited)} if credited else {})
-        file = (old.declared_in if old and listed else None) or file_for(project, keys)
+        cited = {"source": placed.source.path} if placed.source else {}
+        file = (old.declared_in if old and listed else None) or file_for(project, cited | keys)
         unused = (*Check.__struct_fields__, *(("reason", "source") if is_new else ()))
         return cls(
             directive=replace(placed, declared_in=file),

@@ -37,5 +37,7 @@ def quoting_keys(project: Project, directive: Directive) -> dict[str, Any]:
 def file_for(project: Project, keys: dict[str, Any]) -> str:
     """An entry about a personal file goes where git will not take it."""
     source = keys.get("source")
+    if project.memory.holds(source) or (project.is_notes_only and not source):
+        return f"{project.memory.folder}/{LOCAL_FILE}"
     personal = source and project.tree.local([os.path.expanduser(source)])
     return LOCAL_FILE if personal else SHARED_FILE

@@ -158,8 +158,9 @@ def supersede(project: Project, state: State, note: str, by: State) -> Decided:
     if by.retired:
         raise RetestError(f"{by.directive.id} is itself {by.standing}; name a current rule")
     # An id spells out the start of its rule, so a personal one must not reach git either.
-    personal = log_for(project, by.directive) is project.logs.personal
-    log = project.logs.personal if personal else log_for(project, directive)
+    log, shared = log_for(project, directive), project.logs.shared
+    if log is shared and log_for(project, by.directive) is not shared:
+        log = project.logs.personal
     was = snapshot(directive, shared=log is project.logs.shared)
     decision = new_decision(project, directive, Action.SUPERSEDE, note, by=by.directive.id, was=was)
     return recorded(project, [decision], [log])

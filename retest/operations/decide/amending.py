@@ -88,10 +88,12 @@ def _amendment(reworded: Reworded) -> Amendment:
 
 def _log_for(project: Project, plan: Plan) -> Log:
     """The record holds the entries, so a personal one keeps it out of git."""
-    if any(change.file == LOCAL_FILE for change in plan.entries.changes):
+    if any(change.path == LOCAL_FILE for change in plan.entries.changes):
         return project.logs.personal
-    is_personal = project.tree.local(edit.path for edit in plan.edits)
-    return project.logs.personal if is_personal else log_for(project, plan.own.old)
+    paths = [edit.path for edit in plan.edits]
+    if project.logs.of_notes and all(map(project.memory.holds, paths)):
+        return project.logs.of_notes[-1]
+    return project.logs.personal if project.tree.local(paths) else log_for(project, plan.own.old)
 
 
 def _left_by_a_crash(
@@ -123,9 +125,9 @@ def _entry_edits(
 ) -> list[Edit]:
     if project.config.problems:
         raise RetestError(f"mend this first: {project.config.problems[0]}")
-    files = EntryFiles(project.root)
+    files = EntryFiles(project.root, project.memory.folder)
     if project.logs.holding(decision) is project.logs.shared:
-        named = {change.file for change in amendment.entries}
+        named = {change.path for change in amendment.entries}
         for file in sorted(named & {LOCAL_FILE} | project.tree.local(named)):
             raise RetestError(f"{file} is personal, so a committed decision may not write to it")
     return files.undoing(amendment) if undo else files.redoing(amendment)

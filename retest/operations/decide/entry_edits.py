@@ -23,13 +23,15 @@ Keys = dict[str, Any]
 
 
 class EntryFiles:
-    """Both files as they are, and the changes that are wanted in them. Nothing is written."""
+    """The files as they are, and the changes that are wanted in them. Nothing is written."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, memory: Path | None = None) -> None:
         self._paths = {
             name: config_path(root, name).relative_to(root).as_posix()
             for name in (SHARED_FILE, LOCAL_FILE)
         }
+        for name in (f"{memory}/{SHARED_FILE}", f"{memory}/{LOCAL_FILE}") if memory else ():
+            self._paths[name] = config_path(root, name).as_posix()
         self._saved = {name: content_of(root, path) for name, path in self._paths.items()}
         self._tables = {name: _parsed(data, name) for name, data in self._saved.items()}
         self.changes: list[EntryChange] = []
@@ -84,7 +86,7 @@ class EntryFiles:
             wanted: dict[tuple[str, str], Keys | None] = {
                 (change.section, change.id): keys
                 for change in changes
-                if change.file == file and (keys := self._keys_to_set(change, undo)) != {}
+                if change.path == file and (keys := self._keys_to_set(change, undo)) != {}
             }
             if wanted:
                 ensure_editable(self._paths[file])
@@ -98,7 +100,7 @@ class EntryFiles:
         before, after = (
             _parsed(side.encode(), "the decision") for side in (change.before, change.after)
         )
-        now = self._tables_of(change.section, change.id).get(change.file)
+        now = self._tables_of(change.section, change.id).get(change.path)
         if now is None:
             return after if change.is_new and not undo else {}
         if undo and change.is_new and now == after:
@@ -113,7 +115,8 @@ class EntryFiles:
     def _note(
         self, directive: Directive, file: str, before: Keys, after: Keys, is_new: bool = False
     ) -> None:
-        where = {"file": file, "section": directive.section, "id": directive.id}
+        folder, _, name = file.rpartition("/")
+        where = {"folder": folder, "file": name, "section": directive.section, "id": directive.id}
         sides = {"before": _as_toml(before), "after": _as_toml(after)}
         self.changes.append(convert(where | sides | {"is_new": is_new}, EntryChange))
 

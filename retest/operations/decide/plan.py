@@ -13,7 +13,7 @@ from retest.instructions.front_matter import nested_value
 from retest.instructions.rewording import Rewording, own_words, reword, words_at
 from retest.model.authorship import stamps
 from retest.model.check import Check
-from retest.model.config import LOCAL_FILE, SHARED_FILE
+from retest.model.config import SHARED_FILE, is_entry_file
 from retest.model.decision import Swap
 from retest.model.directive import Directive, Kind, plain
 from retest.model.errors import RetestError
@@ -28,7 +28,6 @@ from retest.operations.decide.supposing import Supposed, contents_after
 from retest.operations.project import Project
 
 LONGEST_TEXT = 5_000  # characters
-_FILES = (SHARED_FILE, LOCAL_FILE)
 
 
 class Reworded(Struct, frozen=True):
@@ -54,7 +53,7 @@ class Plan:
         _ensure_amendable(project, state, check or {})
         self._project = project
         self.text = cleaned(text)
-        self.entries = EntryFiles(project.root)
+        self.entries = EntryFiles(project.root, project.memory.folder)
         self.remarks: list[str] = []
         self.swap: Swap | None = None
         self._rewording = _rewording(project, old, self.text)
@@ -97,9 +96,9 @@ class Plan:
         self, old: Directive, words: str, check: Mapping[str, Any], by_agent: bool = False
     ) -> Reworded:
         """Make its entry quote the new words, and keep what the old ones used to imply."""
-        has_entry = old.declared_in in _FILES
+        has_entry = is_entry_file(old.declared_in)
         before = self.entries.keys_of(old) if has_entry else _first_entry(self._project, old)
-        file = old.declared_in if old.declared_in in _FILES else file_for(self._project, before)
+        file = (has_entry and old.declared_in) or file_for(self._project, before)
         keys = before | {"text" if old.is_claim else "rule": words}
         if self._takes_out(keys.get("reason")):
             del keys["reason"]
@@ -156,7 +155,7 @@ class Plan:
             other, span = state.directive, state.directive.source
             if other.id == self.own.old.id or not span or span.path != rewording.span.path:
                 continue
-            places = after.find(other.rule) if other.declared_in in _FILES else None
+            places = after.find(other.rule) if is_entry_file(other.declared_in) else None
             if places and len(places) > 1:
                 cause = f"the words that {other.id} quotes would stand twice in {span.path}"
                 raise RetestError(f"{cause}; word it otherwise, or make that entry quote more")
@@ -165,7 +164,7 @@ class Plan:
                 words = rewording.words_after(quoted)
                 if words and len(after.find(words)) == 1:
                     yield self._follow(other, words, {})
-                elif other.declared_in not in _FILES:  # an entry stays, and says what it lacks
+                elif not is_entry_file(other.declared_in):  # an entry stays, and says what it lacks
                     cause = f"the change runs over an end of the rule {other.id}"
                     raise RetestError(f"{cause}; amend that rule instead")
 
@@ -203,7 +202,7 @@ def _ensure_amendable(project: Project, state: State, check: Mapping[str, Any]) 
         raise RetestError(f"mend this first: {project.config.problems[0]}")
     if state.retired:
         raise RetestError(f"{directive.id} is {state.standing}; `retest reinstate` it first")
-    if directive.trouble and directive.declared_in not in _FILES:
+    if directive.trouble and not is_entry_file(directive.declared_in):
         raise RetestError(f"{directive.id} can't be amended: {directive.trouble}")
     if check and directive.kind is Kind.IRREVERSIBLE:
         raise RetestError(f"{directive.id} is irreversible, so nothing may run for it")

@@ -96,6 +96,8 @@ def _who(project: Project) -> str:
 def log_for(project: Project, directive: Directive, paths: Iterable[str] = ()) -> Log:
     """What is said of a file that git does not share must not reach git either."""
     logs = project.logs
+    if project.is_of_notes(directive):
+        return logs.of_notes[-1]
     if directive.source:
         personal = bool(project.tree.local([directive.source.path, *paths]))
     else:

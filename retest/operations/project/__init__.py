@@ -14,8 +14,9 @@ from retest.config.loading import load_config
 from retest.derive.kept import KeptReading
 from retest.derive.silence import silenced
 from retest.instructions.loading import Instructions, read_instructions
+from retest.instructions.personal import notes_folder_of
 from retest.instructions.rulebook import Rulebook
-from retest.model.config import Problem
+from retest.model.config import LOCAL_FILE, SHARED_FILE, Problem
 from retest.model.decision import Decision
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
@@ -23,10 +24,12 @@ from retest.model.evidence import Evidence
 from retest.model.finding import Finding, claim_key
 from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
+from retest.operations.project.memory import Memory
 from retest.operations.project.retired import with_retired
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 from retest.store.decisions import Logs
+from retest.store.joined import JoinedLedger
 from retest.store.ledger import Ledger
 from retest.store.trust import Trust
 from retest.system.git import GitError
@@ -36,6 +39,8 @@ from retest.system.root import project_root
 class Project:
     """The files as they were when first asked for. To see an edit, load it again."""
 
+    is_notes_only = False  # it was opened from its memory folder
+
     def __init__(
         self, root: Path, sources: Sequence[Path] = (), trust: Trust | None = None
     ) -> None:
@@ -43,8 +48,9 @@ class Project:
         self.tree = WorkTree(root)
         self.repo = Repo(self.tree)
         self.trust = trust or Trust(root)
-        self.ledger = Ledger(root)
-        self.config = load_config(self.tree, self.trust.allows_file)
+        self.memory = Memory(root, self.trust)
+        self.ledger = JoinedLedger(root, notes) if (notes := self.memory.folder) else Ledger(root)
+        self.config = load_config(self.tree, self.trust.allows_file, notes)
         self.permissions = Permissions(self.tree, self.config, self.trust)
         self.runs_commands = True  # to find out whether a claim is true
         self._sources = sources
@@ -62,8 +68,8 @@ class Project:
 
     @cached_property
     def instructions(self) -> Instructions:
-        settings = self.config.settings
-        return read_instructions(self.tree, settings, self._sources, self.trust.allows_file)
+        settings, trusted = self.config.settings, self.trust.allows_file
+        return read_instructions(self.tree, settings, self._sources, trusted, self.memory.places)
 
     @cached_property
     def rulebook(self) -> Rulebook:
@@ -89,7 +95,7 @@ class Project:
 
     @cached_property
     def logs(self) -> Logs:
-        return Logs(self.root)
+        return Logs(self.root, self.memory.folder)
 
     @cached_property
     def decisions(self) -> list[Decision]:
@@ -105,12 +111,26 @@ class Project:
     def notes(self) -> list[str]:
         """What was left unread, though nothing is wrong."""
         notes = []
-        for path in sorted(self.rulebook.untrusted):
+        for path in self.untrusted:
             remedy = f"to read it, run `retest trust {shlex.quote(path)}`"
             notes.append(f"{path} {self.tree.why_out_of_reach(path)}; {remedy}.")
         if self.git_failure:
             notes.append(f"Whatever rests on git's history can't be told: {self.git_failure}")
         return [*self.instructions.notes, *notes]
+
+    @property
+    def untrusted(self) -> list[str]:
+        """The real paths that were left unread for want of trust. A folder stands for its notes."""
+        folders = {path: notes_folder_of(Path(path)) for path in self.rulebook.untrusted}
+        apart = {each for each in folders.values() if each and not self.root.is_relative_to(each)}
+        return sorted({str(each) if each in apart else path for path, each in folders.items()})
+
+    @property
+    def own_files(self) -> list[str]:
+        """Those from which its entries, grants and decisions are read, if they exist."""
+        folders = filter(None, (self.root, self.memory.folder))
+        entries = (f"{folder}/{name}" for folder in folders for name in (SHARED_FILE, LOCAL_FILE))
+        return [*entries, *self.trust.files, *(str(log.path) for log in self.logs.all)]
 
     @property
     def git_failure(self) -> GitError | None:
@@ -148,10 +168,30 @@ class Project:
         states = {state.directive.id: state for state in self.states()}
         return [states[id] for id in dict.fromkeys(directive.id for directive in directives)]
 
+    def is_of_notes(self, directive: Directive) -> bool:
+        """Whether it is the memory folder's, which then keeps all that is known of it."""
+        if directive.source:
+            return self.memory.holds(directive.source.path)
+        return self.memory.holds(directive.declared_in) or directive.id in self._once_in_notes
+
+    def ledger_for(self, directive: Directive) -> Ledger:
+        notes = self.memory.folder if self.is_of_notes(directive) else None
+        return self.ledger.of(notes or self.root)
+
     def placed(self, directive: Directive, time: datetime) -> datetime | None:
         """Where a new record or decision goes, if this time is not after all that came before."""
         decided = self.logs.last_places.get(directive.id)
         return placed_after([decided, self.ledger.last_place(directive.id)], time)
+
+    @cached_property
+    def _once_in_notes(self) -> set[str]:
+        """The ids of the rules whose words were in a note, and may be in none now."""
+        holds, logs = self.memory.holds, self.logs
+        return {
+            *(entry.directive.id for entry in self.config.entries if holds(entry.source)),
+            *(each.directive for each in self.decisions if any(holds(c.path) for c in each.cuts)),
+            *(each.directive for log in logs.of_notes for each in log.decisions.values()),
+        }
 
     def _credential_resolver(self) -> Callable[[str], bool | None] | None:
         from retest.checks.credentials import resolver

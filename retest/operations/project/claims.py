@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from retest.instructions.personal import has_known_base
 from retest.model.directive import Directive, plain
 from retest.model.evidence import Evidence, Method, Observation, Outcome
 from retest.model.finding import Finding, Result
@@ -52,7 +53,10 @@ def record_claims(
     for state in states:
         if state.directive.id not in claims:
             continue
-        for claim, portable, seen in claim_news(state, claims[state.directive.id]):
+        findings = claims[state.directive.id]
+        for claim, portable, seen in claim_news(state, findings):
+            if _is_out_of_sight(project, state.directive, claim, findings):
+                continue
             yield recorder.record(
                 state.directive,
                 Method.CLAIM,
@@ -61,6 +65,16 @@ def record_claims(
                 claim=claim,
                 portable=portable,
             )
+
+
+def _is_out_of_sight(
+    project: Project, directive: Directive, claim: str, findings: list[Finding]
+) -> bool:
+    """A note still makes this claim, but about a project that is not known from here."""
+    span = directive.source
+    if span is None or has_known_base(project.rulebook.documents[span.path]):
+        return False
+    return plain(claim) in plain(directive.text) and all(each.claim != claim for each in findings)
 
 
 def claim_news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Observation]]:

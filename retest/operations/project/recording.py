@@ -18,6 +18,7 @@ class Recorder:
         self._machine = machine_name()
         self._commit = head(project.root)
         project.ledger.open()
+        project.ledger.of(project.root).open()  # by which the hook knows that retest is in use
         if not at_use:  # a check that is only being tried out must not be missed later
             RollCall(project).save()
 
@@ -61,7 +62,9 @@ class Recorder:
             by_name=by_name,
             at_use=self._at_use,
         )
-        self._project.ledger.append(evidence)
+        # That a check can't be run from here must not outrank what its own project saw.
+        if claim or directive.id not in self._project.rulebook.adrift:
+            self._project.ledger_for(directive).append(evidence)
         return evidence
 
     def _is_same_in_every_clone(self, directive: Directive) -> bool:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from retest.model.config import SHARED_FILE
+from retest.model.config import SHARED_FILE, is_entry_file
 from retest.model.decision import Decision, amendments, retirements
 from retest.model.directive import Directive
 from retest.model.known_check import KnownCheck
@@ -64,6 +64,8 @@ class RollCall:
         project, home = self._project, check.declared_in or check.path
         if any(problem.path == home for problem in project.problems):
             return True
+        if is_entry_file(home) and os.path.isabs(home or "") and not project.memory.holds(home):
+            return True  # in a memory folder that is not trusted now, or not for an agent
         if not home or home != check.path or home in project.rulebook.documents:
             return False
         return os.path.lexists(project.root / home)
@@ -88,6 +90,8 @@ class RollCall:
 
     def _from_evidence(self) -> Iterator[KnownCheck]:
         """For a ledger with no list: what this machine tested last, whose rule can be told."""
+        if self._project.memory.folder:
+            return  # its records are of two places, and only some are in sight
         here, current = machine_name(), self._project.ledger.current()
         runs = [r for records in current.values() for r in records if r.machine == here]
         runs = sorted((r for r in runs if not (r.claim or r.proof)), key=lambda r: r.order)

@@ -1,0 +1,109 @@
+"""The personal memory that hosts load for a project: where it is, and what of it may be read."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from retest.instructions.claude_memory import memory_folder
+from retest.instructions.discovery import walk
+from retest.instructions.forms import TEXT_ENDINGS
+from retest.instructions.personal import is_notes_project, user_level_places
+from retest.store.trust import NoTrust, Trust, file_subject, projects_that_trust
+from retest.system.root import is_kept_for_notes
+from retest.system.stamps import in_ci
+from retest.system.worktrees import checkout_of
+
+OWN, USER_LEVEL = "project", "user"  # the terms that a grant stores
+
+
+class Place(Struct, frozen=True):
+    """A file or folder outside the project. It may not exist yet."""
+
+    path: Path  # its real one
+    is_own: bool  # it is this project's memory, and not loaded in every project
+    host: str = ""
+
+    @property
+    def terms(self) -> str:
+        return OWN if self.is_own else USER_LEVEL
+
+    @property
+    def what(self) -> str:
+        if self.is_own:
+            return "Claude Code's memory of this project"
+        return f"what {self.host or 'a host'} loads in every project"
+
+
+class Memory:
+    def __init__(self, root: Path, trust: Trust) -> None:
+        self._root = root
+        self._trust = trust
+
+    @cached_property
+    def found(self) -> dict[Path, Place]:
+        if is_notes_project(self._root):
+            return {}
+        user_level = (Place(path, False, host) for path, host in user_level_places().items())
+        places = (Place(self._hosts_folder, True), *user_level)
+        return {place.path: place for place in places if self._is_apart(place.path)}
+
+    @cached_property
+    def trusted(self) -> dict[Path, Place]:
+        """A grant remembers its place, since cron lacks the variables that move a host's files."""
+        granted = self._trust.memory_places().items()
+        places = {path: Place(path, terms == OWN) for path, terms in granted}
+        return places | {
+            path: place
+            for path, place in self.found.items()
+            if path in places or self._trust.grant_for(file_subject(str(path)))
+        }
+
+    @cached_property
+    def folder(self) -> Path | None:
+        """The trusted folder of the project's own notes, which keeps its own records."""
+        own = [path for path, place in self.trusted.items() if place.is_own]
+        return next((path for path in own if path in self.found), own[-1] if own else None)
+
+    @property
+    def places(self) -> list[Path]:
+        """Those to read. A folder that was moved into the project needs no trust."""
+        inside = [self._hosts_folder] if self._root in self._hosts_folder.parents else []
+        return [*inside, *self.trusted]
+
+    def on_offer(self) -> list[Place]:
+        """Those that hold something and are not trusted, if there is a person to tell."""
+        if in_ci() or isinstance(self._trust, NoTrust):
+            return []
+        untrusted = (place for path, place in self.found.items() if path not in self.trusted)
+        return [place for place in untrusted if _holds_text(place.path)]
+
+    def holds(self, path: str | None) -> bool:
+        """Whether a file, by the name that the project has for it, is in `folder`."""
+        return bool(path and self.folder and os.path.expanduser(path).startswith(f"{self.folder}/"))
+
+    @cached_property
+    def _hosts_folder(self) -> Path:
+        return memory_folder(self._root)
+
+    def _is_apart(self, place: Path) -> bool:
+        """A project's settings must not pass off the whole of a home as its memory."""
+        wide = (self._root, Path(os.path.realpath(Path.home())))
+        is_wide = any(each.is_relative_to(place) for each in wide)
+        return not (is_wide or place.is_relative_to(self._root))
+
+
+def project_of(folder: Path) -> Path | None:
+    """The project that has trusted this folder as its memory; of several, the latest to."""
+    if not (is_kept_for_notes(str(folder)) or is_notes_project(folder)):
+        return None
+    roots = filter(None, map(checkout_of, projects_that_trust(str(folder))))
+    return next((root for root in roots if Memory(root, Trust(root)).folder == folder), None)
+
+
+def _holds_text(place: Path) -> bool:
+    """By names and sizes alone."""
+    if os.path.isfile(place):
+        return os.path.getsize(place) > 0
+    return any(name.endswith(TEXT_ENDINGS) for name in walk(place, [""], lambda _: True))
