@@ -16,6 +16,7 @@ COMMANDS = {
         "audit": "Check the claims in instruction files.",
         "census": "Count the rules that can be tested, and that lapsed.",
         "when": "Find the commit at which a rule's condition lapsed.",
+        "replay": "Find what the hook missed, in agents' transcripts.",
         "report": "Write a report as HTML, Markdown or SARIF.",
     },
     "Test": {

@@ -34,6 +34,7 @@ _OFFLINE = "Some rules wait on an issue. To have it asked about, add --online to
     metavar="URL|PATH",
     help="Where the workflow installs retest from. By default, where this copy came from.",
 )
+@click.option("--replay", is_flag=True, help="Also replay the agents' transcripts. Not for github.")
 @click.option(
     "-o",
     "--output",
@@ -46,6 +47,7 @@ def schedule(
     scheduler: str,
     budget: str | None,
     install_from: str | None,
+    replay: bool,
     output: Path | None,
     sources: tuple[Path, ...],
     as_json: bool,
@@ -61,7 +63,7 @@ def schedule(
       retest schedule github -o .github/workflows
     """
     with Project.load(Path.cwd()) as project:
-        setup = _setup(project, scheduler, budget, install_from, sources)
+        setup = _setup(project, scheduler, budget, install_from, sources, replay)
         if any(asks_a_forge(each) for each in project.directives if each.testable):
             setup = replace(setup, notes=(*setup.notes, _OFFLINE))
     if output:
@@ -80,6 +82,7 @@ def _setup(
     budget: str | None,
     install_from: str | None,
     sources: tuple[Path, ...],
+    replay: bool,
 ) -> Setup:
     # retest.toml's budget is left for each sweep to read, so that a later change to it counts.
     configured = project.config.settings.budget
@@ -87,11 +90,13 @@ def _setup(
     if scheduler == "github":
         if sources:
             raise RetestError("a runner can't read --source; list `sources` in retest.toml")
+        if replay:
+            raise RetestError("a runner has no transcripts; use --replay with cron or systemd")
         only_here = configured if (project.root / LOCAL_FILE).exists() else None
         return github_setup(project.root, budget or only_here, install_from)
     if install_from is not None:
         raise RetestError(f"--from is for github; {scheduler} runs this very copy of retest")
-    job = local_job(project.root, budget, sources)
+    job = local_job(project.root, budget, sources, replay)
     return cron_setup(job) if scheduler == "cron" else systemd_setup(job)
 
 

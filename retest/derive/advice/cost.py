@@ -36,19 +36,24 @@ def token_costs(hosts: HostFiles) -> Iterator[Finding]:
     yield hosts.advice("cost", largest, None, f"the always-loaded text costs about {costs}")
 
 
+def loaded_by(host: str, hosts: HostFiles) -> dict[str, int]:
+    """The bytes that a host loads from each path, into a session that starts at the root."""
+    if host == "Codex":
+        file, most = loaded_by_codex(hosts).get(""), codex_budget(hosts.tree)
+        return {file.document.path: min(_loaded_size(file), most)} if file else {}
+    own, shared = _HOSTS[host]
+    if host == "Claude Code" and all(file.scope for file in hosts.having(Form.CLAUDE)):
+        shared = (Form.AGENTS,)
+    files = [file for file in hosts.having(*own, *shared) if file.always_on and not file.scope]
+    hops = hosts.hops_from(files) if host in _FOLLOW_IMPORTS else {}
+    sizes = {path: _size_of(path, hosts) for path in hops if hops[path] <= CLAUDE_HOPS}
+    return sizes | {file.document.path: _loaded_size(file) for file in files}
+
+
 def _loads(hosts: HostFiles) -> Iterator[tuple[str, dict[str, int]]]:
-    """For each host that the project has files for, the bytes that it loads from each path."""
-    for host, (own, shared) in _HOSTS.items():
-        if not hosts.having(*own):
-            continue
-        if host == "Claude Code" and all(file.scope for file in hosts.having(Form.CLAUDE)):
-            shared = (Form.AGENTS,)
-        files = [file for file in hosts.having(*own, *shared) if file.always_on and not file.scope]
-        hops = hosts.hops_from(files) if host in _FOLLOW_IMPORTS else {}
-        sizes = {path: _size_of(path, hosts) for path in hops if hops[path] <= CLAUDE_HOPS}
-        yield host, sizes | {file.document.path: _loaded_size(file) for file in files}
-    if file := loaded_by_codex(hosts).get(""):
-        yield "Codex", {file.document.path: min(_loaded_size(file), codex_budget(hosts.tree))}
+    """Of each host that the project has files for."""
+    used = [host for host, (own, _) in _HOSTS.items() if hosts.having(*own)]
+    return ((host, loaded_by(host, hosts)) for host in (*used, "Codex"))
 
 
 def _loaded_size(file: HostFile) -> int:

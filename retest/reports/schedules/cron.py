@@ -33,8 +33,10 @@ def cron_setup(job: Job) -> Setup:
 
 
 def _line(job: Job, values: dict[str, str]) -> str:
-    words = [*(f"{name}={value}" for name, value in values.items()), *map(_quoted, job.command)]
-    return f"{minute_for(job.root)} {HOUR} * * * {' '.join(words)}"
+    settings = " ".join(f"{name}={value}" for name, value in values.items())
+    sweep, replay = (" ".join(map(_quoted, each)) for each in (job.command, job.replay or ()))
+    work = f"export {settings}; {replay}; {sweep}" if replay else f"{settings} {sweep}".lstrip()
+    return f"{minute_for(job.root)} {HOUR} * * * {work}"
 
 
 def _parts(job: Job, name: str) -> list[str]:

@@ -23,6 +23,7 @@ OWN_VARIABLES = (
     "DOCKER_CERT_PATH",
     "DOCKER_TLS_VERIFY",
 )
+_HOSTS_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 _SET_BY_SCHEDULERS = ("USER", "LOGNAME", "SHELL")
 
 
@@ -35,18 +36,21 @@ class Job(Struct, frozen=True):
     root: Path
     command: list[str]
     environment: dict[str, str]
+    replay: list[str] | None = None  # comes first, so that the sweep takes what it moves up
 
 
-def local_job(root: Path, budget: str | None, sources: Sequence[Path]) -> Job:
+def local_job(root: Path, budget: str | None, sources: Sequence[Path], replay: bool = False) -> Job:
     """A sweep that sees the toolchain that this shell does. With no `budget`, retest.toml's."""
-    command = [*_program(), "-C", str(root), "sweep", "--quiet", "--audit"]
-    command += ["--budget", budget] if budget else []
+    retest, given = [*_program(), "-C", str(root)], []
     for source in sources:
         path = source.expanduser().absolute()
         if not path.exists():
             raise RetestError(f"--source {path}: no such file or folder")
-        command += ["--source", str(path)]
-    job = Job(root, command, _environment())
+        given += ["--source", str(path)]
+    limit = ["--budget", budget] if budget else []
+    command = [*retest, "sweep", "--quiet", "--audit", *limit, *given]
+    first = [*retest, "replay", "--quiet", *given] if replay else None
+    job = Job(root, command, _environment(_HOSTS_FOLDERS if replay else ()), first)
     for text in (*command, *job.environment.values()):
         if not text.isprintable():
             raise RetestError(f"{text!a} has a character that a schedule can't hold; rename it")
@@ -63,11 +67,11 @@ def _program() -> list[str]:
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "retest"]
 
 
-def _environment() -> dict[str, str]:
+def _environment(further: Sequence[str]) -> dict[str, str]:
     # A relative folder would mean another one to the job, and a missing one only takes room.
     folders = (each for each in os.get_exec_path() if os.path.isabs(each) and os.path.isdir(each))
     variables = toolchains.variables(network=False)
-    variables |= {name: os.environ.get(name, "") for name in OWN_VARIABLES}
+    variables |= {name: os.environ.get(name, "") for name in (*OWN_VARIABLES, *further)}
     variables["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     kept = sorted(variables.keys() - _SET_BY_SCHEDULERS, key=lambda name: (name != "PATH", name))
     return {name: variables[name] for name in kept if variables[name]}

@@ -16,7 +16,7 @@ Description=Re-test the agents' rules in {title}
 Type=oneshot
 Nice=10
 {environment}
-ExecStart={command}
+{before}ExecStart={command}
 """
 _TIMER = """\
 # {name}.timer
@@ -37,18 +37,23 @@ WantedBy=timers.target
 def systemd_setup(job: Job) -> Setup:
     title = "-".join(re.findall(r"[A-Za-z0-9]+", job.root.name))[:40] or "project"
     name = f"retest-{title}-{digest(str(job.root))[:6]}"
-    command = job.command
-    if re.search(r"""["'\\$*?[]""", command[0]):  # systemd allows these only in arguments
-        command = ["/bin/sh", "-c", 'exec "$@"', "sh", *command]
     settings = (_quoted(f"{variable}={value}") for variable, value in job.environment.items())
     service = _SERVICE.format(
         name=name,
         title=title,
         environment="\n".join(f"Environment={setting}" for setting in settings),
-        command=" ".join(_quoted(word).replace("$", "$$") for word in command),
+        # The dash lets the sweep go on after a miss, which is in the journal.
+        before=f"ExecStartPre=-{_line(job.replay)}\n" if job.replay else "",
+        command=_line(job.command),
     )
     timer = _TIMER.format(name=name, title=title, hour=HOUR, minute=minute_for(job.root))
     return Setup({f"{name}.service": service, f"{name}.timer": timer})
+
+
+def _line(command: list[str]) -> str:
+    if re.search(r"""["'\\$*?[]""", command[0]):  # systemd allows these only in arguments
+        command = ["/bin/sh", "-c", 'exec "$@"', "sh", *command]
+    return " ".join(_quoted(word).replace("$", "$$") for word in command)
 
 
 def _quoted(word: str) -> str:

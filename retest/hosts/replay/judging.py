@@ -1,0 +1,86 @@
+"""What became of each hit, and whether one that the hook did not log is a miss."""
+
+import math
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from retest.hosts.replay.checkouts import Checkouts
+from retest.hosts.replay.dating import guard_dates, hook_first_ran
+from retest.hosts.replay.matching import Firing
+from retest.hosts.replay.results import Excuse, Hit, Outcome
+from retest.hosts.transcripts.events import Result
+from retest.model.errors import RetestError
+from retest.operations.project import Project
+from retest.store import hits
+from retest.store.hits import Done
+
+_CLOCK_SLACK = 0.05  # seconds by which a file's time and a transcript's may be out of order
+_OUTCOMES = {
+    Result.SUCCEEDED: Outcome.BROKEN,
+    Result.FAILED: Outcome.BROKEN,
+    Result.REFUSED: Outcome.REFUSED,
+    Result.DECLINED: Outcome.NOT_RUN,
+    Result.INVALID: Outcome.NOT_RUN,
+    Result.UNKNOWN: Outcome.UNKNOWN,
+}
+
+
+def hit_from(firing: Firing, row: hits.Hit | None) -> Hit:
+    where, outcome = firing.where, _OUTCOMES[firing.result]
+    was_refused = bool(row and row.done is Done.REFUSED)
+    if was_refused and outcome is Outcome.UNKNOWN:
+        outcome = Outcome.REFUSED
+    return Hit(
+        directive=firing.directive,
+        session=where.session,
+        logged=bool(row),
+        outcome=outcome,
+        host=where.host,
+        agent=where.agent or None,
+        call=firing.call or None,
+        at_turn_end=firing.call is None,
+        time=datetime.fromtimestamp(where.at, UTC),
+        transcript=firing.transcript,
+        line=where.line,
+        refusal_ignored=was_refused and firing.result is Result.SUCCEEDED,
+    )
+
+
+def never_shown(firing: Firing) -> Excuse | None:
+    """Why no hook, however well armed, need have logged it."""
+    if firing.result is Result.INVALID:
+        return Excuse.INVALID
+    return Excuse.UNSURE if firing.is_unsure else None
+
+
+class Hindsight:
+    """What the hook of each worktree logged, and from when it could have known each guard."""
+
+    def __init__(
+        self, checkouts: Checkouts, dates: Mapping[str, float], folders: Iterable[str]
+    ) -> None:
+        roots = {checkouts.root, *filter(None, map(checkouts.around, folders))}
+        self.logs = {root: hits.read(root) for root in sorted(roots)}
+        self._first_ran = {root: hook_first_ran(root, log) for root, log in self.logs.items()}
+        self._dates = {root: dates if root == checkouts.root else _dates_in(root) for root in roots}
+
+    def could_not_know(self, firing: Firing) -> Excuse | None:
+        where, root = firing.where, firing.root
+        if root is None:
+            return Excuse.ELSEWHERE
+        keys = (hits.guard_key(firing.directive, guard) for guard in firing.guards)
+        if where.at + _CLOCK_SLACK < min(self._dates[root].get(key, math.inf) for key in keys):
+            return Excuse.BEFORE_GUARD
+        began = max(self._first_ran[root], self.logs[root].whole_since)
+        return Excuse.BEFORE_LOG if where.at < began else None
+
+
+def _dates_in(worktree: str) -> Mapping[str, float]:
+    """Its branch may lack a guard, or it may be gone."""
+    with suppress(RetestError, OSError):
+        if Path(worktree).is_dir():
+            with Project(Path(worktree)) as project:
+                return guard_dates(project, {})
+    return hits.armed_since(worktree)

@@ -1,0 +1,185 @@
+"""Sending transcripts through the matcher, as the hook would have."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from retest.hosts.guards import matcher
+from retest.hosts.guards.acts import Act
+from retest.hosts.guards.clues import clues_of
+from retest.hosts.guards.sieve import SAYS, fold, has_words, sifted
+from retest.hosts.replay.checkouts import Checkouts
+from retest.hosts.replay.results import Counts
+from retest.hosts.transcripts.events import (
+    Call,
+    Event,
+    Result,
+    Said,
+    TurnEnd,
+    TurnStart,
+    Unreplayed,
+    Where,
+)
+from retest.hosts.transcripts.turn import joined
+from retest.model.directive import Directive
+from retest.model.errors import CannotTell
+from retest.model.guard import Guard
+
+LONGEST_DRAFT = 1000  # characters of a command that is worth keeping in mind
+
+
+class Firing(NamedTuple):
+    """One rule, on one call or in one turn."""
+
+    directive: str
+    guards: tuple[Guard, ...]
+    transcript: str
+    root: str | None  # of the worktree, unless the agent was in some other project
+    where: Where
+    result: Result  # the end of a turn that was not refused has succeeded
+    call: str | None = None  # None at the end of a turn
+    command: str = ""
+    is_unsure: bool = False  # the hook may have been shown something else
+
+
+class _Turn:
+    def __init__(self, transcript: str, start: Where) -> None:
+        self.transcript, self.start, self.home = transcript, start.at, start.folder
+        self.ends: list[tuple[TurnEnd, list[int]]] = []  # with the guards that its text fired
+
+
+class _Step(NamedTuple):
+    """What a call did to the debts of `then` guards."""
+
+    where: Where
+    owed: tuple[int, ...]
+    settled: tuple[int, ...]
+
+
+class Matching:
+    """Give it each transcript's events in turn. Guards go by their place in one list."""
+
+    def __init__(self, rules: Sequence[Directive], checkouts: Checkouts, counts: Counts) -> None:
+        self.quoted: Counter[str] = Counter()
+        self.turn_ids: set[str] = set()
+        self._checkouts, self._counts = checkouts, counts
+        self._guards = [(rule.id, guard) for rule in rules for guard in rule.guards]
+        clues = [(at, clue) for at, (_, each) in enumerate(self._guards) for clue in clues_of(each)]
+        self._on_text = [(at, words) for at, (subject, words) in clues if subject == SAYS]
+        self._owners = [at for at, (subject, _) in clues if subject != SAYS]
+        self._clues = [clue for _, clue in clues if clue[0] != SAYS]
+        self._firings: list[Firing] = []
+        self._turns: list[_Turn] = []
+        self._said: list[str] = []
+        # By session, since a subagent can settle its parent's debt.
+        self._steps: dict[str, list[_Step]] = defaultdict(list)
+        self._gaps: dict[str, list[float]] = defaultdict(list)  # when a script was not replayed
+        self._shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # one copy of each
+
+    def begin(self, transcript: str, start: Where | None = None) -> None:
+        self._turns.append(_Turn(transcript, start or Where()))
+        self._said = []
+
+    def take(self, event: Event) -> None:
+        turn = self._turns[-1]
+        match event:
+            case Call():
+                self._counts.calls += 1
+                self._match_call(event)
+            case Said() if self._on_text:
+                self._said.append(event.text)
+            case TurnStart():
+                self.begin(turn.transcript, event.where)
+            case TurnEnd():
+                self._counts.turns += not turn.ends
+                self.turn_ids.add(event.where.turn)
+                turn.ends.append((event, self._fired_by_text()))
+            case Unreplayed():
+                self._counts.unreplayed_scripts += 1
+                self._gaps[event.where.session].append(event.where.at)
+
+    def firings(self) -> list[Firing]:
+        """Turns are judged last, since a slow command is recorded after its turn has ended."""
+        for steps in self._steps.values():
+            steps.sort(key=lambda step: (step.where.at, step.where.line))
+        ends = (each for turn in self._turns for each in self._at_end_of(turn))
+        return sorted([*self._firings, *ends], key=lambda each: (each.where.at, each.where.line))
+
+    def _match_call(self, call: Call) -> None:
+        places = dict.fromkeys(self._owners[at] for at in sifted(self._clues, call.act))
+        if not places:
+            return
+        act, turn = call.act, self._turns[-1]
+        worktree = self._checkouts.root_for(act.folder, turn.home)
+        root = worktree or self._checkouts.root
+        guards = [(at, self._guards[at][1]) for at in places]
+        fired = [at for at, g in guards if self._asks(partial(matcher.fires_before, g, act, root))]
+        by_rule = self._by_rule(fired)
+        command = act.command if len(act.command) <= LONGEST_DRAFT else ""
+        for id, its in by_rule.items():
+            is_unsure = call.is_rebuilt and all(guard.matches for guard in its)
+            firing = Firing(id, its, turn.transcript, worktree, call.where, call.result, call.id)
+            self._firings.append(firing._replace(command=command, is_unsure=is_unsure))
+        quoted = {self._guards[at][0] for at, g in guards if matcher.is_only_quoted(g, act)}
+        self.quoted.update(quoted - by_rule.keys())
+        self._counts.quotations += bool(quoted and not by_rule)
+        if call.result not in (Result.REFUSED, Result.INVALID):
+            self._note_debts(call, [each for each in guards if each[1].then], root)
+
+    def _note_debts(self, call: Call, guards: list[tuple[int, Guard]], root: str) -> None:
+        def is_owed(guard: Guard, act: Act, was_owed: bool) -> bool:
+            return self._asks(partial(matcher.is_owed_after, guard, act, root, was_owed))
+
+        owed = tuple(at for at, guard in guards if is_owed(guard, call.act, False))
+        settled = tuple(at for at, guard in guards if not is_owed(guard, call.act, True))
+        if call.result is Result.DECLINED:
+            owed = ()  # nothing was edited
+        if owed or settled:
+            shared = (self._shared.setdefault(each, each) for each in (owed, settled))
+            self._steps[call.where.session].append(_Step(call.where, *shared))
+
+    def _fired_by_text(self) -> list[int]:
+        text = joined(self._said)
+        folded = fold(text)
+        likely = (at for at, words in self._on_text if has_words(folded, words))
+        asks = ((at, partial(matcher.fires_on_text, self._guards[at][1], text)) for at in likely)
+        return [at for at, question in asks if self._asks(question)]
+
+    def _at_end_of(self, turn: _Turn) -> Iterator[Firing]:
+        """Each rule once, at the first end at which it fired."""
+        seen: set[str] = set()
+        for end, by_text in turn.ends:
+            where, root = end.where, self._checkouts.root_for(end.where.folder, turn.home)
+            result = Result.REFUSED if end.was_refused else Result.SUCCEEDED
+            has_gap = any(turn.start <= at <= where.at for at in self._gaps[where.session])
+            for id, its in self._by_rule([*by_text, *self._owed(turn.start, where)]).items():
+                if id not in seen:
+                    seen.add(id)
+                    is_unsure = has_gap and all(guard.then for guard in its)
+                    yield Firing(id, its, turn.transcript, root, where, result, is_unsure=is_unsure)
+
+    def _owed(self, start: float, end: Where) -> list[int]:
+        steps = self._steps[end.session]
+        first = bisect_left(steps, start, key=lambda step: step.where.at)
+        last = bisect_right(steps, end.at, key=lambda step: step.where.at)
+        owed: set[int] = set()
+        for step in steps[first:last]:
+            owed.difference_update(step.settled)
+            if end.agent in ("", step.where.agent):
+                owed.update(step.owed)
+        return sorted(owed)
+
+    def _by_rule(self, places: list[int]) -> dict[str, tuple[Guard, ...]]:
+        by_rule: dict[str, tuple[Guard, ...]] = {}
+        for id, guard in (self._guards[at] for at in places):
+            by_rule[id] = (*by_rule.get(id, ()), guard)
+        return by_rule
+
+    def _asks(self, question: Callable[[], bool]) -> bool:
+        try:
+            return question()
+        except CannotTell:
+            self._counts.unfinished_matches += 1
+            return False
