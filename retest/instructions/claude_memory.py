@@ -10,12 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from retest.model.errors import CannotTell
-from retest.repo.files import WorkTree
-from retest.repo.settings_files import read_settings
+from retest.repo.settings_files import parse_settings
 from retest.system.root import claude_home
+from retest.system.text import decode
 from retest.system.worktrees import main_worktree, top_of
 
 _LONGEST_NAME = 200
+_LARGEST_SETTINGS = 2**20  # bytes
 _CHOSEN_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _KEPT = set(map(ord, string.ascii_letters + string.digits))
 
@@ -63,9 +64,15 @@ def _configured(root: Path, main: Path) -> Iterator[str]:
         f"{root}/.claude/settings.json",
         os.path.abspath(os.path.expanduser(f"{claude_home()}/settings.json")),
     )
-    disk = WorkTree(Path("/"), unconfined=True)
-    for file in filter(os.path.isfile, dict.fromkeys(files)):
-        with suppress(CannotTell):
-            match read_settings(disk, file):
-                case {"autoMemoryDirectory": str(folder)}:
-                    yield folder
+    for file in dict.fromkeys(files):
+        match _settings_in(Path(file)):
+            case {"autoMemoryDirectory": str(folder)}:
+                yield folder
+
+
+def _settings_in(file: Path) -> object:
+    """None for a file that the host could not use either."""
+    with suppress(OSError, CannotTell):
+        if file.is_file() and file.stat().st_size <= _LARGEST_SETTINGS:
+            return parse_settings(file.name, decode(file.read_bytes()))
+    return None
