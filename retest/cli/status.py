@@ -8,18 +8,20 @@ from typing import Any
 
 import click
 
+from retest.cli.findings import print_findings
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_losses, print_notes
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, shortened, width
 from retest.instructions.forms import is_on_demand
 from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
+from retest.model.finding import Result
 from retest.model.status import Standing, State, Status
 from retest.model.units import DAY, counted
 from retest.operations import status as looking
 from retest.operations.overdue import Overdue
 from retest.probes.issue import asks_a_forge
-from retest.reports.objects import losses_object, status_object
+from retest.reports.objects import finding_object, losses_object, status_object
 from retest.reports.wording import (
     DISPLAY_ORDER,
     ago,
@@ -105,9 +107,13 @@ def status(
     ]
     if as_json:
         warnings = {"sweeps_overdue": done.late} | losses_object(done.losses)
-        print_json(status_object(done.unread, listed) | {"as_of": as_of} | warnings)
+        more = {"as_of": as_of, "false_claims": list(map(finding_object, done.false_in_notes))}
+        print_json(status_object(done.unread, listed) | more | warnings)
     else:
         _print_states(listed, as_of, brief=not (everything or statuses or kinds))
+        if done.false_in_notes and not (statuses or kinds):
+            print_findings(Result.FALSE, "False claims in personal notes", done.false_in_notes)
+            say()
         _print_summary(done.states, listed, as_of)
         print_notes(done.unread)
         print_losses(done.losses)

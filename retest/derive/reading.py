@@ -14,13 +14,14 @@ from retest.derive.derived_check import Derivation, DerivedCheck, may_get_a_chec
 from retest.derive.recipes import RECIPES, names_sought
 from retest.derive.recipes.condition import Condition, narrowed
 from retest.derive.recipes.recipe import Finds, Recipe
+from retest.instructions.personal import has_known_base
 from retest.language.disowning import is_disowned
 from retest.language.inline import readable
 from retest.language.prose import Mention, Passage
 from retest.model.directive import Directive, Span, plain
 from retest.model.document import Block, Document, Shape
 from retest.model.errors import CannotTell
-from retest.model.finding import Finding
+from retest.model.finding import Finding, in_order
 from retest.repo.view import Repo
 
 _LONGEST_COMMAND = 300
@@ -37,6 +38,7 @@ class Reading:
         self._documents = documents
         self._directives = directives
         self._repo = repo
+        self._baseless = {each.path for each in documents if not has_known_base(each)}
         self._conditions: dict[tuple[Recipe, Passage], list[Condition]] = {}
 
     @cached_property
@@ -52,13 +54,7 @@ class Reading:
         claims = [*claims_in(self._documents, self._repo, resolve)]
         self._repo.allow_more_history()
         claims += (*self.stated_facts(), *self._premises())
-        findings = (claim.judged(self._repo) for claim in claims)
-        distinct: dict[tuple[str, int, str], Finding] = {}
-        for finding in findings:
-            key = finding.path, finding.line, finding.claim
-            if finding.fails or key not in distinct:  # of two readings, one that fails stands
-                distinct[key] = finding
-        return sorted(distinct.values(), key=lambda finding: (finding.path, finding.line))
+        return in_order(claim.judged(self._repo) for claim in claims)
 
     def stated_facts(self) -> Iterator[Claim]:
         """What any line says of versions, tools and their settings."""
@@ -112,6 +108,8 @@ class Reading:
         return {(d.path, block.line): block for d in self._documents for block in d.blocks}
 
     def _found(self, recipe: Recipe, sentence: Passage) -> list[Condition]:
+        if recipe.needs_project and sentence.path in self._baseless:
+            return []
         if (recipe, sentence) not in self._conditions:
             found = self._conditions[recipe, sentence] = []
             with suppress(CannotTell):  # a recipe that can't see the project has nothing to say

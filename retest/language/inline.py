@@ -42,7 +42,12 @@ def _link_text(link: re.Match[str]) -> str:
 
 def folded(text: str) -> str:
     """In lower case, with plain quotes and one kind of dash."""
-    return text.lower().translate(_TYPOGRAPHY)
+    return with_plain_marks(text.lower())
+
+
+def with_plain_marks(text: str) -> str:
+    """With plain quotes and one kind of dash, and with every offset as it was."""
+    return text.translate(_TYPOGRAPHY)
 
 
 def skeleton(text: str) -> str:

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from retest.instructions.personal import is_personal
 from retest.model.directive import digest
 from retest.model.finding import Finding, Result, claim_key
 from retest.model.status import State
@@ -22,6 +24,10 @@ def false_claims(
     project: Project, states: Sequence[State], among: Sequence[Finding] | None = None
 ) -> FalseClaims:
     failing = [each for each in (project.findings if among is None else among) if each.fails]
+    return _sorted_out(project, states, failing)
+
+
+def _sorted_out(project: Project, states: Sequence[State], failing: list[Finding]) -> FalseClaims:
     shown, kept = set(), set()
     owned = claims_by_rule(project, [state.directive for state in states]) if failing else {}
     for state in (state for state in states if not state.retired):
@@ -36,6 +42,27 @@ def false_claims(
         loose=[each for each in failing if each not in shown and each not in kept],
         unanswered=[each for each in failing if each not in kept],
     )
+
+
+def false_in_notes(project: Project, states: Sequence[State]) -> list[Finding]:
+    """The false claims of personal notes that no rule shows as a lapse. No command is run.
+
+    Most notes only describe, and so have no status that could show it.
+    """
+    notes = {path for path, each in project.rulebook.documents.items() if is_personal(each)}
+    if not notes:
+        return []
+    project.runs_commands = False
+    found = [each for each in project.findings if each.path in notes]
+    unasked = _keys(each for each in found if each.unasked and not each.silenced)
+    told = project.ledger.told_claims() if unasked else set()
+    remembered = {
+        each: replace(each, result=Result.FALSE, detail="the last sweep found it false")
+        for each, key in unasked.items()
+        if key in told
+    }
+    false = [each for each in found if each.fails or each in remembered]
+    return [remembered.get(each, each) for each in _sorted_out(project, states, false).loose]
 
 
 def tell_false_claims(project: Project, claims: FalseClaims) -> list[Finding]:

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from retest.instructions.loading import matcher
 from retest.model.evidence import Evidence
+from retest.model.finding import Finding
 from retest.model.status import State
+from retest.operations.false_claims import false_in_notes
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
@@ -27,6 +29,7 @@ class StatusResult(JobResult, frozen=True, kw_only=True):
     states: list[State]  # withdrawn and superseded rules too
     late: Overdue | None
     losses: Losses
+    false_in_notes: list[Finding]  # as things stand now, so none for a time in the past
 
     @property
     def current(self) -> list[State]:
@@ -50,6 +53,7 @@ def status(
             late=overdue(project.ledger, states, as_of or now()),
             losses=find_losses(project),
             unread=replace(unread, notes=[*unread.notes, *_of_memory(location, project)]),
+            false_in_notes=[] if as_of else false_in_notes(project, states),
             exit_code=2 if project.problems else 0,
         )
 

@@ -16,6 +16,7 @@ from retest.derive.claims.paths import path_claims
 from retest.derive.claims.sample_imports import import_claims
 from retest.derive.claims.scope import Scope, scopes_of
 from retest.derive.claims.shelf_life import header_shelf_life, shelf_life_claims
+from retest.instructions.personal import has_known_base, is_personal
 from retest.model.document import Document
 from retest.model.errors import CannotTell
 from retest.repo.view import Repo
@@ -38,11 +39,16 @@ def claims_in(
 def _readers(
     scope: Scope, memories: Mapping[str, str], callables: Callables, resolve: Resolver | None
 ) -> list[Iterator[Claim]]:
+    """What a personal note says of this machine or of the date is for `derive.machine`."""
+    document = scope.survey.document
+    links, credentials = link_claims(scope, memories), credential_claims(scope.passage, resolve)
+    if not has_known_base(document):
+        return [links, credentials]
     if is_diagram(scope.passage):
         return [diagram_claims(scope)]
     return [
         path_claims(scope),
-        link_claims(scope, memories),
+        links,
         line_claims(scope),
         count_claims(scope),
         import_claims(scope),
@@ -50,6 +56,6 @@ def _readers(
         absence_claims(scope),
         callables.claims_in(scope.passage),
         hook_claims(scope.passage, scope.repo),
-        shelf_life_claims(scope.passage),
-        credential_claims(scope.passage, resolve),
+        iter(()) if is_personal(document) else shelf_life_claims(scope.passage),
+        credentials,
     ]

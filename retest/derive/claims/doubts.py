@@ -31,6 +31,13 @@ class Doubt(StrEnum):
     EMPTY = "it may be an empty folder, which git does not keep"
     SKETCH = "it may be a sketch"
     NO_SIGN = "nothing shows that it should be here"
+    OTHER_MACHINE = "it may be said of another machine, or of a container"
+    SUPPOSED = "it may only be supposed"
+    OFF_PATH = "it may be installed without being on PATH"
+    IN_PROJECT = "the one on PATH is the project's own, and may not be the one meant"
+    ONE_OF_SEVERAL = "it may be one of several versions that are installed"
+    UNASKED = "retest knows no safe way to ask that program for its version"
+    NO_BASE = "the note does not say which repository it means"
 
 
 _IN_THE_SENTENCE = {

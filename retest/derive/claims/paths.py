@@ -9,6 +9,7 @@ from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt, doubt_of
 from retest.derive.claims.lost_paths import LostPath
 from retest.derive.claims.scope import Scope
+from retest.instructions.personal import is_personal
 from retest.language.cues import cue
 from retest.language.prose import Mention, Passage
 from retest.language.stance import Stance
@@ -81,6 +82,8 @@ def claims_of_path(
     mention = path_names.trimmed(word)
     if not path_names.could_be_path(mention.text):
         return
+    if is_personal(scope.survey.document) and mention.text.startswith(("/", "~/", "$")):
+        return  # it is on this machine, if anywhere
     if path_names.on_one_machine(mention.text):
         yield Claim(mention, "path", doubt=Doubt.ONE_MACHINE)
         return

@@ -20,20 +20,25 @@ def shelf_life_claims(passage: Passage) -> Iterator[Claim]:
     for found in () if passage.is_code else cue("shelf_life.last_day").finditer(passage.text):
         mention = passage.at(*found.span())
         is_about_now = not (passage.in_code(mention.start) or _is_history(mention))
-        if is_about_now and (last := _last_day(found["date"])):
+        if is_about_now and (last := last_day(found["date"])):
             yield Claim(mention, "shelf-life", (Until(last),))
+    for mention, last in periods_in(passage):
+        yield Claim(mention, "shelf-life", (Until(last),))
+
+
+def periods_in(passage: Passage) -> Iterator[tuple[Mention, date]]:
+    """Each "as of DATE, good for 30 days", with its last day."""
     for mention, found in passage.find(cue("shelf_life.period")):
-        if start := _last_day(found["date"]):
+        if start := last_day(found["date"]):
             period = timedelta(days=int(found["count"]) * _DAYS[found["unit"].lower()])
-            last = start + min(period, date.max - start)
-            yield Claim(mention, "shelf-life", (Until(last),))
+            yield mention, start + min(period, date.max - start)
 
 
 def header_shelf_life(document: Document) -> Iterator[Claim]:
     header = document.text.partition("\n---")[0] if document.front_matter else ""
     for line in Passage(header, document.path, line=1).lines():
         found = cue("shelf_life.header_line").match(line.text)
-        if found and (last := _last_day(found["date"])):
+        if found and (last := last_day(found["date"])):
             yield Claim(line.part(*found.span(1)), "shelf-life", (Until(last),))
 
 
@@ -44,15 +49,24 @@ def _is_history(mention: Mention) -> bool:
     return bool(is_until and cue("shelf_life.past_tense").search(clause))
 
 
-def _last_day(written: str) -> date | None:
-    """The day, or the last day of the month or quarter."""
+def last_day(written: str) -> date | None:
+    """The day, or the last day of the month, quarter or year."""
     numbers = [int(number) for number in re.findall(r"\d+", written)]
     if written[0] in "Qq":
         numbers = [numbers[1], 3 * numbers[0]]
     elif name := re.search("|".join(_MONTHS), written.lower()):
         numbers = [numbers[-1], _MONTHS.index(name[0]) + 1, *numbers[:-1]]
-    year, month, *day = numbers
+    elif len(numbers) == 1:
+        numbers.append(12)
+    elif numbers[0] < numbers[-1]:  # 04/05/2026 is over in every country once both days are
+        first, second, year = numbers
+        days = (_day(year, first, second), _day(year, second, first))
+        return max(filter(None, days), default=None)
+    return _day(*numbers)
+
+
+def _day(year: int, month: int, day: int | None = None) -> date | None:
     try:
-        return date(year, month, day[0] if day else calendar.monthrange(year, month)[1])
+        return date(year, month, calendar.monthrange(year, month)[1] if day is None else day)
     except ValueError:
         return None

@@ -30,13 +30,13 @@ from retest.repo.view import Repo
 
 # A rule that several recipes fit gets all their probes, and the first one's name.
 RECIPES = (
-    Recipe("not-installed", machine.not_installed, Finds.CAUSE),
-    Recipe("lacks-module", machine.lacks_module, Finds.CAUSE),
+    Recipe("not-installed", machine.not_installed, Finds.CAUSE, needs_project=False),
+    Recipe("lacks-module", machine.lacks_module, Finds.CAUSE, needs_project=False),
     Recipe("lacks-package", absent_packages.lacks_package, Finds.PREMISE, "absence"),
     Recipe("generated", generated.generated_files, as_reason="generated.as_a_reason"),
     Recipe("changelog", generated.changelog, as_reason="generated.by_a_tool"),
     Recipe("regenerate", tasks.regenerate, as_reason="task_rules.generating"),
-    Recipe("issue", issues.awaited_issue, Finds.CAUSE),
+    Recipe("issue", issues.awaited_issue, Finds.CAUSE, needs_project=False),
     Recipe("upstream-bug", pins.upstream_bug, Finds.CAUSE),
     Recipe("pin", pins.pin, Finds.CAUSE, "version"),
     Recipe("major-version", pins.major_version, Finds.FACT, "version"),

@@ -31,6 +31,7 @@ class Recipe(NamedTuple):
     finds: Finds = Finds.BASIS
     states: str | None = None  # the kind of finding, if an audit checks it on any line
     as_reason: str | None = None  # a cue for the stated reasons that it tests, or ITS_WORDS
+    needs_project: bool = True  # False if it suits a note that speaks of no known project
 
     @property
     def derives(self) -> bool:

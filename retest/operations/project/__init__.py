@@ -14,14 +14,14 @@ from retest.config.loading import load_config
 from retest.derive.kept import KeptReading
 from retest.derive.silence import silenced
 from retest.instructions.loading import Instructions, read_instructions
-from retest.instructions.personal import notes_folder_of
+from retest.instructions.personal import is_personal, notes_folder_of
 from retest.instructions.rulebook import Rulebook
 from retest.model.config import LOCAL_FILE, SHARED_FILE, Problem
 from retest.model.decision import Decision
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence
-from retest.model.finding import Finding, claim_key
+from retest.model.finding import Finding, claim_key, in_order
 from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
 from retest.operations.project.memory import Memory
@@ -87,7 +87,19 @@ class Project:
         audit = self.config.audit
         may_resolve = audit.resolve_credential and self.runs_commands
         resolve = self._credential_resolver() if may_resolve else None
-        return silenced(self._reading.findings(resolve), audit.silence)
+        findings = in_order([*self.machine_findings, *self._reading.findings(resolve)])
+        return silenced(findings, audit.silence)
+
+    @cached_property
+    def machine_findings(self) -> list[Finding]:
+        """What personal notes claim of this machine. It is looked at afresh, and never cached."""
+        if not (notes := list(filter(is_personal, self.rulebook.documents.values()))):
+            return []
+        from retest.checks.fixed_commands import mirror_shell, not_asked
+        from retest.derive.machine import machine_findings  # slow to import
+
+        with mirror_shell(self.root) as shell:
+            return machine_findings(notes, self.tree, shell if self.runs_commands else not_asked)
 
     @cached_property
     def _reading(self) -> KeptReading:

@@ -88,7 +88,7 @@ def claim_news(state: State, findings: list[Finding]) -> Iterator[tuple[str, boo
         now = others.get(was)
         if now is None:
             yield was, portable, Observation(Outcome.HOLDS, f"the rule no longer claims `{was}`")
-        elif was not in false:
+        elif not (was in false or now.unasked):
             outcome = Outcome.HOLDS if now.result is Result.TRUE else Outcome.INCONCLUSIVE
             yield was, portable, Observation(outcome, masked(now.detail))
 

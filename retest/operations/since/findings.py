@@ -30,7 +30,12 @@ _LIKENESSES: tuple[Callable[[_Sighting], Hashable], ...] = (
 
 def made_false(base: Base) -> list[Finding]:
     """Each old finding excuses one of today's, so a further copy of a false line is new."""
-    failing = [finding for finding in base.project.findings if finding.fails]
+    of_machine = {
+        (f.path, f.line, f.claim) for f in base.project.machine_findings
+    }  # no change's doing
+    failing = [
+        f for f in base.project.findings if f.fails and (f.path, f.line, f.claim) not in of_machine
+    ]
     if not failing:
         return []
     today = base.project.rulebook.documents

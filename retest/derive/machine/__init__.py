@@ -1,0 +1,70 @@
+"""What personal memory says of this machine: its paths, programs, versions, system and branches.
+
+A note is a few lines of loose prose, so each reader needs words that plainly make its claim, and
+`Remark.doubt` then asks whether they are said of this machine, today.
+"""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from retest.derive.claims.claim import Claim
+from retest.derive.machine.branches import branch_claims
+from retest.derive.machine.dates import date_claims
+from retest.derive.machine.paths import path_claims
+from retest.derive.machine.programs import module_claims, program_claims
+from retest.derive.machine.remarks import Remark, remarks_in
+from retest.derive.machine.system import system_claims
+from retest.derive.machine.versions import version_claims
+from retest.language.prose import Passage
+from retest.model.document import Document
+from retest.model.finding import Finding
+from retest.probes import Shell
+from retest.repo.files import Tree, WorkTree
+from retest.repo.paths import is_outside, joined, upwards
+from retest.repo.view import Repo
+from retest.system.root import NOTES_MARK
+
+_CLONED = f"git tracks its {NOTES_MARK}, so it may be someone else's note; nothing was looked at"
+_READERS = (
+    path_claims,
+    program_claims,
+    module_claims,
+    version_claims,
+    system_claims,
+    branch_claims,
+    date_claims,
+)
+
+
+def machine_findings(notes: Sequence[Document], tree: WorkTree, shell: Shell) -> list[Finding]:
+    """No probe of these reads a file, so they may ask after any path."""
+    repo = Repo(WorkTree(tree.root, unconfined=True))
+    claims = (claim for note in notes for claim in _claims(note, repo))
+    return [claim.judged(repo, shell, is_local=True) for claim in claims]
+
+
+def _claims(note: Document, repo: Repo) -> Iterator[Claim]:
+    """The summary in a header comes last, and is passed over where it repeats the text."""
+    if _came_with_clone(note, repo.tree):
+        yield Claim(next(Passage(note.text, note.path, line=1).lines()), "unread", doubt=_CLONED)
+        return
+    made: set[str] = set()
+    for remark in remarks_in(note):
+        for claim in _claims_of(remark, repo):
+            names = {claim.mention.text, repr(claim.probes or claim.mention.text)}
+            if not (remark.is_summary and names & made):
+                made |= names
+                yield claim
+
+
+def _claims_of(remark: Remark, repo: Repo) -> Iterator[Claim]:
+    for read in (path_claims,) if remark.passage.is_code else _READERS:
+        yield from read(remark, repo)
+
+
+def _came_with_clone(note: Document, tree: Tree) -> bool:
+    """A repository could commit the mark of a folder of notes, to learn what this machine has."""
+    if is_outside(note.path) or not (isinstance(tree, WorkTree) and tree.index):
+        return False
+    folders = upwards(posixpath.dirname(note.path))
+    return any(joined(folder, NOTES_MARK) in tree.index.tracked for folder in folders)

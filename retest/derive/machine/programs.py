@@ -1,0 +1,151 @@
+"""Programs that are said to be installed, or not to be."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import Doubt
+from retest.derive.machine.names import Name, names_in
+from retest.derive.machine.remarks import Place, Remark, any_of
+from retest.derive.recipes.machine import lacks_module
+from retest.language.cues import cue
+from retest.language.prose import Passage
+from retest.probes import Installed, NotInstalled
+from retest.repo.view import Repo
+
+_Span = tuple[int, int]
+
+
+def program_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
+    for series in _series(remark):
+        start, end = series[0].start, series[-1].end
+        if absent := _said(remark, series, "absent"):
+            yield from _absences(remark, series, absent, repo)
+        elif present := _said(remark, series, "present"):
+            if denial := cue("note_programs.neither").search(remark.words, 0, start):
+                yield from _absences(remark, series, (denial.start(), present[1]), repo)
+            else:
+                yield from _presences(remark, series, present)
+        elif cue("note_programs.shell").search(remark.words, 0, start) and series[0].known:
+            yield from _presences(remark, series[:1], (start, end))
+    for found in cue("note_programs.sought_in_vain").finditer(remark.text):
+        name = Name(found["name"], *found.span("name"))
+        yield _absence(remark, name, found.span(), remark.doubt(*found.span()), repo)
+    yield from _of_pronoun(remark, repo)
+
+
+def module_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
+    for condition in lacks_module(Passage(remark.text), repo):
+        start = remark.text.find(condition.claim)
+        span = start, start + len(condition.claim)
+        yield remark.claim(span, "absence", *condition.probes, doubt=remark.doubt(*span))
+
+
+def _series(remark: Remark) -> Iterator[list[Name]]:
+    """Names, grouped where they make a list."""
+    series: list[Name] = []
+    for name in names_in(remark):
+        if series and not cue("note_programs.between").fullmatch(
+            remark.words, series[-1].end, name.start
+        ):
+            yield series
+            series = []
+        series.append(name)
+    if series:
+        yield series
+
+
+def _said(remark: Remark, series: list[Name], state: str) -> _Span | None:
+    """The words that say that they are `absent`, or `present`."""
+    words, start, end = remark.words, series[0].start, series[-1].end
+    if found := cue(f"note_programs.{state}_after").match(words, end):
+        return start, found.end()
+    tail = cue("note_programs.no_more").match(words, end)
+    if tail and (found := cue(f"note_programs.{state}_before").search(words, 0, start)):
+        is_of_machine = remark.is_about_machine or cue("note_programs.of_the_machine").search(
+            tail[0]
+        )
+        if is_of_machine or found.groupdict().get("plain"):
+            return found.start(), tail.end()
+    titles = (remark.passage.lead or remark.passage.heading).strip("*: ")
+    is_item = tail and not words[:start].strip("| ") and remark.origins[0] < 3
+    return (
+        (start, end) if is_item and cue(f"note_programs.{state}_title").fullmatch(titles) else None
+    )
+
+
+def _absences(remark: Remark, series: list[Name], span: _Span, repo: Repo) -> Iterator[Claim]:
+    is_outright = cue("note_programs.outright").search(remark.words, *span)
+    doubt = remark.doubt(*span)
+    for name, own in _shares(series, span):
+        is_plain = name.known and (name.is_quoted or not name.known.is_a_word or len(series) > 1)
+        if is_plain or is_outright or (name.known and remark.place(*span) is Place.HERE):
+            yield _absence(remark, name, own, doubt, repo)
+
+
+def _absence(remark: Remark, name: Name, span: _Span, doubt: Doubt | None, repo: Repo) -> Claim:
+    # In "there is no python, only python3", one of a program's commands is set against another.
+    commands = (name.text,) if name.text in name.commands else name.commands
+    own = tuple(filter(None, (f"{repo.tree.root}/", os.environ.get("VIRTUAL_ENV"))))
+    if any((repo.surroundings.which(each) or "").startswith(own) for each in commands):
+        doubt = doubt or Doubt.IN_PROJECT
+    return remark.claim(span, "absence", *map(NotInstalled, commands), doubt=doubt)
+
+
+def _presences(remark: Remark, series: list[Name], span: _Span) -> Iterator[Claim]:
+    doubt = remark.doubt(*span)
+    if cue("note_programs.off_path").search(remark.words):
+        doubt = doubt or Doubt.OFF_PATH
+    is_outright = cue("note_programs.outright").search(remark.words, *span)
+    for name, own in _shares(series, span):
+        if name.known and (name.is_quoted or is_outright or series[1:] or not name.known.is_a_word):
+            why = Doubt.OFF_PATH if name.known.may_be_off_path else None
+        elif name.known is None and (is_outright or name.is_quoted):
+            why = None if _is_a_command(name, remark, span) else Doubt.OFF_PATH
+        else:
+            continue
+        probe = any_of([Installed(each) for each in name.commands])
+        claim = remark.claim(own, "program", probe, doubt=doubt)
+        yield replace(claim, doubt=doubt or why)
+
+
+def _is_a_command(name: Name, remark: Remark, span: _Span) -> bool:
+    """As against a library, an application or a package of the system's."""
+    if cue("note_programs.as_a_command").search(remark.words, *span):
+        return True
+    is_run = re.search(
+        rf"(?:`|^|^\$ ){re.escape(name.text)} +-{{0,2}}[a-z]", remark.note.text, re.M
+    )
+    return bool(
+        (is_run and is_run[0][0] in "`$")
+        or cue("note_programs.name_of_a_command").search(name.text)
+    )
+
+
+def _shares(series: list[Name], span: _Span) -> Iterator[tuple[Name, _Span]]:
+    """The words before a list go with its first name, and those after it with its last."""
+    for name in series:
+        start = span[0] if name is series[0] else name.start
+        yield name, (start, span[1] if name is series[-1] else name.end)
+
+
+def _of_pronoun(remark: Remark, repo: Repo) -> Iterator[Claim]:
+    """ "Don't use jq; it isn't installed" is about the one program that is shunned, or named."""
+    found = cue("note_programs.it_is_absent").search(remark.words)
+    if not found:
+        return
+    before = remark.words[: found.start()]
+    scene = before if re.search(r"\w{3}", before.removeprefix("Why")) else remark.earlier
+    text = scene.rstrip().rpartition("\n")[2] if scene is not before else before
+    about = replace(remark, text=text)
+    names = [name for name in names_in(about) if name.is_quoted or not _is_a_word(name)]
+    shunned = [n for n in names if cue("note_programs.shunning").search(text, 0, n.start)]
+    if len({name.text.lower() for name in shunned or names}) == 1:
+        doubt = remark.doubt(*found.span())
+        yield _absence(remark, (shunned or names)[0], found.span(), doubt, repo)
+
+
+def _is_a_word(name: Name) -> bool:
+    return name.known is None or name.known.is_a_word

@@ -1,0 +1,213 @@
+"""A note's sentences, and whether what one says is said of this machine, today."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import Doubt
+from retest.instructions.memory import memory_type
+from retest.language.cues import cue
+from retest.language.inline import BLOT, CODE_SPAN, sentence_ends, with_plain_marks
+from retest.language.prose import LONGEST_SENTENCE, Mention, Passage
+from retest.model.document import Document, Shape
+from retest.probes import AnyOf, Probe
+
+_CONTEXT = 1500  # characters of a note that are read on each side of a sentence
+_KEPT = re.compile(r"`[^`]{1,400}`|\*{2,3}|\s+|(?:[^`*\s]+ (?=\S))*[^`*\s]+|.")
+_SUMMARY = re.compile(r"""^description: *["']?(.*?)["']? *$""", re.MULTILINE)
+_NO_WORDS = re.compile(r"(?<![\w/])(?:~|\$\{?HOME\}?)?/[^\s`,;)]*[^\s`,;).:]|\w+://\S+|\]\([^)]*\)")
+
+
+class Place(Enum):
+    HERE = auto()
+    ELSEWHERE = auto()
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A sentence of a note, or a whole fence. Offsets are those of `text`."""
+
+    note: Document
+    passage: Passage  # its block
+    text: str  # a sentence is on one line, without bold
+    origins: Sequence[int]  # where each character is in the passage
+    earlier: str  # what sets its scene: titles and the text before it, on a line each
+    later: str  # the rest of its block, or of a note that holds one fact
+    is_summary: bool = False
+
+    @cached_property
+    def words(self) -> str:
+        """Its text with paths, addresses and commands blotted out."""
+        return _words_of(self.text)
+
+    def claim(
+        self, span: tuple[int, int], kind: str, *probes: Probe, doubt: str | None = None
+    ) -> Claim:
+        """With a doubt, nothing is looked at: that it is so here would be mere chance."""
+        return Claim(self.mention(*span), kind, () if doubt else probes, doubt=doubt)
+
+    def mention(self, start: int, end: int) -> Mention:
+        """It takes in the backtick that closes or opens a code span of its own."""
+        if self.text.count("`", start, end) % 2:
+            opens_inside = self.text.count("`", 0, start) % 2
+            start, end = (self.text.rfind("`", 0, start), end) if opens_inside else (start, end + 1)
+        return self.passage.at(self.origins[start], self.origins[min(end, len(self.text)) - 1] + 1)
+
+    def clause(self, start: int, end: int) -> tuple[str, str]:
+        """The words of its clause, before and after a stretch."""
+        if self.passage.is_code:
+            around = self.passage.at(start, end)
+            return around.before, around.after
+        gap = cue("notes.between_clauses")
+        return gap.split(self.words[:start])[-1], gap.split(self.words[end:], maxsplit=1)[0]
+
+    def doubt(self, start: int, end: int) -> Doubt | None:
+        """Why a stretch may not be said of this machine, today."""
+        if self.place(start, end) is Place.ELSEWHERE:
+            return Doubt.OTHER_MACHINE
+        return self.doubt_of_time(start, end)
+
+    def doubt_of_time(self, start: int, end: int) -> Doubt | None:
+        """Why it may not be said of today."""
+        before, after = self.clause(start, end)
+        opening = before if self.passage.is_code else self.words[:start]
+        if cue("notes.supposing").search(cue("notes.full_break").split(opening)[-1]):
+            return Doubt.SUPPOSED
+        if cue("notes.question").search(after) or self.passage.text.startswith("[ ]"):
+            return Doubt.SUPPOSED
+        if self.is_set_aside(start, end) or self._is_narrated(before, self.words[start:end], after):
+            return Doubt.PAST
+        return None
+
+    def is_set_aside(self, start: int, end: int) -> bool:
+        """Struck out, under a title of the past, or put right further on."""
+        titles = (self.passage.heading, self.passage.lead)
+        return bool(
+            self.passage.text.count("~~", 0, self.origins[start]) % 2
+            or any(map(cue("notes.title_of_the_past").match, titles))
+            or cue("notes.title_of_the_past").match(self.words[:start].rpartition(":")[0])
+            or cue("notes.correction").search(f"{self.words[end:]}\n{self.later}")
+        )
+
+    def place(self, start: int, end: int) -> Place | None:
+        """The nearest words that name one decide: in its clause, before it, then after it."""
+        before, after = self.clause(start, end)
+        own = _places_in(before + self.words[start:end])[-1:] + _places_in(after)[:1]
+        if own:
+            return Place.ELSEWHERE if Place.ELSEWHERE in own else Place.HERE
+        rest = "" if self.passage.is_code else self.words[end + len(after) :]
+        if cue("notes.afterthought").match(rest):
+            return Place.ELSEWHERE
+        if said := _places_in(self.words[:start]):
+            return said[-1]
+        return next(iter(_places_in(self.earlier)[-1:] or self._place_of_summary), None)
+
+    @cached_property
+    def is_about_machine(self) -> bool:
+        """Whether it, or a title above it, speaks of this machine."""
+        titles = (self.passage.heading, self.passage.lead, self.words.partition(":")[0])
+        named = re.sub(r"[-_]", " ", str(self.note.front_matter.get("name", "")))
+        return bool(
+            cue("notes.this_machine").search(f"{self.earlier[-300:]}\n{self.words}")
+            or any(map(cue("notes.title_of_machine").search, (named, *titles[:2])))
+            or cue("notes.title_of_machine").fullmatch(titles[2])
+        )
+
+    @property
+    def _place_of_summary(self) -> list[Place]:
+        """A summary leaves out much, so the text's setting is its own."""
+        return _places_in(self.later)[:1] if self.is_summary else []
+
+    @staticmethod
+    def _is_narrated(before: str, own: str, after: str) -> bool:
+        if cue("notes.hearsay").search(before) or cue("notes.former").search(before):
+            return True
+        if cue("notes.present_before").search(before) or cue("notes.present").match(after):
+            return False
+        if cue("notes.present").search(own):
+            return False
+        return bool(cue("notes.past").search(f"{before}{BLOT}{after}"))
+
+
+def any_of(probes: Sequence[Probe]) -> Probe:
+    return probes[0] if len(probes) == 1 else AnyOf(tuple(probes))
+
+
+def remarks_in(note: Document) -> Iterator[Remark]:
+    """Those of its text, and then those of the summary in its header."""
+    is_one_fact = memory_type(note) is not None
+    summary = _summary_of(note)
+    titles = [re.sub(r"[-_]", " ", str(note.front_matter.get("name", "")))]
+    texts = [_words_of(_flattened(block.text)[0]) for block in note.blocks]
+    for number, block in enumerate(note.blocks):
+        passage = Passage.of(block, note.path)
+        scene = [*titles, *map(_words_of, (*block.headings, block.lead))]
+        later = ""
+        if is_one_fact:
+            above = zip(note.blocks[:number][-20:], texts[:number][-20:], strict=True)
+            # An item speaks for itself, and not for the next.
+            said = (
+                t for b, t in above if b.shape is Shape.PARAGRAPH and b.headings == block.headings
+            )
+            scene[1:1] = [_words_of(summary.text) if summary else ""]
+            scene[-1:-1] = said
+            later = "\n".join(texts[number + 1 : number + 20])
+        if block.header:
+            scene.append(_words_of(block.header))
+        yield from _remarks(note, passage, "\n".join(scene), later)
+    if summary:
+        yield from _remarks(note, summary, titles[0], "\n".join(texts[:20]), is_summary=True)
+
+
+def _remarks(
+    note: Document, passage: Passage, earlier: str, later: str, is_summary: bool = False
+) -> Iterator[Remark]:
+    earlier, later = earlier[-_CONTEXT:], later[:_CONTEXT]
+    if passage.is_code:
+        yield Remark(note, passage, passage.text, range(len(passage.text)), earlier, later)
+        return
+    text, origins = _flattened(passage.text)
+    words = _words_of(text)
+    for start, end in pairwise([0, *sentence_ends(text)]):
+        if 0 < end - start <= LONGEST_SENTENCE:
+            before = f"{earlier}\n{words[max(start - _CONTEXT, 0) : start]}"
+            after = f"{words[end : end + _CONTEXT]}\n{later}"
+            own = text[start:end].rstrip()
+            yield Remark(note, passage, own, origins[start:end], before, after, is_summary)
+
+
+def _summary_of(note: Document) -> Passage | None:
+    header = note.text.partition("\n---")[0] if note.front_matter else ""
+    found = _SUMMARY.search(header)
+    line = header.count("\n", 0, found.start()) + 1 if found else 0
+    return Passage(found[1], note.path, line=line) if found and found[1] else None
+
+
+def _flattened(text: str) -> tuple[str, list[int]]:
+    """On one line and without bold, with the offset that each character had."""
+    kept: list[str] = []
+    origins: list[int] = []
+    for found in _KEPT.finditer(text):
+        piece = " " if found[0].isspace() else "" if found[0].startswith("**") else found[0]
+        kept.append(piece.replace("\n", " "))
+        origins += range(found.start(), found.start() + len(piece))
+    return with_plain_marks("".join(kept)), origins
+
+
+def _words_of(text: str) -> str:
+    def blot(found: re.Match[str]) -> str:
+        return BLOT * len(found[0])
+
+    def if_long(span: re.Match[str]) -> str:
+        return span[1] + BLOT * len(span[2]) + span[1] if " " in span[2] else span[0]
+
+    return _NO_WORDS.sub(blot, CODE_SPAN.sub(if_long, text))
+
+
+def _places_in(words: str) -> list[Place]:
+    found = cue("notes.place").finditer(words)
+    return [Place.HERE if each["here"] else Place.ELSEWHERE for each in found]

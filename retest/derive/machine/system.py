@@ -1,0 +1,64 @@
+"""Which system this machine runs, and on which processor."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from retest.derive.claims.claim import Claim
+from retest.derive.claims.doubts import Doubt
+from retest.derive.machine.remarks import Place, Remark
+from retest.language.cues import cue
+from retest.probes import AnyOf, Os, Probe
+from retest.probes.this_machine import Distribution, MacRelease, Processor, Wsl
+from retest.repo.view import Repo
+
+
+def system_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
+    for found in cue("note_system.described").finditer(remark.words):
+        before, after = remark.clause(*found.span())
+        opening = cue("note_system.this_is").search(before)
+        is_item = not before.strip("| ") and cue("note_system.no_more").match(after)
+        is_called_this = cue("note_system.is_this").match(after)
+        if not (opening or is_called_this or (is_item and remark.is_about_machine)):
+            continue
+        if cue("note_system.of_something_else").match(after):
+            continue
+        span = (
+            found.start() - len(before) + (opening.start() if opening else len(before)),
+            found.end(),
+        )
+        doubt = remark.doubt_of_time(*span)
+        # "On macOS" is itself a place, so only the words around it can set it elsewhere.
+        is_this = cue("notes.here").search(remark.words[span[0] : span[1] + 20])
+        if not is_this and _may_be_another(remark, span[0]):
+            doubt = Doubt.OTHER_MACHINE
+        if probes := list(_probes(found[0])):
+            yield remark.claim(span, "system", *probes, doubt=doubt)
+
+
+def _may_be_another(remark: Remark, start: int) -> bool:
+    """A user who works on a Mac may be logged in to this machine from there."""
+    scene = f"{remark.earlier}\n{remark.words}\n{remark.later}"
+    opening = replace(remark, text=remark.text[:start])
+    is_elsewhere = opening.place(start, start) is Place.ELSEWHERE
+    return is_elsewhere or bool(cue("note_system.logged_in").search(scene))
+
+
+def _probes(words: str) -> Iterator[Probe]:
+    if re.search(r"(?i)\bWSL", words):
+        yield Wsl()
+    elif re.search(r"(?i)\bwindows", words):
+        yield AnyOf((Os("windows"), Wsl()))
+    elif mac := cue("note_system.mac").search(words):
+        yield Os("macos")
+        if mac["mac_release"]:
+            yield MacRelease(mac["mac_release"])
+    elif re.search(r"(?i)\blinux", words) or cue("note_system.distribution").search(words):
+        yield Os("linux")
+    if linux := cue("note_system.distribution").search(words):
+        release = linux["release"] and linux["release"].lower()
+        yield Distribution(linux["name"].lower().replace("mint", "linuxmint"), release)
+    if cue("note_system.arm").search(words):
+        yield Processor("arm64")
+    elif cue("note_system.intel").search(words):
+        yield Processor("x86_64")

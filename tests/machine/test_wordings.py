@@ -1,0 +1,71 @@
+"""Notes as agents word them, against a made-up machine."""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from retest.repo.programs import known_programs
+
+HEADER = "---\nname: a-note\ndescription: A thing to know\ntype: reference\n---\n\n"
+PIECES = [
+    *(
+        "git",
+        "`jq`",
+        "frobctl",
+        "/usr/bin/git",
+        "~/bin/git",
+        "`node --version`",
+        "$(touch x)",
+        "; ",
+    ),
+    *(" here is 2.20", " is installed", "There is no ", "This is macOS", " on branch `a/b`"),
+    *(" through 2020-02-30", " ends 13/13/2020", "~/", "`", "**", "\n", "\n```\n", ". ", " ", "İ"),
+]
+
+
+def sections():
+    for section in Path(__file__).with_name("notes.txt").read_text().split("\n## ")[1:]:
+        title, *lines = section.strip().split("\n")
+        yield pytest.param([line.replace("\\n", "\n").split(" ", 1) for line in lines], id=title)
+
+
+def verdict(findings):
+    if any(finding.fails for finding in findings):
+        return "stale"
+    return "sound" if any(finding.result == "true" for finding in findings) else "quiet"
+
+
+@pytest.mark.parametrize("notes", list(sections()))
+@pytest.mark.parametrize("header", ["", HEADER], ids=["in a list of notes", "as one fact"])
+def test_each_wording(machine, notes, header):
+    wrong = []
+    for expected, text in notes:
+        findings = machine.findings(header + text)
+        got = verdict(findings)
+        if got != expected and (expected, got) != ("quiet", "sound"):
+            wrong.append(f"{expected}, not {got}: {text} {[(f.claim, f.detail) for f in findings]}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_a_summary_is_checked_unless_it_repeats_the_text(machine):
+    note = "---\ndescription: Data is in ~/data, and no jq here\ntype: user\n---\nSee `~/data`.\n"
+    found = [(each.line, each.claim) for each in machine.findings(note) if each.fails]
+    assert found == [(5, "~/data"), (2, "no jq here")]
+
+
+def test_a_claim_is_given_as_written_and_on_its_own_line(machine):
+    (found,) = machine.findings("Mind that\n**`jq`** is\nnot installed.")
+    assert (found.line, found.claim, found.portable) == (2, "`jq`** is", False)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_no_note_breaks_the_reader_or_chooses_a_command(machine, text):
+    machine.commands.clear()
+    for finding in machine.findings(text):
+        assert finding.claim in text.split("\n")[finding.line - 1]
+    allowed = {f"{c} {p.asked}" for p in known_programs().values() if p.asked for c in p.commands}
+    assert {re.sub(r"^/usr/bin/", "", each) for each in machine.commands} <= allowed
