@@ -9,6 +9,7 @@ from retest.cli.findings import print_findings
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_notes
 from retest.cli.terminal import dim, paragraph, print_json, say
+from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.finding import Finding, Result
 from retest.model.units import counted
 from retest.operations import audit as auditing
@@ -72,9 +73,11 @@ def _print_summary(done: AuditResult, everything: bool) -> None:
     print_notes(done.unread)
     if not everything and any(_heading(each) in _LISTED_ON_REQUEST for each in done.listed):
         paragraph(dim("`retest audit --all` also lists the unknown and the silenced."))
-    if any(finding.fails for finding in done.listed):
+    if failing := [finding for finding in done.listed if finding.fails]:
+        is_personal = all(Path(each.path).is_absolute() for each in failing)
         how = "an [[audit.silence]] table with its `claim` and a `reason`"
-        paragraph(dim(f"If a finding is wrong, add to retest.toml {how}."))
+        file = LOCAL_FILE if is_personal else SHARED_FILE
+        paragraph(dim(f"If a finding is wrong, add to {file} {how}."))
 
 
 def _audit_object(done: AuditResult) -> dict[str, object]:

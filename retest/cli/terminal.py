@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -23,6 +24,7 @@ _COLOURS = {
     "magenta": ("unverifiable",),
     "cyan": ("untested", "advice"),
 }
+_GRANT_OF_PATHS = re.compile(r"`retest trust '?/[^`]*`")
 _held: list[list[str]] = []  # the lines for stdout, while `in_one_write` gathers them
 
 
@@ -149,12 +151,15 @@ def _wrapped(text: str, room: int) -> list[str]:
     return [
         line
         for given in printable(text).splitlines()
-        for line in (
-            [given]
-            if len(given) <= room
-            else textwrap.wrap(given, room, break_long_words=False, break_on_hyphens=False)
-        )
+        for line in ([given] if len(given) <= room else _broken_up(given, room))
     ]
+
+
+def _broken_up(line: str, room: int) -> list[str]:
+    """A command that grants paths stays on one line, so that it can be pasted."""
+    tied = _GRANT_OF_PATHS.sub(lambda found: found[0].replace(" ", "\0"), line)
+    lines = textwrap.wrap(tied, room, break_long_words=False, break_on_hyphens=False)
+    return [each.replace("\0", " ") for each in lines]
 
 
 @functools.lru_cache(maxsize=4)

@@ -23,12 +23,14 @@ def trust(
 
     With no arguments it grants nothing, and shows what would run and with what reach. A grant is
     stored outside the project. It ends when the check or its sandbox changes and, where the
-    project's code gets the reach, when that code changes.
+    project's code gets the reach, when that code changes. It also lists your agents' personal
+    memory; one grant of a folder covers the notes that are added later.
 
     \b
     Examples:
       retest trust
       retest trust gpu-driver
+      retest trust ~/.claude/CLAUDE.md
       retest trust --all --any-commit
     """
     listed = trusting.trust(

@@ -42,7 +42,7 @@ def trust(
     with location.read(listener) as project:
         asked = dict(_requests(project))
         chosen = dict(each for id in ids for each in _named(project, asked, id)) if ids else asked
-        if revoke and everything:
+        if revoke and everything and not project.is_notes_only:
             project.trust.clear()
         for name, request in chosen.items() if ids or everything else ():
             is_memory = request.subject == memory_subject(name)
@@ -81,23 +81,23 @@ def _requests(project: Project) -> Iterator[tuple[str, Request]]:
             yield directive.id, request
     if credentials := project.permissions.credential_request():
         yield credentials.subject, credentials
-    named = (
-        SHARED_FILE,
-        LOCAL_FILE,
-        *project.rulebook.documents,
-        *project.untrusted,
-    )
-    memory = [*project.memory.trusted.values(), *project.memory.on_offer()]
+    named = (SHARED_FILE, LOCAL_FILE, *project.rulebook.documents, *project.untrusted)
+    memory = _memory_of(project)
     for path, asked in filter(None, (_of_file(project, name) for name in named)):
         if not any(Path(path).is_relative_to(place.path) for place in memory):
             yield path, asked
     yield from map(_of_memory, memory)
 
 
+def _memory_of(project: Project) -> list[Place]:
+    places = [*project.memory.trusted.values(), *project.memory.on_offer()]
+    return [place for place in places if place.is_own or not project.is_notes_only]
+
+
 def _of_memory(place: Place) -> tuple[str, Request]:
     path = str(place.path)
-    what = "and would be" if os.path.isfile(path) else "and its notes, later ones too, would be"
-    reach = (f"is {place.what}, {what} read, and edited by your decisions",)
+    what = "would be" if os.path.isfile(path) else "every note in it, now or later, would be"
+    reach = (f"is {place.what}, and {what} read, and edited by your decisions",)
     return path, Request(memory_subject(path), place.terms, {}, reach, binds_code=False)
 
 
@@ -107,23 +107,19 @@ def _of_file(project: Project, name: str) -> tuple[str, Request] | None:
 
 
 def _named(project: Project, asked: dict[str, Request], typed: str) -> list[tuple[str, Request]]:
+    """A path brings with it the memory that is found under it."""
     path = os.path.realpath(os.path.expanduser(typed))
+    within = [_of_memory(each) for each in _memory_of(project) if Path(path) in each.path.parents]
     if typed in asked and typed != path:
         return [(typed, asked[typed])]
-    memory = project.memory
-    if place := (memory.found | memory.trusted).get(Path(path)):
-        return [_of_memory(place)]
-    within = [
-        each
-        for each in (*memory.trusted.values(), *memory.on_offer())
-        if Path(path) in each.path.parents
-    ]
     if path in asked:
-        return [(path, asked[path]), *map(_of_memory, within)]
+        return [(path, asked[path]), *within]
+    if place := project.memory.at(Path(path)):
+        return [_of_memory(place)]
     try:
         directive = project.find(typed)
     except RetestError:
         if os.path.exists(path) and (request := _of_file(project, path)):
-            return [request, *map(_of_memory, within)]
+            return [request, *within]
         raise
     return [(directive.id, project.permissions.request(directive))]

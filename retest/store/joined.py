@@ -14,7 +14,7 @@ class JoinedLedger(Ledger):
 
     def __init__(self, root: Path, other: Path) -> None:
         super().__init__(root)
-        self._other = Ledger(other)
+        self._other = Ledger(other, is_elsewhere=True)
 
     def of(self, root: Path) -> Ledger:
         return self._other if root == self._other.root else self

@@ -73,8 +73,9 @@ _BACK_FROM = """
 
 
 class Ledger:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, is_elsewhere: bool = False) -> None:
         self.root = root
+        self._name = f"{root}/{_NAME}" if is_elsewhere else _NAME
         self._database: sqlite3.Connection | None = None
         self.witness = Witness(root)
 
@@ -89,13 +90,13 @@ class Ledger:
 
     def append(self, evidence: Evidence) -> None:
         """Once this returns, the record outlives any death of the process."""
-        with _told_in_words():
+        with _told_in_words(self._name):
             self.open().execute(_INSERT, self._arriving(evidence))
 
     @contextmanager
     def together(self) -> Iterator[None]:
         """What is appended meanwhile is saved at the end, in one write, or else not at all."""
-        with _told_in_words(), (database := self.open()):
+        with _told_in_words(self._name), (database := self.open()):
             database.execute("BEGIN IMMEDIATE")
             yield
 
@@ -136,14 +137,14 @@ class Ledger:
         return next(self._select("SELECT record FROM evidence WHERE id = ?", [id]), None)
 
     def known_checks(self) -> list[KnownCheck]:
-        with _told_in_words():
+        with _told_in_words(self._name):
             rows = self._rows("SELECT known FROM checks")
             # By way of `json`, which can hold a file's name that is not valid Unicode.
             return [msgspec.convert(json.loads(known), KnownCheck) for (known,) in rows]
 
     def know_checks(self, checks: Iterable[KnownCheck]) -> None:
         """These take the place of the known ones."""
-        with _told_in_words(), (database := self.open()):
+        with _told_in_words(self._name), (database := self.open()):
             database.execute("BEGIN IMMEDIATE")
             database.execute("DELETE FROM checks")
             rows = ([json.dumps(msgspec.to_builtins(check))] for check in checks)
@@ -167,7 +168,7 @@ class Ledger:
         """Check the whole file, and return the number of records."""
         if not self._exists():
             return 0
-        with _told_in_words():
+        with _told_in_words(self._name):
             verdict = self.open().execute("PRAGMA integrity_check(1)").fetchone()[0]
             if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict)
@@ -176,7 +177,7 @@ class Ledger:
     def open(self) -> sqlite3.Connection:
         """Open it, or create it, so that a fault shows before any test is spent."""
         if self._database is None:
-            with _told_in_words():
+            with _told_in_words(self._name):
                 self._database = self._connect()
         return self._database
 
@@ -239,13 +240,13 @@ class Ledger:
         return row_of(record)
 
     def _select(self, query: str, values: Sequence[object] = ()) -> Iterator[Evidence]:
-        with _told_in_words():
+        with _told_in_words(self._name):
             for row in self._rows(query, values):
                 yield decode(row[0])
 
     def _rows(self, query: str, values: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
         if self._exists():
-            with _told_in_words():
+            with _told_in_words(self._name):
                 for row in self.open().execute(query, values):  # noqa: UP028 - `from` would close it
                     yield row
 
@@ -298,17 +299,15 @@ def _make_ready(database: sqlite3.Connection) -> None:
 
 
 @contextmanager
-def _told_in_words() -> Iterator[None]:
+def _told_in_words(name: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
         # The low byte of an extended code is its family. Python's own errors have no code.
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         hint = "; is the disk full?" if code == sqlite3.SQLITE_IOERR else "."
-        cause = f"{_NAME} can't be used: {error}{hint}"
+        cause = f"{name} can't be used: {error}{hint}"
         raise StorageError(f"{cause} What was stored before is untouched.") from None
     except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError) as error:
         remedy = "restore a copy, or move it aside and `retest import` an export"
-        raise StorageError(
-            f"{_NAME} is damaged ({error}) and was left as it is; {remedy}"
-        ) from None
+        raise StorageError(f"{name} is damaged ({error}) and was left as it is; {remedy}") from None

@@ -79,6 +79,7 @@ def test_there_is_one_offer_and_nothing_is_read_before_trust(repo, notes, home):
     at(repo, home).write({".claude/CLAUDE.md": "- Never use tabs.\n", ".codex/AGENTS.md": ""})
     (offer,) = offers(repo)
     assert offer.endswith(f"`retest trust {notes.root} {home}/.claude/CLAUDE.md`.")
+    assert offer[offer.index("`") :] in repo.retest("status").out  # on one line, to be pasted
     assert len(rules(repo)) == 1
     assert not (notes.root / ".retest").exists()
 
@@ -267,3 +268,24 @@ def test_the_folders_files_change_nothing_of_the_projects(repo, notes):
 def test_a_copy_of_a_worktree_does_not_share_its_grant(repo, trusted, worktree, tmp_path):
     shutil.copytree(worktree.root, tmp_path / "copy")
     assert (len(rules(worktree)), len(rules(at(repo, tmp_path / "copy")))) == (3, 1)
+
+
+def test_any_other_folder_of_notes_is_read_once_it_is_trusted(repo, home):
+    notes = at(repo, home / "assistant/memory").write({"a.md": f"- {SUDO}\n"})
+    assert (offers(repo), repo.retest("trust", notes.root).code) == ([], 0)
+    assert id_of(repo, SUDO)
+
+
+def test_records_in_a_folder_that_the_host_has_left_are_not_dropped_in_silence(repo, trusted, home):
+    repo.retest("add", id_of(repo, SUDO), *CHECK)
+    at(repo, home).write({".claude/settings.json": '{"autoMemoryDirectory": "~/brain"}'})
+    moved = at(repo, home / "brain").write({"a.md": "- Never use tabs.\n"})
+    assert repo.retest("trust", "--all").code == 0
+    (note,) = offers(repo)
+    assert note.startswith(f"The checks and decisions in {trusted.root} are not used")
+    assert rules(moved).items() < rules(repo).items()
+
+
+def test_a_damaged_ledger_of_the_folders_is_named(repo, trusted):
+    trusted.write({".retest/evidence.db": "This is no database, though it is long enough."})
+    assert f"{trusted.root}/.retest/evidence.db is damaged" in repo.retest("status").words

@@ -1,5 +1,6 @@
 """A project's rules, and what is stored about them."""
 
+import os
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -126,6 +127,9 @@ class Project:
         for path in self.untrusted:
             remedy = f"to read it, run `retest trust {shlex.quote(path)}`"
             notes.append(f"{path} {self.tree.why_out_of_reach(path)}; {remedy}.")
+        for folder in self.memory.set_aside():
+            cause = f"the project's memory is now {self.memory.folder}"
+            notes.append(f"The checks and decisions in {folder} are not used, since {cause}.")
         if self.git_failure:
             notes.append(f"Whatever rests on git's history can't be told: {self.git_failure}")
         return [*self.instructions.notes, *notes]
@@ -187,8 +191,11 @@ class Project:
         return self.memory.holds(directive.declared_in) or directive.id in self._once_in_notes
 
     def ledger_for(self, directive: Directive) -> Ledger:
-        notes = self.memory.folder if self.is_of_notes(directive) else None
-        return self.ledger.of(notes or self.root)
+        """An agent's own sandbox may let it write in the project, and nowhere else."""
+        notes = self.memory.folder
+        if notes and self.is_of_notes(directive) and os.access(notes, os.W_OK):
+            return self.ledger.of(notes)
+        return self.ledger.of(self.root)
 
     def placed(self, directive: Directive, time: datetime) -> datetime | None:
         """Where a new record or decision goes, if this time is not after all that came before."""

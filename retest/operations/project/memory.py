@@ -9,31 +9,33 @@ from msgspec import Struct
 from retest.instructions.claude_memory import memory_folder
 from retest.instructions.discovery import walk
 from retest.instructions.forms import TEXT_ENDINGS
-from retest.instructions.personal import is_notes_project, user_level_places
+from retest.instructions.personal import is_notes_folder, is_notes_project, user_level_places
+from retest.store.folder import FOLDER
+from retest.store.ledger import FILE as LEDGER
 from retest.store.trust import NoTrust, Trust, file_subject, projects_that_trust
 from retest.system.root import is_kept_for_notes
 from retest.system.stamps import in_ci
 from retest.system.worktrees import checkout_of
 
-OWN, USER_LEVEL = "project", "user"  # the terms that a grant stores
+OWN, OTHER = "project", "user"  # the terms that a grant stores
 
 
 class Place(Struct, frozen=True):
     """A file or folder outside the project. It may not exist yet."""
 
     path: Path  # its real one
-    is_own: bool  # it is this project's memory, and not loaded in every project
-    host: str = ""
+    is_own: bool  # it is this project's memory, and no other's
+    host: str = ""  # the one that loads it in every project
 
     @property
     def terms(self) -> str:
-        return OWN if self.is_own else USER_LEVEL
+        return OWN if self.is_own else OTHER
 
     @property
     def what(self) -> str:
         if self.is_own:
             return "Claude Code's memory of this project"
-        return f"what {self.host or 'a host'} loads in every project"
+        return f"what {self.host} loads in every project" if self.host else "personal memory"
 
 
 class Memory:
@@ -78,6 +80,20 @@ class Memory:
             return []
         untrusted = (place for path, place in self.found.items() if path not in self.trusted)
         return [place for place in untrusted if _holds_text(place.path)]
+
+    def at(self, path: Path) -> Place | None:
+        """What a person means by a path that they trust, if that is memory."""
+        if place := self.found.get(path) or self.trusted.get(path):
+            return place
+        is_notes = os.path.isdir(path) and self._is_apart(path) and is_notes_folder(path)
+        return Place(path, False) if is_notes else None
+
+    def set_aside(self) -> list[Path]:
+        """The folders that were once the project's own, and have records of that time."""
+        former = (path for path, place in self.trusted.items() if place.is_own)
+        return [
+            path for path in former if path != self.folder and (path / FOLDER / LEDGER).exists()
+        ]
 
     def holds(self, path: str | None) -> bool:
         """Whether a file, by the name that the project has for it, is in `folder`."""
