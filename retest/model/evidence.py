@@ -8,6 +8,8 @@ from msgspec.structs import force_setattr
 
 # All that records from 0.1.0 have in place of `by_name`. It is part of the format.
 _PICKED_BY_NAME = "asked for by name"
+# How `picked` ends for a lapse that was first seen at use, in a work tree that was being edited.
+WHILE_EDITED = ", with uncommitted changes"
 
 
 class Outcome(StrEnum):

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 
 from retest.checks.runner import Runner
 from retest.model.directive import Directive
-from retest.model.evidence import Evidence, Method, Observation, Outcome
+from retest.model.evidence import WHILE_EDITED, Evidence, Method, Observation, Outcome
 from retest.model.finding import Finding
 from retest.model.status import State, Status
 from retest.operations.false_claims import false_claims
@@ -19,10 +20,10 @@ from retest.operations.project import Project
 from retest.operations.project.claims import claim_news, claims_by_rule
 from retest.operations.project.recording import Recorder
 from retest.operations.sweep.changes import last_told
-from retest.operations.sweep.moved_up import is_spent
 from retest.probes.issue import asks_a_forge
 from retest.store import handover
 from retest.store.handover import Before, Handover, Move
+from retest.system.git import GitError
 from retest.system.stamps import machine_name, now
 
 # The same result is stored again only after this long, however often sessions start.
@@ -43,10 +44,14 @@ class _News(Struct, frozen=True):
 
     state: State
     seen: Observation
-    is_change: bool
     seconds: float = 0
     claim: str | None = None
     portable: bool | None = None
+    is_change: bool = False
+
+    @property
+    def is_new_lapse(self) -> bool:
+        return self.is_change and self.seen.outcome is Outcome.LAPSED
 
 
 def reverify(
@@ -62,18 +67,8 @@ def reverify(
     Give it a project that was just loaded. `occasion` is such as "an agent read it", and `path` is
     spelt as in a rule's source. Results are stored, and what was left moves up the sweep's queue.
     """
-    looked = Look(project, ids, path).within(seconds)
-    recorded = looked.record(occasion)
-    states = project.states_of(s.directive for s in looked.states) if recorded else looked.states
-    in_file = [finding for finding in looked.findings or () if finding.path == path]
-    return Reverified(
-        states=states,
-        seen=looked.seen,
-        left=looked.left,
-        false_claims=_unshown(project, states, in_file),
-        recorded=recorded,
-        finished=looked.finished,
-    )
+    paths = None if path is None else [path]
+    return Look(project, ids, paths).within(seconds).conclude(occasion)
 
 
 def why_costly(directive: Directive) -> str | None:
@@ -88,16 +83,19 @@ class Look:
     """What the checks of some rules say now. Only `record` stores anything."""
 
     def __init__(
-        self, project: Project, ids: Collection[str] | None = None, path: str | None = None
+        self,
+        project: Project,
+        ids: Collection[str] | None = None,
+        paths: Collection[str] | None = None,
     ) -> None:
         project.runs_commands = False
-        self._project, self._path = project, path
-        self._is_of_all = ids is None and path is None
+        self._project, self._paths = project, paths
+        self.is_of_all = ids is None and paths is None
         self.states = [
             state
             for state in project.states()
             if not state.retired and (ids is None or state.directive.id in ids)
-            if path is None or _is_in(state.directive, path)
+            if paths is None or ((span := state.directive.source) and span.path in paths)
         ]
         self.findings: list[Finding] | None = None  # None if they were not worked out in time
         self.seen: dict[str, Observation] = {}
@@ -108,8 +106,7 @@ class Look:
     def within(self, seconds: float) -> "Look":
         project, deadline = self._project, time.monotonic() + seconds
         testable = [state for state in self.states if state.directive.testable]
-        # One that is slow, or has never finished, must not keep the others waiting.
-        quick = sorted((s for s in testable if not why_costly(s.directive)), key=_last_duration)
+        quick = self._quick
         results: dict[str, tuple[Observation | None, float]] = {}
         findings: list[list[Finding]] = []
 
@@ -121,7 +118,7 @@ class Look:
                         results[directive.id] = seen, time.monotonic() - start
 
         def check_claims() -> None:
-            has_text = self._path or any(state.directive.source for state in self.states)
+            has_text = self._paths or any(state.directive.source for state in self.states)
             findings.append(project.findings if has_text else [])
 
         _side_by_side([run_checks, check_claims] if seconds > 0 else [], deadline)
@@ -140,33 +137,56 @@ class Look:
         return self
 
     @property
+    def is_recent(self) -> bool:
+        """Whether each check that it would run has a result too new to be stored again."""
+        return all(state.latest and not _is_old(state.latest) for state in self._quick)
+
+    @property
     def has_news(self) -> bool:
-        """Whether `record` would store anything."""
-        moved = handover.read(self._project.root).moved
-        return any(self._news(self.states)) or any(self._moves("", moved))
+        """Whether it has a result that is worth storing."""
+        return any(self._news())
+
+    @property
+    def unmoved(self) -> dict[str, str]:
+        """What `record` would move up the next sweep's queue, and why."""
+        left = self.left
+        if self.is_of_all:  # that a session starts says nothing of one rule, so backing off stands
+            due = (s for s in self.states if s.status in (Status.HOLDING, Status.UNTESTED))
+            left = {id: left[id] for state in due if (id := state.directive.id) in left}
+        return handover.unmoved(self._project.root, left, pressing=not self.is_of_all)
 
     def record(self, occasion: str) -> list[Evidence]:
+        project, rules = self._project, [state.directive for state in self.states]
+        handover.leave(project.root, self.unmoved, occasion, pressing=not self.is_of_all)
         if not self.has_news:
             return []
-        project = self._project
         with handover.changing(project.root) as next_sweep:
-            # Asked again, since a sweep or another session may have stored the same meanwhile.
-            news = list(self._news(project.states_of(each.directive for each in self.states)))
-            next_sweep.moved |= dict(self._moves(occasion, next_sweep.moved))
-            return _stored(project, news, occasion, next_sweep) if news else []
+            self.states = project.states_of(rules)  # another session may have stored the same
+            news = list(self._news())
+            recorded = _stored(project, news, occasion, next_sweep) if news else []
+        self.states = project.states_of(rules)
+        return recorded
 
-    def _moves(self, occasion: str, moved: dict[str, Move]) -> Iterator[tuple[str, Move]]:
-        pressing = not self._is_of_all
-        for state in self.states:
-            id = state.directive.id
-            # That a session starts says nothing of one rule, so a sweep's backing off stands.
-            if id in self.left and (pressing or state.status in (Status.HOLDING, Status.UNTESTED)):
-                held = moved.get(id)
-                if not held or held.pressing < pressing or is_spent(held, state):
-                    yield id, Move(f"{occasion}, and {self.left[id]}", time.time(), pressing)
+    def conclude(self, occasion: str) -> Reverified:
+        recorded = self.record(occasion)
+        in_files = [each for each in self.findings or () if each.path in (self._paths or ())]
+        return Reverified(
+            states=self.states,
+            seen=self.seen,
+            left=self.left,
+            false_claims=false_claims(self._project, self.states, in_files).loose,
+            recorded=recorded,
+            finished=self.finished,
+        )
 
-    def _news(self, states: Sequence[State]) -> Iterator[_News]:
-        project = self._project
+    @property
+    def _quick(self) -> list[State]:
+        """One that is slow, or has never finished, must not keep the others waiting."""
+        quick = (s for s in self.states if s.directive.testable and not why_costly(s.directive))
+        return sorted(quick, key=lambda state: state.latest.duration if state.latest else math.inf)
+
+    def _news(self) -> Iterator[_News]:
+        project, states = self._project, self.states
         has_claims = self.findings is not None
         claims = claims_by_rule(project, [s.directive for s in states]) if has_claims else {}
         # While an entry is at fault, its rule goes by another id, and perhaps a derived check.
@@ -174,9 +194,9 @@ class Look:
         for state in (each for each in states if is_sound or each.directive.declared_in):
             id = state.directive.id
             if seen := self.seen.get(id):
-                yield from _if_news(_News(state, seen, False, self._seconds[id]))
+                yield from _if_news(_News(state, seen, self._seconds[id]))
             for claim, portable, seen in claim_news(state, claims[id]) if id in claims else ():
-                yield from _if_news(_News(state, seen, False, 0, claim, portable))
+                yield from _if_news(_News(state, seen, 0, claim, portable))
 
 
 def _if_news(result: _News) -> Iterator[_News]:
@@ -198,7 +218,7 @@ def _if_news(result: _News) -> Iterator[_News]:
     last = max(filter(is_of_it, filter(None, earlier)), key=lambda r: r.order, default=None)
     if last is None or last.outcome is not outcome:
         yield replace(result, is_change=True)
-    elif abs(now() - last.time) > _SAID_AGAIN_AFTER:
+    elif _is_old(last):
         yield result
 
 
@@ -206,10 +226,14 @@ def _stored(
     project: Project, news: Sequence[_News], occasion: str, next_sweep: Handover
 ) -> list[Evidence]:
     recorder, start = Recorder(project, at_use=True), time.time()
-    for each in (each for each in news if each.is_change):
+    changes = [each for each in news if each.is_change]
+    edited = (
+        WHILE_EDITED if any(each.is_new_lapse for each in changes) and _is_edited(project) else ""
+    )
+    for each in changes:
         id = each.state.directive.id
         next_sweep.untold.setdefault(id, Before(last_told(each.state), start))
-        if each.seen.outcome is Outcome.LAPSED and not each.claim:  # the edit may be undone by then
+        if each.is_new_lapse and not each.claim:  # the edit may be undone by then
             next_sweep.move(id, Move(f"it lapsed when {occasion}", start))
     with project.ledger.together():
         return [
@@ -217,7 +241,7 @@ def _stored(
                 each.state.directive,
                 Method.CLAIM if each.claim else Method.PREDICATE,
                 each.seen,
-                picked=occasion,
+                picked=occasion + edited * each.is_new_lapse,
                 duration=each.seconds,
                 claim=each.claim,
                 portable=each.portable,
@@ -226,16 +250,14 @@ def _stored(
         ]
 
 
-def _unshown(project: Project, states: Sequence[State], found: list[Finding]) -> list[Finding]:
-    return false_claims(project, states, found).loose if found else []
+def _is_old(record: Evidence) -> bool:
+    return abs(now() - record.time) > _SAID_AGAIN_AFTER
 
 
-def _is_in(directive: Directive, path: str) -> bool:
-    return directive.source is not None and directive.source.path == path
-
-
-def _last_duration(state: State) -> float:
-    return state.latest.duration if state.latest else math.inf
+def _is_edited(project: Project) -> bool:
+    with suppress(GitError):
+        return project.tree.is_edited()
+    return False
 
 
 def _side_by_side(jobs: Sequence[Callable[[], None]], deadline: float) -> None:

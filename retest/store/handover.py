@@ -4,7 +4,7 @@ The hook reads this as a guard fires, so it imports little.
 """
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -58,6 +58,20 @@ def move_up(root: Path, ids: Iterable[str], reason: str, when: float | None = No
         with changing(root) as handover:
             for id in ids:
                 handover.move(id, move)
+
+
+def leave(root: Path, left: Mapping[str, str], occasion: str, pressing: bool = True) -> None:
+    """Move up the rules that could not be tested on some occasion. `left` says why, for each."""
+    if left := unmoved(root, left, pressing):
+        with changing(root) as handover:
+            for id, why in left.items():
+                handover.move(id, Move(f"{occasion}, and {why}", time.time(), pressing))
+
+
+def unmoved(root: Path, left: Mapping[str, str], pressing: bool) -> dict[str, str]:
+    """Those that are not yet as far up as they would go."""
+    moved = read(root).moved if left else {}
+    return {id: why for id, why in left.items() if id not in moved or moved[id].pressing < pressing}
 
 
 def read(root: Path) -> Handover:

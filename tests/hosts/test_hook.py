@@ -158,7 +158,7 @@ def test_it_still_answers_where_the_cache_cannot_be_written(lapsed, home):
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["installed first", "swept first"])
-def test_the_first_start_is_quick_until_a_file_that_matters_changes(repo, order):
+def test_the_first_start_is_quick_until_a_file_changes(repo, order):
     mended = "- Always run `make lint` before you push.\n"
     repo.commit(FILES | {"retest.toml": ENTRY, "oven.conf": "instant\n"})
     repo.write({"CLAUDE.md": mended, "Makefile": "test:\n"}).retest("sweep")
@@ -166,7 +166,6 @@ def test_the_first_start_is_quick_until_a_file_that_matters_changes(repo, order)
     for command in (["hook", "install", "codex"], ["sweep"])[::order]:
         repo.retest(*command)
     repo.retest("status")
-    repo.commit({"stamp.sh": "date -u\n", "new.txt": "unrelated\n"})
     out, imports = fire(claude(repo.root), program=(sys.executable, "-X", "importtime", RETEST))
     assert (OVEN in out, "retest.hosts.hook.firing" in imports) == (True, True)
     assert not re.search("click|msgspec|sqlite|logging", imports)
@@ -205,14 +204,14 @@ def test_a_rule_whose_file_goes_and_comes_back_is_told_again(repo):
 
 
 def test_text_from_files_that_changed_as_they_were_read_is_not_kept(lapsed, monkeypatch):
-    describe_lapses = lapses.describe_lapses
+    in_words = lapses.in_words
 
-    def raced(root):
-        stale = describe_lapses(root)
+    def raced(states):
+        stale = in_words(states)
         lapsed.write({"AGENTS.md": f"- {OVEN}\n"})
         return stale
 
-    monkeypatch.setattr(lapses, "describe_lapses", raced)
+    monkeypatch.setattr(lapses, "in_words", raced)
     assert "AGENTS.md:7" in briefing.current(str(lapsed.root))
     assert "AGENTS.md:1" in told(lapsed)
 

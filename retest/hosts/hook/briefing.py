@@ -1,45 +1,105 @@
-"""The hook's text, kept for as long as the files that it came from stay as they are."""
+"""What an agent is told as it starts. Nothing is checked again while no file has changed."""
 
 import os
 import time
-from contextlib import suppress
 
+from retest.hosts.hook.events import SESSION_START, Call, Reply
+from retest.hosts.hook.heard import Heard
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.stamps import let_clock_pass, stamps_of, still_hold, terms
+from retest.hosts.hook.stamps import still_hold, terms
 
-LEDGER = ".retest/evidence.db"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NOTE = "briefing"
+_SIGNS_OF_USE = (".retest", "retest.toml", "retest.local.toml")
+_MOST_CLOSED = 10
+
+
+def at_start(call: Call, reply: Reply, root: str) -> None:
+    """Check the rules, and tell of the lapses that this agent has not heard of."""
+    if call.is_self_test:
+        reply.context = current(root)
+    elif is_in_use(root):
+        is_session = call.event == SESSION_START
+        occasion = "a session started" if is_session else "a subagent started"
+        briefing = _checked(root, occasion, reply)
+        with Heard(call) as heard:
+            if is_session and call.source != "resume":
+                heard.forget()
+            reply.context = _news(root, briefing, heard)
 
 
 def current(root: str) -> str:
-    """What to tell an agent that starts work in this project. Empty if there is nothing."""
-    if not os.path.lexists(f"{root}/{LEDGER}"):
+    """What the stored evidence has to tell an agent. No check is run."""
+    if not is_in_use(root):
         return ""
-    notes = Notes(root)
-    kept = notes.read("briefing")
-    # A cache folder inside the project could have come by `git pull`.
-    believed = os.path.commonpath([root, notes.folder]) != root and kept.get("terms") == terms()
-    match kept:
-        case {"text": str(text), "inputs": dict(inputs)} if believed:
-            if still_hold(inputs):
-                return text
-            # A file that has gone may come back with its rules, as on another branch.
-            return _worked_out(root, notes, *inputs)
-    return _worked_out(root, notes)
+    if not (briefing := kept(root, NOTE)):
+        from retest.hosts.hook.examining import Examination
+
+        briefing = Examination(root).recall()
+    return str(briefing["text"])
 
 
 def renew(root: str) -> None:
     """Do the slow part now, if the hook is in use here, so that no agent waits for it."""
-    if os.path.isdir(Notes(root).folder):
+    if os.path.isdir(Notes(root).folder) and is_in_use(root) and not kept(root, NOTE):
+        from contextlib import suppress
+
+        from retest.hosts.hook.examining import Examination
+
         with suppress(Exception):  # the hook will meet the same fault, and record it
-            current(root)
+            Examination(root).rehearse()
 
 
-def _worked_out(root: str, notes: Notes, *also_watched: str) -> str:
-    start = time.time_ns()
-    from retest.hosts.hook.lapses import describe_lapses
+def is_in_use(root: str) -> bool:
+    """A user's own hook fires in any folder, and must leave the others as they are."""
+    return any(os.path.lexists(f"{root}/{name}") for name in _SIGNS_OF_USE)
 
-    let_clock_pass(start)
-    text, paths = describe_lapses(root)
-    if inputs := stamps_of([*paths, *also_watched], start):
-        notes.write("briefing", terms=terms(), inputs=inputs, text=text)
+
+def kept(root: str, name: str) -> "dict[str, Any]":
+    """A note, or nothing unless it was made today and from the files as they are."""
+    notes = Notes(root)
+    # A cache folder inside the project could have come by `git pull`.
+    if os.path.commonpath([root, notes.folder]) == root:
+        return {}
+    note = notes.read(name)
+    return note if note.get("terms") == todays_terms() and still_hold(note["inputs"]) else {}
+
+
+def todays_terms() -> list[str]:
+    """What a check that runs no command can depend on besides files."""
+    names = ("PATH", "RETEST_MACHINE", "CI", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
+    return [*terms(), time.strftime("%F"), *(os.environ.get(name, "") for name in names)]
+
+
+def _checked(root: str, occasion: str, reply: Reply) -> "dict[str, Any]":
+    briefing = kept(root, NOTE)
+    if not briefing.get("is_checked"):
+        from retest.hosts.hook.examining import Examination
+
+        return Examination(root).at_start(occasion, reply.faults)
+    if briefing["unmoved"]:
+        from pathlib import Path
+
+        from retest.store.handover import leave
+
+        leave(Path(root), briefing["unmoved"], occasion, pressing=False)
+        Notes(root).write(NOTE, **briefing | {"unmoved": {}})
+    return briefing
+
+
+def _news(root: str, briefing: "dict[str, Any]", heard: Heard) -> str:
+    lapses: dict[str, str] = briefing["lapses"]  # the rule's id, by each lapse's key
+    before = heard.swap(root, lapses)
+    text = str(briefing["text"]) if lapses.keys() - before else ""
+    if text and lapses.keys() & before:
+        from retest.hosts.hook.lapses import describe_lapses
+
+        text = describe_lapses(root, left_out=before)
+    if closed := sorted(set(before.values()).difference(lapses.values())):
+        more = f" and {len(closed) - _MOST_CLOSED:,} more" if closed[_MOST_CLOSED:] else ""
+        named = ", ".join(id[:40] for id in closed[:_MOST_CLOSED]) + more
+        text = f"{text}\nretest no longer has an open lapse for: {named}.".lstrip()
     return text

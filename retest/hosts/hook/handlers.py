@@ -18,7 +18,7 @@ from retest.system.root import project_root
 def _at_start(call: Call, reply: Reply) -> None:
     from retest.hosts.hook import briefing
 
-    reply.context = briefing.current(project_root(call.folder))
+    briefing.at_start(call, reply, project_root(call.folder))
 
 
 def _at_turn_start(call: Call, reply: Reply) -> None:

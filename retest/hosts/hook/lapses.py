@@ -1,13 +1,14 @@
-"""Putting a project's open lapses into a few lines of fact."""
+"""Putting lapses into a few lines of fact. Never a check's detail, which may quote output."""
 
-import os
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from itertools import chain
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from retest.model.directive import Kind
-from retest.model.evidence import Outcome
+from retest.model.evidence import WHILE_EDITED, Observation, Outcome
+from retest.model.finding import Finding
 from retest.model.output import masked
 from retest.model.status import Lapse, State
 from retest.operations.project import Project
@@ -22,54 +23,107 @@ _CLOSING = (
 )
 
 
-def describe_lapses(root: str) -> tuple[str, list[str]]:
-    """The text, and the files that it came from."""
+def describe_lapses(root: str, left_out: Collection[str]) -> str:
+    """The project's stored lapses, but for those with these keys."""
     with Project(Path(root)) as project:
-        stored = [*project.ledger.files, *project.trust.files]
-        records = chain.from_iterable(project.ledger.current().values())
-        if not any(record.outcome is Outcome.LAPSED and not record.proof for record in records):
-            return "", stored
-        text = in_words(project.states())
-        paths = (os.path.join(root, path) for path in _inputs(project))
-        return text, [*stored, *paths]
+        return in_words(
+            replace(state, lapses=tuple(e for e in state.lapses if _key(e) not in left_out))
+            for state in project.states()
+        )
 
 
 def in_words(states: Iterable[State]) -> str:
-    """The weightiest and then the oldest first. Never a result's detail, which quotes output."""
-    doubted = [(state, lapses) for state in states if state.current and (lapses := _told(state))]
+    """The weightiest and then the oldest first."""
+    doubted = [(state, lapses) for state in states if (lapses := _told(state))]
     if not doubted:
         return ""
     doubted.sort(key=lambda each: (-each[0].directive.weight, _since(each[1])))
     these = how_many(state for state, _ in doubted)
-    lines = [f"retest has evidence of a lapse for {these} of this project:"]
-    room = BUDGET - len(f"{lines[0]}\n{_left_out(len(doubted))}\n{_CLOSING}")
-    for number, (state, lapses) in enumerate(doubted):
-        line = _line(state, lapses)
+    opening = f"retest has evidence of a lapse for {these} of this project:"
+    return _within_budget(opening, [_line(state, lapses) for state, lapses in doubted], _CLOSING)
+
+
+def keys(states: Iterable[State]) -> dict[str, str]:
+    """For each lapse that is told, a key that lasts while it is open, and its rule's id."""
+    return {_key(lapse): state.directive.id for state in states for lapse in _told(state)}
+
+
+def facts_in(path: str, states: Sequence[State], false: Sequence[Finding]) -> dict[str, str]:
+    """A line about each lapse and false claim in one file, by a key that outlasts other edits."""
+    own = (state for state in states if (span := state.directive.source) and span.path == path)
+    facts = {_key(lapse): _line(state, _told(state)) for state in own for lapse in _told(state)}
+    for each in (finding for finding in false if finding.path == path):
+        place, claim = cut(f"{each.path}:{each.line}", _LONGEST_PLACE), _quoted(each.claim)
+        facts[claim] = f"- {place}, {claim}: {cut(each.detail, 2 * _LONGEST_RULE)}."
+    return facts
+
+
+def of_files(lines: Sequence[str]) -> str:
+    opening = "retest checked what you are reading, and some of it is out of date:"
+    closing = f"Look for yourself before you rely on those lines. {_CLOSING}"
+    return _within_budget(opening, lines, closing) if lines else ""
+
+
+def at_a_guard(state: State, seen: Observation | None, why_left: str | None) -> str:
+    """Only a check that ran just now is said to hold."""
+    if lapses := _told(state):
+        fact = _fact(state, lapses)
+        return f"{fact[0].upper()}{fact[1:]}. The rule awaits review, and stands until then."
+    if seen and seen.outcome is Outcome.HOLDS:
+        return "Its check was run just now, and holds."
+    if seen:
+        kept = ", but a person has kept the rule" if state.lapses else ""
+        return f"Its condition tested false just now{kept}."
+    if not why_left:
+        return ""
+    held = state.latest if state.latest and state.latest.outcome is Outcome.HOLDS else None
+    last = f" It last held on {_day(held.time)}." if held else ""
+    return f"It was not tested just now, since {why_left}.{last}"
+
+
+def cut(text: str, limit: int) -> str:
+    line = " ".join(masked(text).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def _within_budget(opening: str, lines: Sequence[str], closing: str) -> str:
+    room = BUDGET - len(f"{opening}\n{_left_out(len(lines))}\n{closing}")
+    for number, line in enumerate(lines):
         room -= len(line) + 1
         if room < 0:
-            lines.append(_left_out(len(doubted) - number))
-            break
-        lines.append(line)
-    return "\n".join([*lines, _CLOSING])
+            return "\n".join([opening, *lines[:number], _left_out(len(lines) - number), closing])
+    return "\n".join([opening, *lines, closing])
 
 
 def _told(state: State) -> list[Lapse]:
     """No doubt is cast on the reason for a rule whose breaking can't be undone."""
     irreversible = state.directive.kind is Kind.IRREVERSIBLE
-    unanswered = (lapse for lapse in state.lapses if not lapse.answered)
+    unanswered = (lapse for lapse in state.lapses if state.current and not lapse.answered)
     return [lapse for lapse in unanswered if lapse.evidence.claim or not irreversible]
+
+
+def _key(lapse: Lapse) -> str:
+    return f"{lapse.evidence.directive} {lapse.since.isoformat()}"
 
 
 def _line(state: State, lapses: list[Lapse]) -> str:
     directive = state.directive
-    of_condition = [lapse for lapse in lapses if not lapse.evidence.claim]
-    fact = (
-        "its condition" if of_condition and not directive.is_claim else "something that it states"
-    )
-    day = _since(of_condition or lapses).astimezone(UTC).date()
     place = f" ({cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
-    rule = cut(directive.wording, _LONGEST_RULE).replace('"', "'")
-    return f'- {cut(directive.id, 100)}{place}, "{rule}": {fact} has tested false since {day}.'
+    rule = _quoted(directive.wording)
+    return f"- {cut(directive.id, 100)}{place}, {rule}: {_fact(state, lapses)}."
+
+
+def _fact(state: State, lapses: list[Lapse]) -> str:
+    of_condition = [lapse for lapse in lapses if not lapse.evidence.claim]
+    is_of_rule = of_condition and not state.directive.is_claim
+    what = "its condition" if is_of_rule else "something that it states"
+    edited = all(lapse.evidence.picked.endswith(WHILE_EDITED) for lapse in lapses)
+    doubt = ", when there were uncommitted changes" if edited else ""
+    return f"{what} has tested false since {_day(_since(of_condition or lapses))}{doubt}"
+
+
+def _quoted(words: str) -> str:
+    return '"{}"'.format(cut(words, _LONGEST_RULE).replace('"', "'"))
 
 
 def _left_out(count: int) -> str:
@@ -80,12 +134,5 @@ def _since(lapses: list[Lapse]) -> datetime:
     return min(lapse.since for lapse in lapses)
 
 
-def cut(text: str, limit: int) -> str:
-    line = " ".join(masked(text).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
-
-
-def _inputs(project: Project) -> Iterator[str | Path]:
-    yield from project.own_files
-    yield from (*project.instructions.names, *project.rulebook.documents)
-    yield from (os.path.expanduser(e.source) for e in project.config.entries if e.source)
+def _day(time: datetime) -> date:
+    return time.astimezone(UTC).date()

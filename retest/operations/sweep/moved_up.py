@@ -13,7 +13,7 @@ from retest.store.handover import Move
 _MOVED = "moved up: "
 
 
-def is_spent(move: Move, state: State) -> bool:
+def _is_spent(move: Move, state: State) -> bool:
     """Whether a sweep or a person has tested the rule since."""
     last = state.latest
     return last is not None and not last.at_use and last.time.timestamp() >= move.time
@@ -24,7 +24,7 @@ def unspent(moves: Mapping[str, Move], states: Sequence[State]) -> dict[str, Mov
     return {
         state.directive.id: move
         for state, move in found
-        if move and state.directive.testable and not is_spent(move, state)
+        if move and state.directive.testable and not _is_spent(move, state)
     }
 
 

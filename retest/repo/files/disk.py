@@ -15,7 +15,7 @@ from retest.model.units import format_size
 from retest.repo.ecosystems import SOURCE_ENDINGS
 from retest.repo.files.grep import Hit, grep
 from retest.repo.files.index import Index
-from retest.repo.files.reach import ConfinedTree
+from retest.repo.files.reach import ConfinedTree, note_path
 from retest.repo.files.tree import Found, Listing
 from retest.system.cache import content_digest
 from retest.system.git import GitError, in_repository
@@ -140,9 +140,12 @@ class WorkTree(ConfinedTree):
 
     def _stat(self, real: str | Path, path: str) -> os.stat_result | None:
         """None only for what is surely not there."""
+        if "\0" in str(real):
+            return None
+        note_path(real)
         try:
             return os.stat(real)
-        except ValueError:  # a NUL
+        except ValueError:  # a name that no file can have
             return None
         except OSError as error:
             if error.errno not in _NOT_THERE:
@@ -222,6 +225,7 @@ class WorkTree(ConfinedTree):
 
         top = self.locate(folder)
         for here, folders, names in os.walk(top, onerror=note):
+            note_path(here)
             folders[:] = set(folders) - _NEVER_SOURCE
             inner = os.path.relpath(here, top).replace(os.sep, "/")
             yield from (posixpath.normpath(posixpath.join(folder, inner, name)) for name in names)

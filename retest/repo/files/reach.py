@@ -2,6 +2,8 @@
 
 import os
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -9,6 +11,23 @@ from retest.model.errors import CannotTell
 from retest.repo.files.index import Index
 from retest.repo.files.tree import Tree
 from retest.system import secrets
+
+_notebooks: dict[int, set[str]] = {}
+
+
+@contextmanager
+def noting_paths(notebook: set[str]) -> Iterator[None]:
+    """Meanwhile it gains each path on disk that any tree looks at by name, in any thread."""
+    _notebooks[id(notebook)] = notebook
+    try:
+        yield
+    finally:
+        del _notebooks[id(notebook)]
+
+
+def note_path(path: str | Path) -> None:
+    for notebook in list(_notebooks.values()):
+        notebook.add(os.fspath(path).removesuffix("/"))
 
 
 class OutOfReach(CannotTell):
@@ -55,6 +74,7 @@ class ConfinedTree(Tree):
         if "\0" in path:
             raise CannotTell("no path holds a NUL character")
         folder, name = os.path.split(os.path.join(self.root, os.path.expanduser(path)))
+        note_path(os.path.join(folder, name))
         real = os.path.join(self._real_folder(folder), name)
         return Path(os.path.realpath(real) if name == ".." or os.path.islink(real) else real)
 

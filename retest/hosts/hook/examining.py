@@ -1,0 +1,133 @@
+"""Reading the project to check its rules, and keeping what spares the next hook that work."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from retest.hosts.hook import briefing, lapses, ready
+from retest.hosts.hook.footing import files_of_rules, files_of_world
+from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.readying import basis_of, readied
+from retest.hosts.hook.stamps import let_clock_pass, stamps_of
+from retest.model.errors import StorageError
+from retest.model.status import State
+from retest.operations.project import Project
+from retest.operations.reverify import Look
+from retest.repo.files.reach import noting_paths
+
+# For the checks themselves. Reading the project comes first, and all must fit the hook's deadline.
+SECONDS_AT_START, SECONDS_AT_A_TOOL, SECONDS_TO_REHEARSE = 3, 2, 1
+
+
+class Examination:
+    """One reading of a project, for one of its public methods."""
+
+    def __init__(self, root: str) -> None:
+        self._root, self._notes = root, Notes(root)
+        self._start = self._ledger_start = time.time_ns()
+        self._asked: set[str] = set()  # every path that was looked at
+        self._to_keep: list[tuple[str, Iterable[str], dict[str, Any]]] = []
+
+    def at_start(self, occasion: str, faults: list[str]) -> dict[str, Any]:
+        with self._reading() as project:
+            look = Look(project).within(SECONDS_AT_START)
+            try:
+                self._record(project, look, occasion)
+            except StorageError as error:  # what was stored before can still be told
+                faults.append(str(error))
+                return self._briefing(project, None)
+            return self._briefing(project, look)
+
+    def recall(self) -> dict[str, Any]:
+        with self._reading() as project:
+            return self._briefing(project, None)
+
+    def rehearse(self) -> None:
+        """Nothing is stored, so it spares the hook only if no result would be news."""
+        with self._reading() as project:
+            look = Look(project)
+            is_calm = look.is_recent and not look.within(SECONDS_TO_REHEARSE).has_news
+            self._briefing(project, look if is_calm else None)
+
+    def at_guard(self, ids: list[str]) -> dict[str, str]:
+        with self._reading() as project:
+            look = Look(project, ids=ids).within(SECONDS_AT_A_TOOL)
+            with suppress(StorageError):
+                self._record(project, look, ready.OCCASION)
+            states = project.states()
+            if look.finished and not look.has_news:
+                self._get_ready(project, look, states)
+        return {
+            id: lapses.at_a_guard(state, look.seen.get(id), look.left.get(id))
+            for state in states
+            if (id := state.directive.id) in ids
+        }
+
+    def on_read(self, paths: list[str]) -> dict[str, dict[str, str]]:
+        """For each file, a line about each thing in it that has tested false, by its key."""
+        with self._reading() as project:
+            names = set(map(project.tree.shown, paths))
+            look = Look(project, paths=names).within(SECONDS_AT_A_TOOL)
+            done = look.conclude("an agent read it")
+        return {name: lapses.facts_in(name, done.states, done.false_claims) for name in names}
+
+    @contextmanager
+    def _reading(self) -> Iterator[Project]:
+        let_clock_pass(self._start)
+        with noting_paths(self._asked), Project(Path(self._root)) as project:
+            yield project
+        ledger = stamps_of(project.ledger.files, self._ledger_start)
+        for name, paths, values in self._to_keep:
+            others = stamps_of(set(paths).difference(project.ledger.files), self._start)
+            if ledger and others:
+                terms = briefing.todays_terms()
+                self._notes.write(name, terms=terms, inputs=others | ledger, **values)
+
+    def _record(self, project: Project, look: Look, occasion: str) -> None:
+        if look.record(occasion):
+            project.ledger.close()  # which is its last change
+            self._ledger_start = time.time_ns()
+            let_clock_pass(self._ledger_start)
+
+    def _briefing(self, project: Project, look: Look | None) -> dict[str, Any]:
+        states = project.states()
+        note: dict[str, Any] = {"text": lapses.in_words(states), "lapses": lapses.keys(states)}
+        paths = files_of_rules(project)
+        if look and look.finished:
+            self._get_ready(project, look, states)
+            if world := files_of_world(project, self._asked):
+                paths |= world
+                files = _unsettled_files(project, look, states)
+                note |= {"is_checked": True, "unmoved": look.unmoved, "unsettled_files": files}
+        self._to_keep.append((briefing.NOTE, paths, note))
+        return note
+
+    def _get_ready(self, project: Project, look: Look, states: list[State]) -> None:
+        """A rule that was ready stays so while nothing new is known of it."""
+        guarded = {s.directive.id: s for s in states if s.directive.guards and not s.retired}
+        if not guarded:
+            return
+        note = self._notes.read(ready.NOTE)
+        before = note["rules"] if note.get("terms") == briefing.todays_terms() else {}
+        rules = {
+            id: before[id]
+            for id, state in guarded.items()
+            if id in before and before[id]["basis"] == basis_of(state)
+        }
+        looked_at = (state.directive.id for state in look.states)
+        wanted = [id for id in looked_at if id in guarded and not (look.is_of_all and id in rules)]
+        rules |= msgspec.to_builtins(readied(project, look, [guarded[id] for id in wanted]))
+        self._to_keep.append((ready.NOTE, files_of_rules(project), {"rules": rules}))
+
+
+def _unsettled_files(project: Project, look: Look, states: list[State]) -> list[str]:
+    """Those of which a reader would be told something, or that have a rule to move up."""
+    rules = (s.directive for s in states if s.lapses or s.directive.id in look.left)
+    paths = {rule.source.path for rule in rules if rule.source}
+    paths |= {finding.path for finding in look.findings or () if finding.fails}
+    return sorted(os.path.realpath(project.root / path) for path in paths)
