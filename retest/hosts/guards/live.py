@@ -7,5 +7,9 @@ from retest.operations.project import Project
 
 def guarded_rules(project: Project) -> list[Directive]:
     """Without any derived check, which is slow to find and has no bearing on a guard."""
-    retired = {decision.directive for decision in retirements(project.decisions)}
+    retired = retired_ids(project)
     return [each for each in project.rulebook.directives if each.guards and each.id not in retired]
+
+
+def retired_ids(project: Project) -> set[str]:
+    return {decision.directive for decision in retirements(project.decisions)}

@@ -43,6 +43,7 @@ class Adapter:
         call, name = Call(), _text(payload, "hook_event_name")
         call.host = self.name
         call.event = next((ours for ours, theirs in self.events.items() if theirs == name), name)
+        call.takes_context = call.event in self.takes_context
         call.homes = tuple(filter(os.path.isdir, self.homes(payload)))
         call.folder = self.folder(payload)
         call.session = _text(payload, "conversation_id", "session_id")

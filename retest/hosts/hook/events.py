@@ -21,6 +21,7 @@ class Call:
     act: Act | None = None
     times_sent_back = 0  # by any hook; most hosts count no further than 1
     was_cut_short = False
+    takes_context = False  # whether the host passes text on to the agent at this event
     is_housekeeping = False  # of a subagent that the host runs for its own ends
 
     @property

@@ -1,5 +1,6 @@
 """What the hook does at each event."""
 
+from retest.hosts.hook import guarding
 from retest.hosts.hook.events import (
     AFTER_MESSAGE,
     AFTER_TOOL,
@@ -11,7 +12,9 @@ from retest.hosts.hook.events import (
     TURN_START,
     Call,
     Reply,
+    joined,
 )
+from retest.hosts.hook.session import Session
 from retest.system.root import project_root
 
 
@@ -24,26 +27,49 @@ def _at_start(call: Call, reply: Reply) -> None:
 def _at_turn_start(call: Call, reply: Reply) -> None:
     from retest.hosts.hook import turns
 
+    if call.is_from_subagent:
+        return
+    with Session(call) as session:
+        session.begin_turn(project_root(call.folder))
+    session.catch_up(reply)
     turns.begin(call)
+    guarding.armouries_for(call, reply, session)  # so that a fault in them is told at once
+
+
+def _before_tool(call: Call, reply: Reply) -> None:
+    session = Session(call)
+    guarding.before_tool(call, reply, session)
+    session.catch_up(reply)
+
+
+def _after_tool(call: Call, reply: Reply) -> None:
+    Session(call).catch_up(reply)
+
+
+def _after_message(call: Call, _: Reply) -> None:
+    with Session(call) as session:
+        session.hear(call.said)
 
 
 def _at_stop(call: Call, reply: Reply) -> None:
+    """The agent is sent back once, for its guards and its new lines together."""
     from retest.hosts.hook import turns
 
-    reply.refusal = turns.end(call)
+    guarding.at_stop(call, reply, Session(call))
+    reply.refusal = joined(reply.refusal, turns.end(call))
 
 
-def _nothing(call: Call, reply: Reply) -> None:
-    pass
+def _at_subagent_stop(call: Call, reply: Reply) -> None:
+    guarding.at_stop(call, reply, Session(call))
 
 
 HANDLERS = {
     SESSION_START: _at_start,
     SUBAGENT_START: _at_start,
     TURN_START: _at_turn_start,
-    BEFORE_TOOL: _nothing,
-    AFTER_TOOL: _nothing,
-    AFTER_MESSAGE: _nothing,
+    BEFORE_TOOL: _before_tool,
+    AFTER_TOOL: _after_tool,
+    AFTER_MESSAGE: _after_message,
     STOP: _at_stop,
-    SUBAGENT_STOP: _nothing,
+    SUBAGENT_STOP: _at_subagent_stop,
 }

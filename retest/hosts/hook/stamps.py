@@ -2,9 +2,12 @@
 
 import os
 import time
-from collections.abc import Iterable
 
 from retest import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 CLOCK_TICK = 20_000_000  # nanoseconds by which a file's times may trail the clock
 
@@ -16,7 +19,7 @@ def let_clock_pass(start: int) -> None:
     time.sleep(max(start + CLOCK_TICK - time.time_ns(), 0) / 1e9)
 
 
-def stamps_of(paths: Iterable[str], start: int) -> Stamps | None:
+def stamps_of(paths: "Iterable[str]", start: int) -> Stamps | None:
     """None if a file has changed since `start`, and so may have been read before its change."""
     stamps = {path: _stamp(path) for path in paths}
     return stamps if all(each is None or each[-1] < start for each in stamps.values()) else None

@@ -12,10 +12,8 @@ _SESSIONS = "sessions"
 _KEPT_FOR = 7 * 86400  # seconds
 
 
-def begin(call: Call) -> str:
+def begin(call: Call) -> None:
     """Lines that are there by now are no work of this turn."""
-    if call.is_from_subagent:
-        return ""
     sessions, name, root = Notes(_SESSIONS), _note_name(call), project_root(call.folder)
     if not sessions.read(name):
         sessions.forget_older_than(_KEPT_FOR)
@@ -24,7 +22,6 @@ def begin(call: Call) -> str:
     time_of_newest_line(root)
     if not call.is_self_test:
         sessions.write(name, root=root, transcript=call.transcript, began=time.time_ns())
-    return ""
 
 
 def end(call: Call) -> str:

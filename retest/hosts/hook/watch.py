@@ -2,14 +2,13 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator
 
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.stamps import CLOCK_TICK, changed_since, still_hold, terms
-from retest.instructions.forms import TEXT_ENDINGS, form_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator
     from typing import Any
 
 NOTE = "watch"
@@ -22,45 +21,51 @@ def time_of_newest_line(root: str) -> int:
     """When a line was last seen that had never been seen before, as of now."""
     notes = Notes(root)
     with notes.lock():
-        watch = notes.read(NOTE)
-        if watch.get("terms") == terms() and still_hold(watch["files"]):
-            start = time.time_ns() - CLOCK_TICK
-            changed = [each for each in watch["folders"] if changed_since(each, watch["since"])]
-            new = _new_folders(root, changed, watch)
-            if new is not None:
-                if changed:
-                    seen = {"folders": [*watch["folders"], *new], "since": start}
-                    notes.write(NOTE, **watch | seen)
-                return int(watch["newest"])
+        if watch := if_it_holds(root, notes):
+            return int(watch["newest"])
         from retest.hosts.hook.survey import survey
 
         return survey(root, notes)
 
 
+def if_it_holds(root: str, notes: Notes) -> "dict[str, Any] | None":
+    """The watch in these notes, unless an instruction file has changed or may have come."""
+    watch = notes.read(NOTE)
+    if not (watch.get("terms") == terms() and still_hold(watch["files"])):
+        return None
+    start = time.time_ns() - CLOCK_TICK
+    if changed := [each for each in watch["folders"] if changed_since(each, watch["since"])]:
+        if (new := _new_folders(root, changed, watch)) is None:
+            return None
+        notes.write(NOTE, **watch | {"folders": [*watch["folders"], *new], "since": start})
+    return watch
+
+
 def listings(
-    tops: Iterable[str], left_out: Collection[str]
-) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
-    """Each folder from these down, with its entries. Other repositories are not entered."""
+    tops: "Iterable[str]", left_out: "Collection[str]"
+) -> "Iterator[tuple[str, list[os.DirEntry[str]]]]":
+    """Each folder from these down, nearest first, with its entries. No other repository's."""
     waiting = list(tops)
-    while waiting:
-        folder = waiting.pop()
+    for folder in waiting:
         try:
             entries = list(os.scandir(folder))
         except OSError:
             continue  # gone, or closed to hosts too
         yield folder, entries
-        waiting += (
+        waiting += [
             entry.path
             for entry in entries
             if entry.is_dir(follow_symlinks=False)
             and entry.name not in _NEVER_ENTERED
             and entry.path not in left_out
             and not os.path.lexists(f"{entry.path}/.git")
-        )
+        ]
 
 
 def _new_folders(root: str, changed: list[str], watch: "dict[str, Any]") -> list[str] | None:
     """Those that have come inside the changed ones. None if an instruction file may have come."""
+    from retest.instructions.forms import TEXT_ENDINGS, form_of
+
     known, new = {*watch["folders"], *watch["ignored"]}, []
     for folder, entries in listings(changed, known):
         if folder not in known:
@@ -68,9 +73,8 @@ def _new_folders(root: str, changed: list[str], watch: "dict[str, Any]") -> list
         holds_notes = f"{folder}/".startswith(tuple(watch["of_notes"]))
         for entry in entries:
             is_note = holds_notes and entry.name.endswith(TEXT_ENDINGS)
-            if (is_note or form_of(entry.path.removeprefix(f"{root}/"))) and (
-                folder not in known or changed_since(entry.path, watch["since"])
-            ):
+            is_new = folder not in known or changed_since(entry.path, watch["since"])
+            if is_new and (is_note or form_of(entry.path.removeprefix(f"{root}/"))):
                 return None
         if len(new) > _MOST_NEW_FOLDERS:
             return None

@@ -1,0 +1,100 @@
+"""Guards at each event, as far as the sieve. Only a call that fits a clue imports the matcher."""
+
+import os
+
+from retest.hosts.guards.acts import Act
+from retest.hosts.guards.sieve import RUNS, SAYS, fold, has_words, sifted
+from retest.hosts.hook import armoury
+from retest.hosts.hook.armoury import Armoury
+from retest.hosts.hook.events import Call, Reply, joined
+from retest.hosts.hook.reads import instructions_read
+from retest.hosts.hook.session import Session
+from retest.system.root import is_top, project_root
+
+
+def before_tool(call: Call, reply: Reply, session: Session) -> None:
+    if not (act := call.act):
+        raise ValueError("the payload names no tool")
+    armouries = armouries_for(call, reply, session)
+    suspects = [(each, keys) for each in armouries if (keys := _fitting(each, act, session))]
+    if suspects:
+        from retest.hosts.hook.judging import Judge
+
+        Judge(call, reply, session).before_tool(act, suspects)
+    for each in () if reply.refusal or call.is_self_test else armouries:
+        if paths := instructions_read(act, each.files):
+            from retest.hosts.hook.evidence import on_read
+
+            session.tell(reply, on_read(call, each.root, paths))
+
+
+def at_stop(call: Call, reply: Reply, session: Session) -> None:
+    if call.is_housekeeping:
+        return
+    armouries = [] if call.was_cut_short else armouries_for(call, reply, session)
+    text = _text_of_turn(call, session, armouries)
+    suspects = [(each, keys) for each in armouries if (keys := _due(each, text, call, session))]
+    if suspects:
+        from retest.hosts.hook.judging import Judge
+
+        Judge(call, reply, session).at_stop(text, suspects)
+    elif not call.agent:
+        with session:
+            session.first_refusals([])
+
+
+def projects_of(call: Call, session: Session) -> list[str]:
+    """The session's own project, and the one that the agent has moved to, if that is another."""
+    folders = filter(os.path.isdir, (call.folder, session.root, *call.homes, *session.owed))
+    roots = list(dict.fromkeys(map(project_root, folders)))
+    return list(filter(is_top, roots)) or [session.root or project_root(call.folder)]
+
+
+def armouries_for(call: Call, reply: Reply, session: Session) -> list[Armoury]:
+    found = []
+    for root in projects_of(call, session):
+        try:
+            found.append(armoury.current(root))
+        except Exception as error:  # another project's guards may still be read
+            from retest.hosts.hook.recording import log_fault
+
+            reply.faults.append(f"its guards could not be read: {error}")
+            _warn(f"retest is not guarding this project: {error}", reply, session)
+            log_fault(call, root)
+    for trouble in filter(None, (each.trouble for each in found)):
+        reply.faults.append(trouble)
+        _warn(trouble, reply, session)
+    return found
+
+
+def _warn(trouble: str, reply: Reply, session: Session) -> None:
+    """Once in a session."""
+    if trouble not in session.warned:
+        with session:
+            session.warned.append(trouble)
+        reply.notice = joined(reply.notice, trouble)
+        session.tell(reply, trouble)
+
+
+def _fitting(kept: Armoury, act: Act, session: Session) -> list[str]:
+    """The command of a `then` matters only while it is owed."""
+    idle = set(kept.with_then).difference(session.owed.get(kept.root, ()))
+    fits = ((kept.keys[at], kept.clues[at][0]) for at in sifted(kept.clues, act))
+    return list(dict.fromkeys(key for key, subject in fits if subject != RUNS or key not in idle))
+
+
+def _due(kept: Armoury, text: str, call: Call, session: Session) -> list[str]:
+    """An agent answers for its subagents' edits too."""
+    debts = session.owed.get(kept.root, {})
+    due = [key for key in kept.with_then if key in debts and call.agent in ("", debts[key])]
+    folded = fold(text)
+    clues = zip(kept.keys, kept.clues, strict=True) if text else ()
+    return due + [key for key, (on, words) in clues if on == SAYS and has_words(folded, words)]
+
+
+def _text_of_turn(call: Call, session: Session, armouries: list[Armoury]) -> str:
+    if not any(subject == SAYS for each in armouries for subject, _ in each.clues):
+        return ""
+    from retest.hosts.transcripts.turn import text_of_turn
+
+    return joined("" if call.agent else session.said, text_of_turn(call.transcript, call.said))

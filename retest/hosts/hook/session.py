@@ -1,0 +1,104 @@
+"""What the guards keep in mind between the events of one session."""
+
+from retest.hosts.hook.events import Call, Reply, joined
+from retest.hosts.hook.notes import Notes, name_for
+
+_SUBJECT = "guarded sessions"
+_KEPT_FOR = 7 * 86400  # seconds
+_MOST_UNTOLD = 10
+_LONGEST_SAID = 2**20  # characters
+
+
+class Session:
+    """Changes are made inside a `with`, which keeps other hooks out and then saves them."""
+
+    root: str  # the project in which the turn began
+    owed: dict[str, dict[str, str]]  # by project and guard: the agent whose edit wants a `then`
+    said: str  # in this turn, if the host sends it piece by piece
+    refused: dict[str, list[str]]  # by agent: the rules for which this turn's end was refused
+    refused_at: list[object]  # the stop that was refused, until a later one is let through
+    may_be_new: bool  # whether a new turn may have begun since the last stop
+    untold: list[str]  # for the agent, from events at which its host takes no context
+    warned: list[str]  # the troubles that it was told of
+
+    def __init__(self, call: Call) -> None:
+        self._call, self._notes, self._name = call, Notes(_SUBJECT), name_for(call.session)
+        self.is_saved = False
+        self._load()
+
+    def __enter__(self) -> "Session":
+        try:
+            self._lock = self._notes.lock()
+            self._lock.__enter__()
+        except OSError:  # then nothing can be saved either
+            return self
+        self._load()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if lock := vars(self).pop("_lock", None):
+            with lock:
+                values = {name: getattr(self, name) for name in _blank()}
+                self.is_saved = self._notes.write(self._name, **values)
+
+    def begin_turn(self, root: str) -> None:
+        """Some hosts send a refusal back as a prompt, so one that follows it may be no new turn."""
+        if not self.root:
+            self._notes.forget_older_than(_KEPT_FOR)
+        self.root, self.owed, self.may_be_new = root, {}, True
+        if not self.refused_at:
+            self.refused, self.said = {}, ""
+
+    def hear(self, text: str) -> None:
+        if not self.said.endswith(text):  # as when two copies of the hook are installed
+            self.said = joined(self.said, text)[-_LONGEST_SAID:]
+
+    def first_refusals(self, ids: list[str]) -> list[str]:
+        """Those of these rules for which the end of this turn has not yet been refused."""
+        call = self._call
+        if not call.agent:
+            self._note_stop()
+        before = self.refused.setdefault(call.agent, [])
+        first = [id for id in ids if id not in before]
+        before += first
+        if not call.agent and first:
+            self.refused_at = self._this_stop()
+        if not (call.agent or self.refused_at):
+            self.said = ""
+        return first
+
+    def tell(self, reply: Reply, text: str) -> None:
+        """Now, or at the next event at which the host takes context."""
+        if self._call.takes_context:
+            reply.context = joined(reply.context, text)
+        elif text and not self._call.is_self_test:
+            with self:
+                self.untold = list(dict.fromkeys([*self.untold, text]))[-_MOST_UNTOLD:]
+
+    def catch_up(self, reply: Reply) -> None:
+        if self.untold and self._call.takes_context and not self._call.agent:
+            with self:
+                reply.context, self.untold = joined(*self.untold, reply.context), []
+
+    def _note_stop(self) -> None:
+        call = self._call
+        has_other_id = bool(self.refused_at) and self.refused_at[0] != call.turn
+        if not call.was_sent_back and (self.may_be_new or has_other_id):
+            self.refused, self.refused_at = {}, []
+        if self.refused_at != self._this_stop():
+            self.refused_at = []
+        self.may_be_new = call.was_sent_back
+
+    def _this_stop(self) -> list[object]:
+        """The same for two copies of the hook that are sent one event."""
+        return [self._call.turn, self._call.times_sent_back]
+
+    def _load(self) -> None:
+        note = self._notes.read(self._name)
+        for name, blank in _blank().items():
+            setattr(self, name, note[name] if type(note.get(name)) is type(blank) else blank)
+
+
+def _blank() -> dict[str, object]:
+    texts: dict[str, object] = {"root": "", "said": "", "may_be_new": False}
+    return texts | {"owed": {}, "refused": {}, "refused_at": [], "untold": [], "warned": []}
