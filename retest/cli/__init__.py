@@ -9,7 +9,7 @@ def main() -> None:
     if sys.argv[1:3] == ["hook", "fire"] and not {"-h", "--help"} & set(sys.argv):
         from retest.hosts.hook.firing import fire
 
-        fire("".join(sys.argv[3:4]))
+        fire("".join(sys.argv[3:4]), for_user="--user" in sys.argv)
 
     # Nearly all that a command makes, it keeps: at the default rate, collecting is a tenth of it.
     gc.set_threshold(100_000)

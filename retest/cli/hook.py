@@ -1,25 +1,32 @@
 """`retest hook`."""
 
+import json
 from importlib.resources import files
 from pathlib import Path
 
 import click
 
 from retest.cli.options import json_option
-from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, visible
-from retest.hosts.hook import briefing, firing
+from retest.cli.results import Printer
+from retest.cli.terminal import Styled, bold, coloured, dim, paragraph, print_json, say, visible
+from retest.hosts.hook import briefing, firing, installing
+from retest.hosts.hook.guard_test import GuardTest, Outcome
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.self_test import EventTest, SelfTest, last_failure, run_self_tests
-from retest.hosts.hook.settings import HOSTS, PROGRAM, HostSettings, this_program
+from retest.hosts.hook.settings import HOSTS
+from retest.model.units import counted
 from retest.reports.wording import ago
 from retest.system.root import project_root
 
 _HOST = click.Choice(list(HOSTS))
+_user_option = click.option(
+    "--user", "for_user", is_flag=True, help="In your own settings, which cover every project."
+)
 
 
 @click.group()
 def hook() -> None:
-    """Tell agents which rules have lapsed, and ask for checks on the lines that they write.
+    """Guard rules, tell agents which have lapsed, and ask for checks on the lines they write.
 
     \b
     Examples:
@@ -28,67 +35,72 @@ def hook() -> None:
     """
 
 
-@hook.command(short_help="Add the hook to this project's settings for a host.")
+@hook.command(short_help="Add the hook to a host's settings.")
 @click.argument("host", type=_HOST)
+@_user_option
 @json_option
-def install(host: str, as_json: bool) -> None:
+def install(host: str, for_user: bool, as_json: bool) -> None:
     """Add the hook to this project's settings for a host, keeping all else in them.
 
     \b
-    Example:
+    Examples:
       retest hook install codex
+      retest hook install claude-code --user
     """
     root = project_root(".")
-    settings = HostSettings(Path(root), host)
-    changed = settings.install()
-    Notes(root).write("installed")  # from now on, commands keep the hook's text ready
-    briefing.renew(root)
+    change = installing.install(Path(root), host, for_user)
+    if not for_user:
+        Notes(root).write("installed")  # from now on, commands keep the hook's text ready
+        briefing.renew(root)
     if as_json:
-        _print_change(host, settings, changed)
+        print_json(change)
         return
-    paragraph(f"{'Added the hook to' if changed else 'The hook is already in'} {settings.name}.")
-    paragraph(f"{HOSTS[host].to_arm} `retest hook check` says whether it has fired.")
-    if this_program() != PROGRAM:
-        paragraph(
-            "It names retest by its path on this machine. For settings that a team can share, "
-            "put retest on PATH outside any virtual environment, as pipx does, and install again."
-        )
+    changed = " and ".join(change.files)
+    paragraph(
+        f"Added the hook to {changed}." if changed else f"The hook is already in {change.file}."
+    )
+    for note in (*change.notes, f"{HOSTS[host].to_arm} `retest hook check` says if it is armed."):
+        paragraph(note)
 
 
-@hook.command(short_help="Take the hook out of this project's settings.")
+@hook.command(short_help="Take the hook out of a host's settings.")
 @click.argument("host", type=_HOST)
+@_user_option
 @json_option
-def uninstall(host: str, as_json: bool) -> None:
+def uninstall(host: str, for_user: bool, as_json: bool) -> None:
     """Take the hook out of this project's settings for a host.
 
     \b
     Example:
       retest hook uninstall codex
     """
-    settings = HostSettings(Path(project_root(".")), host)
-    changed = settings.uninstall()
+    change = installing.uninstall(Path(project_root(".")), host, for_user)
     if as_json:
-        _print_change(host, settings, changed)
-    else:
-        say(f"{'Took the hook out of' if changed else 'The hook is not in'} {settings.name}.")
+        print_json(change)
+        return
+    changed = " and ".join(change.files)
+    paragraph(
+        f"Took the hook out of {changed}." if changed else f"The hook is not in {change.file}."
+    )
+    for note in change.notes:
+        paragraph(note)
 
 
-@hook.command(short_help="Call the hook as a host would, and say when it last fired.")
+@hook.command(short_help="Call the hook as a host would, and fire each guard.")
 @click.argument("host", type=_HOST, required=False)
 @json_option
 def check(host: str | None, as_json: bool) -> None:
-    """Call the installed hook as each host would, at each event, and say when a host last did.
+    """Call the installed hook as each host would, and fire each guard with a made-up input.
 
-    Exits 1 if it fails, or is installed for no event.
+    No guarded act is run, and no evidence or hit is recorded. Exits 1 if the hook fails or is not
+    installed, or if the project has a guard that is not armed.
 
     \b
     Example:
       retest hook check claude-code
     """
     root = Path(project_root("."))
-    self_tests = [
-        each for name in ([host] if host else HOSTS) for each in run_self_tests(root, name)
-    ]
+    self_tests = run_self_tests(root, host, Printer())
     installed = [each for each in self_tests if each.command]
     failure = last_failure(root)
     if as_json:
@@ -100,7 +112,7 @@ def check(host: str | None, as_json: bool) -> None:
             paragraph(f"Its last failure, {ago(failure.time)} in {failure.host}: {failure.cause}")
         if working := [each for each in installed if not each.fault]:
             _print_context(working[0].context)
-    raise SystemExit(1 if not installed or any(each.fault for each in installed) else 0)
+    raise SystemExit(1 if not installed or any(each.fails for each in installed) else 0)
 
 
 @hook.command(short_help="Print the skill that teaches an agent to write checks.")
@@ -119,44 +131,64 @@ def skill() -> None:
 
 @hook.command(hidden=True)
 @click.argument("host")
-def fire(host: str) -> None:
+@_user_option
+def fire(host: str, for_user: bool) -> None:
     """Answer the payload on stdin. Hosts call this."""
-    firing.fire(host)
-
-
-def _print_change(host: str, settings: HostSettings, changed: bool) -> None:
-    print_json(
-        {"host": host, "file": settings.name, "command": settings.command, "changed": changed}
-    )
+    firing.fire(host, for_user)
 
 
 def _print_self_test(each: SelfTest) -> None:
     if each.command is None:
         say(bold(each.host), dim(f"  not installed; run `retest hook install {each.host}`"))
-        return
-    verdict = coloured("lapsed", "fails") if each.fault else coloured("holds", "replies well")
-    say(bold(each.host), "  ", verdict, dim(f"  ({each.file})"))
-    for event in each.events:
-        _print_event(event)
-    installed = [event for event in each.events if event.command]
-    if each.host not in HOSTS:
-        return
-    if len(installed) < len(each.events):
-        paragraph(f"`retest hook install {each.host}` adds the missing events.", indent=2)
-    if not all(event.last_fired for event in installed):
-        paragraph(HOSTS[each.host].to_arm, indent=2)
+    else:
+        say(bold(each.host), "  ", _verdict(each), dim(f"  ({', '.join(each.files)})"))
+        for event in each.events:
+            _print_event(event, max(len(event.event) for event in each.events))
+        _print_guards(each.guards)
+    for note in each.notes:
+        paragraph(note, indent=2)
 
 
-def _print_event(each: EventTest) -> None:
-    name = each.event.ljust(max(map(len, firing.EVENTS)))
+def _verdict(each: SelfTest) -> Styled:
+    if each.fault:
+        return coloured("lapsed", "fails")
+    if each.armed:
+        return coloured("holds", "replies well")
+    return coloured("lapsed" if each.fails else "inconclusive", "replies well, but is not armed")
+
+
+def _print_event(each: EventTest, width: int) -> None:
+    name = each.event.ljust(width)
     if each.command is None:
         say(f"  {name}  ", dim("not installed"))
         return
     fired = f"last fired {ago(each.last_fired)}" if each.last_fired else "has never fired here"
-    say(f"  {name}  {fired}")
+    say(f"  {name}  {'not armed; ' if each.off else ''}{fired}")
     if each.fault:
         say("    ", dim(visible(each.command)))
         paragraph(each.fault, indent=4)
+
+
+def _print_guards(guards: list[GuardTest]) -> None:
+    """Those that did not fire are named, under their cause."""
+    if not guards:
+        return
+    fired = sum(each.outcome is Outcome.FIRED for each in guards)
+    say(f"  {fired:,} of {counted(len(guards), 'guard')} fired when sent a made-up input.")
+    for outcome, words in (
+        (Outcome.MISSED, "did not fire"),
+        (Outcome.UNTRIED, "could not be tried"),
+    ):
+        by_cause: dict[str | None, list[GuardTest]] = {}
+        for each in guards:
+            if each.outcome is outcome:
+                by_cause.setdefault(each.why, []).append(each)
+        for why, group in by_cause.items():
+            paragraph(f"{len(group):,} {words}: {why}", indent=2)
+            for each in group:
+                paragraph(
+                    f"{each.directive}  {json.dumps(each.guard, ensure_ascii=False)}", indent=4
+                )
 
 
 def _print_context(context: str) -> None:

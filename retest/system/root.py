@@ -26,6 +26,11 @@ def is_top(folder: str) -> bool:
     return any(map(os.path.lexists, marks)) or is_kept_for_notes(folder)
 
 
+def has_used_retest(root: str) -> bool:
+    names = ("retest.toml", "retest.local.toml", ".retest")
+    return any(os.path.lexists(f"{root}/{name}") for name in names)
+
+
 def is_a_hosts_memory(folder: str) -> bool:
     if not folder.endswith(("/memory", "/memories")):
         return False

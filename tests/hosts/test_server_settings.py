@@ -22,12 +22,13 @@ def test_a_server_that_is_slow_to_start_is_there_for_the_first_request(rig, repo
     repo.commit({"AGENTS.md": "- Keep the lock.\n"})
     set_up(rig, repo, host)
     (rig.bin / "retest").unlink()
-    (rig.bin / "retest").write_text(f'#!/bin/sh\nsleep 2\nexec {RETEST} "$@"\n')
+    (rig.bin / "retest").write_text(f'#!/bin/sh\nsleep 3\nexec {RETEST} "$@"\n')
     (rig.bin / "retest").chmod(0o755)
     allowed = ["--allowedTools", "mcp__retest"] if host == "claude-code" else []
 
     run = rig.run(STARTS[host] + allowed, cwd=repo.root, stdin="Go.", script=[Call("list_rules")])
 
+    assert "retest re-tests the rules" in run.requests[0].text
     assert "Keep the lock" in run.requests[1].results[0]
 
 

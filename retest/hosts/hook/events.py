@@ -50,14 +50,3 @@ class Reply:
 
 def joined(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
-
-
-# Until `self_test` reads the adapters.
-CURSOR = "cursor"
-IN_CURSOR = {SESSION_START: "sessionStart", TURN_START: "beforeSubmitPrompt", STOP: "stop"}
-
-
-def reply(host: str, event: str, text: str) -> str:
-    from retest.hosts.hook.adapters import ADAPTERS
-
-    return ADAPTERS[host].write(event, Reply(context=text))

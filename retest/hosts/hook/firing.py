@@ -7,20 +7,20 @@ import sys
 import time
 
 from retest.hosts.hook.adapters import adapter_for
-from retest.hosts.hook.events import SESSION_START, STOP, TURN_START, Call, Reply
+from retest.hosts.hook.events import SESSION_START, Call, Reply
 from retest.hosts.hook.handlers import HANDLERS
 from retest.hosts.hook.notes import Notes
-from retest.system.root import project_root
+from retest.system.root import has_used_retest, project_root
 
-EVENTS = (SESSION_START, TURN_START, STOP)  # until `settings` reads the adapters
 DEADLINE = 8  # seconds
 LARGEST_PAYLOAD = 16 * 2**20  # it holds whatever the user pasted
+REHEARSALS = "rehearsals"  # the key under which `hook check` sends many payloads in one
 
 
-def fire(host: str) -> None:
+def fire(host: str, for_user: bool = False) -> None:
     """Reply to the payload on stdin, and end the process."""
     try:
-        firing = _Firing(host)
+        firing = _Firing(host, for_user)
         # So that a locked ledger, or a pipe that never closes, can be walked away from.
         _thread.start_new_thread(firing.give_up_after, (DEADLINE,))
         firing.answer()
@@ -34,7 +34,8 @@ def firing_note(host: str, event: str) -> str:
 
 
 class _Firing:
-    def __init__(self, host: str) -> None:
+    def __init__(self, host: str, for_user: bool) -> None:
+        self._for_user = for_user
         self._host, self._adapter = host, adapter_for(host, {})
         self._call, self._reply = Call(), Reply()
         self._last_word = _thread.allocate_lock()
@@ -45,7 +46,12 @@ class _Firing:
             self._adapter = adapter_for(self._host, payload)
             self._call = self._adapter.read(payload)
             self._ensure_usable(self._call)
-            HANDLERS[self._call.event](self._call, self._reply)
+            if self._call.is_self_test and isinstance(batch := payload.get(REHEARSALS), list):
+                from retest.hosts.hook.rehearsal import rehearse
+
+                rehearse(self._host, batch)
+            elif self._is_wanted():
+                HANDLERS[self._call.event](self._call, self._reply)
         except Exception as error:
             self._finish(str(error) or type(error).__name__)
         self._finish()
@@ -53,6 +59,13 @@ class _Firing:
     def give_up_after(self, seconds: float) -> None:
         time.sleep(seconds)
         self._finish(f"it gave up after {seconds} seconds")
+
+    def _is_wanted(self) -> bool:
+        """The user's own hook is started in every folder, and leaves most of them alone."""
+        if not self._for_user or self._call.is_self_test:
+            return True
+        folders = filter(None, (self._call.folder, *self._call.homes))
+        return any(has_used_retest(project_root(folder)) for folder in folders)
 
     def _ensure_usable(self, call: Call) -> None:
         if not (call.folder and (call.homes or os.path.isdir(call.folder))):
@@ -68,7 +81,8 @@ class _Firing:
         try:
             sys.stdout.write(self._adapter.write(self._call.event, self._reply))
             sys.stdout.flush()
-            self._record("; ".join([*self._reply.faults, *faults]) or None)
+            if self._is_wanted():
+                self._record("; ".join([*self._reply.faults, *faults]) or None)
         finally:
             os._exit(0)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from retest.hosts.hook.arrivals import brought_by_git
 from retest.hosts.hook.authorship import without_others_lines
+from retest.hosts.hook.command_line import this_program
 from retest.hosts.hook.events import Call
 from retest.hosts.hook.lapses import cut
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.settings import this_program
 from retest.hosts.hook.stamps import CLOCK_TICK, changed_since
 from retest.hosts.hook.survey import Sightings
 from retest.model.directive import Directive

@@ -1,54 +1,47 @@
 """Calling the installed command line as each host would, since installed does not mean armed."""
 
 import json
-import subprocess
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
 
+from retest.hosts.guards.live import guarded_rules
 from retest.hosts.hook import briefing
-from retest.hosts.hook.events import (
-    CURSOR,
-    IN_CURSOR,
-    SELF_TEST,
-    SESSION_START,
-    STOP,
-    TURN_START,
-    reply,
-)
-from retest.hosts.hook.firing import DEADLINE, EVENTS, firing_note
+from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.calling import Answer, Line, NoAnswer
+from retest.hosts.hook.events import SESSION_START, Reply
+from retest.hosts.hook.firing import firing_note
+from retest.hosts.hook.guard_test import Example, GuardTest, Outcome, examples_for, fire_guards
+from retest.hosts.hook.installed import Installed
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.settings import PROGRAM, HostSettings, command_for, this_program
+from retest.hosts.hook.payloads import Payloads
+from retest.hosts.hook.settings import CLAUDE_CODE, CURSOR, HOSTS
 from retest.model.output import masked
-
-_FIELDS: dict[str, dict[str, object]] = {
-    SESSION_START: {"source": "startup"},
-    TURN_START: {"prompt": ""},
-    STOP: {"stop_hook_active": False, "last_assistant_message": ""},
-}
-_FIELDS_IN_CURSOR: dict[str, dict[str, object]] = {
-    TURN_START: {"prompt": "", "attachments": []},
-    STOP: {"status": "completed", "loop_count": 0},
-}
+from retest.operations.job import Listener, Location
 
 
 class EventTest(Struct, frozen=True, kw_only=True):
     event: str
     command: str | None  # None if the hook is not installed for it
     fault: str | None
+    off: str | None  # why the host would not run it
     last_fired: datetime | None
 
 
 class SelfTest(Struct, frozen=True, kw_only=True):
     host: str
-    file: str
+    file: str  # the first of `files`, or else where it would be installed
+    files: list[str]
     command: str | None  # None if the hook is not installed
-    fault: str | None = None  # the first of any event
-    context: str = ""  # what the agent would be told
-    last_fired: datetime | None = None
-    events: list[EventTest] = []
+    fault: str | None  # the first of any event
+    context: str  # what the agent would be told
+    last_fired: datetime | None
+    events: list[EventTest]
+    guards: list[GuardTest]
+    armed: bool  # the host would call it at every event, and no guard was missed
+    fails: bool
+    notes: list[str]
 
 
 class Failure(Struct, frozen=True):
@@ -57,27 +50,17 @@ class Failure(Struct, frozen=True):
     cause: str
 
 
-def run_self_tests(root: Path, host: str) -> list[SelfTest]:
-    """One for the host, and one for each other that runs its hooks."""
-    settings = HostSettings(root, host)
-    callers = (host, CURSOR) if host == "claude-code" and settings.command else (host,)
-    self_tests = []
-    for caller in callers:
-        events = [_test(root, host, caller, each, settings.command_at(each)) for each in EVENTS]
-        fault = next((each.fault for each in events if each.fault), None)
-        briefs = settings.command_at(SESSION_START) and not fault
-        self_tests.append(
-            SelfTest(
-                host=caller,
-                file=settings.name,
-                command=settings.command,
-                fault=fault,
-                context=briefing.current(str(root)) if briefs else "",
-                last_fired=max(filter(None, (each.last_fired for each in events)), default=None),
-                events=events,
-            )
-        )
-    return self_tests
+def run_self_tests(root: Path, host: str | None, listener: Listener) -> list[SelfTest]:
+    """For one host and any other that runs its hooks, or for all."""
+    with Location(root).read(listener) as project:
+        examples = examples_for(guarded_rules(project), root)
+    names = [host, CURSOR] if host == CLAUDE_CODE else [host] if host else list(HOSTS)
+    everywhere = (Installed(root, name) for name in names)
+    return [
+        _self_test(each, examples, is_wanted=bool(each.own) or each.host == host)
+        for each in everywhere
+        if each.files or host in (None, each.host)
+    ]
 
 
 def last_failure(root: Path) -> Failure | None:
@@ -86,63 +69,89 @@ def last_failure(root: Path) -> Failure | None:
     return Failure(when, str(note.get("host")), masked(str(note.get("failure")))) if when else None
 
 
-def payload(host: str, event: str, root: Path) -> dict[str, object]:
-    """What a host sends at an event."""
-    if host == CURSOR:
-        return {
-            "hook_event_name": IN_CURSOR[event],
-            "conversation_id": SELF_TEST,
-            "generation_id": SELF_TEST,
-            "cursor_version": "0.0.0",
-            "workspace_roots": [str(root)],
-            "transcript_path": None,
-            **_FIELDS_IN_CURSOR.get(event, {}),
-        }
-    common = {"hook_event_name": event, "session_id": SELF_TEST, "cwd": str(root), **_FIELDS[event]}
-    if host == "codex":
-        own = {"transcript_path": None, "model": "none", "permission_mode": "default"}
-        return {**common, **own}
-    return {**common, "transcript_path": str(root / f"{SELF_TEST}.jsonl")}
-
-
-def _test(root: Path, host: str, caller: str, event: str, command: str | None) -> EventTest:
-    return EventTest(
-        event=event,
-        command=command,
-        fault=_fault(root, host, caller, event, command) if command else None,
-        last_fired=_time_of(Notes(str(root)).read(firing_note(caller, event))),
+def _self_test(installed: Installed, examples: list[Example], is_wanted: bool) -> SelfTest:
+    """Nobody may be using a host that only runs another's hooks, so its guards fail nothing."""
+    files, events = installed.files, _event_tests(installed)
+    fault = next((each.fault for each in events if each.fault), None)
+    guards = fire_guards(installed, examples) if files else []
+    is_missed = any(each.outcome is Outcome.MISSED for each in guards)
+    armed = installed.is_whole and not (fault or is_missed)
+    briefs = installed.wires[SESSION_START] and not fault
+    return SelfTest(
+        host=installed.host,
+        file=files[0].name if files else HOSTS[installed.host].settings_file,
+        files=[each.name for each in files],
+        command=files[0].command if files else None,
+        fault=fault,
+        context=briefing.current(str(installed.root)) if briefs else "",
+        last_fired=max(filter(None, (each.last_fired for each in events)), default=None),
+        events=events,
+        guards=guards,
+        armed=armed,
+        fails=bool(fault or (guards and is_wanted and not armed)),
+        notes=_notes(installed, events),
     )
 
 
-def _fault(root: Path, host: str, caller: str, event: str, command: str) -> str | None:
-    # Settings arrive by `git pull`, so only a line that we would have written is run.
-    if command not in (command_for(host, program) for program in (PROGRAM, this_program())):
-        remedy = f"run `retest hook install {host}`"
-        return f"its command line is not this retest's, and so was not run; {remedy}"
-    start = time.time()
-    try:
-        done = subprocess.run(
-            ["sh", "-c", command],
-            input=json.dumps(payload(caller, event, root)),
-            cwd=root,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=DEADLINE + 2,
+def _notes(installed: Installed, events: list[EventTest]) -> list[str]:
+    offs = dict.fromkeys(each.off for each in events if each.off)
+    notes = [f"Not armed: {why}." for why in offs]
+    if installed.own and installed.missing:
+        cause = "Some events are missing, as in settings from an earlier release"
+        notes.append(f"{cause}, so guards are not armed; {installed.remedy} adds them.")
+    elif installed.files and installed.missing:
+        notes.append(f"If you use it, {installed.remedy} adds the events that are missing.")
+    if not offs and any(each.command and not each.last_fired for each in events):
+        notes.append(HOSTS[installed.host].to_arm)
+    return notes + installed.gaps
+
+
+def _event_tests(installed: Installed) -> list[EventTest]:
+    by_line: dict[Line, list[str]] = {}
+    for event, wires in installed.wires.items():
+        for line in dict.fromkeys(Line(installed.root, each.host, each.command) for each in wires):
+            by_line.setdefault(line, []).append(event)
+    faults = {line: _faults(line, installed.host, events) for line, events in by_line.items()}
+    notes, tests = Notes(str(installed.root)), []
+    for event in installed.wires:
+        tried = [(line.command, each[event]) for line, each in faults.items() if event in each]
+        command, fault = min(tried, key=lambda each: not each[1], default=(None, None))
+        off, fired = installed.off(event), _time_of(notes.read(firing_note(installed.host, event)))
+        tests.append(
+            EventTest(event=event, command=command, fault=fault, off=off, last_fired=fired)
         )
-    except subprocess.TimeoutExpired:
-        return f"it gave no reply in {DEADLINE + 2} seconds"
-    notes = Notes(str(root))
-    note = notes.read("rehearsed")
-    if note.get("time", 0) < start:
-        said = masked(done.stderr).strip().rpartition("\n")[2]
-        return f"it did not run: {said}" if said else f"it can't keep its records in {notes.folder}"
-    if note.get("failure"):
-        return masked(str(note["failure"]))
-    text = briefing.current(str(root)) if event == SESSION_START else ""
-    if done.stdout != reply(caller, event, text):
-        return f"its reply is not one that the host takes: {masked(done.stdout)[:200]!r}"
-    return None
+    return tests
+
+
+def _faults(line: Line, host: str, events: list[str]) -> dict[str, str | None]:
+    """The first goes by itself, as from a host, and the rest go together."""
+    payloads = Payloads(host, line.root)
+    first, *rest = map(payloads.at, events)
+    try:
+        answers = [line.answer(first), *line.answers(rest)]
+    except NoAnswer as cause:
+        return dict.fromkeys(events, str(cause))
+    return {e: _fault(line, host, e, answer) for e, answer in zip(events, answers, strict=True)}
+
+
+def _fault(line: Line, host: str, event: str, answer: Answer) -> str | None:
+    adapter, reply = ADAPTERS[host], answer.reply
+    if answer.faults:
+        return masked(answer.faults[0])
+    if event == SESSION_START:
+        is_right = reply == adapter.write(event, Reply(context=briefing.current(str(line.root))))
+    else:  # a guard may fire on anything, even on nothing
+        is_right = reply == adapter.silence or _is_one_object(reply)
+    return (
+        None if is_right else f"its reply is not one that the host takes: {masked(reply)[:200]!r}"
+    )
+
+
+def _is_one_object(reply: str) -> bool:
+    try:
+        return isinstance(json.loads(reply), dict)
+    except ValueError:
+        return False
 
 
 def _time_of(note: dict[str, object]) -> datetime | None:

@@ -1,161 +1,227 @@
-"""Putting the hook into a host's settings, and taking it out, with all else kept."""
+"""Where each host keeps its settings, and the hook's entries in one such file."""
 
-import json
 import os
-import re
-import shlex
-import shutil
-import sys
-import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from retest.hosts.hook.firing import DEADLINE, EVENTS
+from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.command_line import starts_the_hook
+from retest.hosts.hook.events import BEFORE_TOOL
+from retest.hosts.hook.firing import DEADLINE
+from retest.hosts.hook.json_text import JsonText, Keys
 from retest.model.errors import RetestError
+from retest.system.git import GitError, git
+from retest.system.root import claude_home, codex_home
 from retest.system.text import decode, encoding_of, write_atomically
 
-
-class Host(NamedTuple):
-    settings_file: str
-    to_arm: str  # what a user must do before the host will run the hook
-
-
-HOSTS = {
-    "claude-code": Host(
-        ".claude/settings.json",
-        "Claude Code runs it once you trust the workspace. Cursor runs it too.",
-    ),
-    "codex": Host(
-        ".codex/hooks.json",
-        "Codex runs it only once you trust it in /hooks, and again after any edit.",
-    ),
-}
-PROGRAM = "retest"
-_OURS = re.compile(r"\bretest\W{0,2} hook fire\b")
+CLAUDE_CODE, CURSOR, CODEX, GEMINI = "claude-code", "cursor", "codex", "gemini"
+TIMEOUT = DEADLINE + 2  # seconds
 
 Json = dict[str, Any]
 
 
-def command_for(host: str, program: str) -> str:
-    # Where the program is missing or too old, as on a teammate's machine, the host sees no error.
-    return f"{shlex.quote(program)} hook fire {host} || true"
+class Host(NamedTuple):
+    title: str
+    settings_file: str  # the one that a team shares
+    to_arm: str  # what a user must do before the host will run the hook
+    timeout: int = TIMEOUT
+    is_flat: bool = False  # its hooks are not put in groups
+    takes_comments: bool = False
 
 
-def this_program() -> str:
-    """The bare name, which suits any machine, if a host would find this program by it."""
-    running = Path(getattr(sys.modules["__main__"], "__file__", ""))
-    script = running if running.name == PROGRAM else Path(sysconfig.get_path("scripts"), PROGRAM)
-    found = shutil.which(PROGRAM)
-    # A virtual environment is on PATH only in the shell that activated it.
-    lasting = found and not (Path(found).parent.parent / "pyvenv.cfg").exists()
-    same = found and os.path.realpath(found) == os.path.realpath(script)
-    return PROGRAM if lasting and same else os.path.normpath(script)
+HOSTS = {
+    CLAUDE_CODE: Host(
+        "Claude Code",
+        ".claude/settings.json",
+        "Claude Code runs it once you trust the workspace. Cursor runs it too.",
+    ),
+    CURSOR: Host(
+        "Cursor",
+        ".cursor/hooks.json",
+        "Cursor runs it once you trust the workspace.",
+        is_flat=True,
+        takes_comments=True,
+    ),
+    CODEX: Host(
+        "Codex",
+        ".codex/hooks.json",
+        "Codex runs it only once you trust it in /hooks, and again after any edit.",
+    ),
+    GEMINI: Host(
+        "Gemini CLI",
+        ".gemini/settings.json",
+        "Gemini CLI runs it once you trust the folder.",
+        timeout=TIMEOUT * 1000,
+        takes_comments=True,
+    ),
+}
+_FLAT_START = {"version": 1}
+_MATCH_ALL = (None, "", "*", ".*")
 
 
-class HostSettings:
-    def __init__(self, root: Path, host: str) -> None:
-        self.name = HOSTS[host].settings_file
-        self._host = host
-        self._file = root / self.name
-        if not self._file.resolve().is_relative_to(root):
-            cause = f"{self.name} links outside the project"
-            raise RetestError(f"{cause}; edit {self._file.resolve()} by hand")
-        self._saved = self._file.read_bytes() if self._file.exists() else b""
-        self._settings = self._parsed(decode(self._saved))
+def user_file(host: str) -> Path:
+    gemini_home = f"{os.environ.get('GEMINI_CLI_HOME') or '~'}/.gemini"
+    homes = {CLAUDE_CODE: claude_home(), CODEX: codex_home(), GEMINI: gemini_home}
+    folder, name = os.path.split(HOSTS[host].settings_file)
+    return Path(os.path.realpath(os.path.expanduser(homes.get(host, f"~/{folder}"))), name)
+
+
+def personal_file(root: Path) -> Path | None:
+    """The only file of a project's that Claude Code reads in every subfolder and worktree."""
+    checkouts = checkouts_of(root)
+    return checkouts.main / ".claude/settings.local.json" if checkouts else None
+
+
+class Checkouts(NamedTuple):
+    this: Path
+    main: Path  # another, if this is a linked worktree
+
+
+@cache
+def checkouts_of(root: Path) -> Checkouts | None:
+    try:
+        top, common = (
+            git(root, "rev-parse", each) for each in ("--show-toplevel", "--git-common-dir")
+        )
+    except GitError:
+        return None
+    folder = (root / common).resolve()
+    return Checkouts(Path(top), folder.parent if folder.name == ".git" else Path(top))
+
+
+def shown(file: Path, root: Path) -> str:
+    return file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
+
+
+class Entry(NamedTuple):
+    keys: Keys
+    group: Json  # in flat settings, the hook itself
+    hook: Json
+
+    @property
+    def command(self) -> str:
+        return str(self.hook["command"])
+
+    @property
+    def sees_every_call(self) -> bool:
+        is_filtered = self.group.get("matcher") not in _MATCH_ALL or "if" in self.hook
+        return not (is_filtered or self.hook.get("async"))  # which is not waited for
+
+
+class Settings:
+    """One file. Raises RetestError if it could not be edited and kept whole."""
+
+    def __init__(self, host: str, file: Path, root: Path) -> None:
+        self.host, self.file, self.name = host, file, shown(file, root)
+        self._events = ADAPTERS[host].events
+        saved = file.read_bytes() if file.is_file() else b""
+        self.encoding = encoding_of(saved)
+        try:
+            text = saved.decode(self.encoding, errors="surrogateescape")
+            self.has_byte_order_mark = text.startswith("\ufeff")
+            self._json = JsonText(text.removeprefix("\ufeff"))
+            self._ensure_shape()
+            self._values_before = self.values
+        except (ValueError, RecursionError) as error:
+            raise RetestError(f"{self.name} was left as it is; mend it first: {error}") from None
+
+    @classmethod
+    def with_hook(cls, host: str, file: Path, root: Path) -> "Settings | None":
+        """A fault in a file that does not name the hook is no business of ours."""
+        if not (file.is_file() and "hook fire" in decode(file.read_bytes())):
+            return None
+        settings = cls(host, file, root)
+        return settings if settings.command else None
+
+    @property
+    def values(self) -> Json:
+        return dict(self._json.data)
 
     @property
     def command(self) -> str | None:
         """The hook's command line, if it is installed for any event."""
-        return next(filter(None, map(self.command_at, (*EVENTS, *self._events))), None)
+        return next((entry.command for entry in self._all_entries()), None)
 
-    def command_at(self, event: str) -> str | None:
-        return next((str(hook["command"]) for _, hook in self._ours(event)), None)
+    def entries(self, event: str) -> list[Entry]:
+        """Ours, at one of our events."""
+        return list(self._entries(self._events[event])) if event in self._events else []
 
-    def install(self) -> bool:
-        """Whether anything changed. Codex disarms an entry that is edited or moved."""
-        command = command_for(self._host, this_program())
-        wanting = [event for event in EVENTS if self.command_at(event) != command]
-        for event in wanting:
-            if ours := self._ours(event):
-                ours[0][1]["command"] = command
-                self._remove(event, ours[1:])
-            else:
-                hook = {"type": "command", "command": command, "timeout": DEADLINE + 2}
-                events = self._settings.setdefault("hooks", {})
-                events.setdefault(event, []).append({"hooks": [hook]})
-        if wanting:
-            self._write()
-        return bool(wanting)
-
-    def uninstall(self) -> bool:
-        if self.command is None:
-            return False
-        for event in self._events:
-            self._remove(event, self._ours(event))
-        if self._settings or self._file.is_symlink():
-            self._write()
+    def add(self, event: str, command: str) -> None:
+        """Unless it is there. It goes last, since Codex disarms an entry that is moved."""
+        if any(each.sees_every_call or event != BEFORE_TOOL for each in self.entries(event)):
+            return
+        host, name = HOSTS[self.host], self._events[event]
+        hook = {"command": command, "timeout": host.timeout}
+        group = hook if host.is_flat else {"hooks": [{"type": "command", **hook}]}
+        for key in _FLAT_START.keys() - self.values.keys() if host.is_flat else ():
+            self._json.add((), _FLAT_START[key], key)
+        if "hooks" not in self.values:
+            self._json.add((), {name: [group]}, "hooks")
+        elif name not in self.values["hooks"]:
+            self._json.add(("hooks",), [group], name)
         else:
-            self._file.unlink()
+            self._json.add(("hooks", name), group)
+
+    def set_command(self, entry: Entry, command: str) -> None:
+        self._json.replace((*entry.keys, "command"), command)
+
+    def remove_all(self) -> bool:
+        """With whatever that leaves empty. Returns whether another program's hook has moved."""
+        has_moved = False
+        for entry in reversed(self._all_entries()):
+            keys = entry.keys
+            while keys[1:] and (len(self._at(keys[:-1])) == 1 or keys[3:] == ("hooks",)):
+                keys = keys[:-1]
+            if isinstance(place := keys[-1], int):
+                has_moved |= place + 1 < len(self._at(keys[:-1]))
+            self._json.remove(keys)
+        return has_moved
+
+    def save(self) -> bool:
+        """Whether anything changed. A file with nothing left in it is deleted."""
+        if self.values == self._values_before:
+            return False
+        is_bare = self.values in ({}, _FLAT_START) and not self._json.has_comments
+        if is_bare and not self.file.is_symlink():
+            self.file.unlink()
             with suppress(OSError):  # it holds other files
-                self._file.parent.rmdir()
+                self.file.parent.rmdir()
+        else:
+            text = "\ufeff" * self.has_byte_order_mark + self._json.text
+            write_atomically(self.file, text.encode(self.encoding, errors="surrogateescape"))
         return True
 
-    @property
-    def _events(self) -> list[str]:
-        events = self._settings.get("hooks", {})
-        return [event for event, groups in events.items() if isinstance(groups, list)]
+    def _at(self, keys: Keys) -> Any:
+        value = self._json.data
+        for key in keys:
+            value = value[key]
+        return value
 
-    def _ours(self, event: str) -> list[tuple[Json, Json]]:
-        """Each of our hooks, after the group that holds it."""
-        return [
-            (group, hook)
-            for group in self._settings.get("hooks", {}).get(event, [])
-            if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-            for hook in group["hooks"]
-            if isinstance(hook, dict) and _OURS.search(str(hook.get("command")))
-        ]
+    def _all_entries(self) -> list[Entry]:
+        return [entry for name in self.values.get("hooks", {}) for entry in self._entries(name)]
 
-    def _remove(self, event: str, hooks: list[tuple[Json, Json]]) -> None:
-        """With whatever that leaves empty."""
-        for group, hook in hooks:
-            events = self._settings["hooks"]
-            group["hooks"].remove(hook)
-            if not group["hooks"]:
-                events[event].remove(group)
-            if not events[event]:
-                del events[event]
-            if not events:
-                del self._settings["hooks"]
+    def _entries(self, name: str) -> Iterator[Entry]:
+        for place, group in _tables(self.values.get("hooks", {}).get(name)):
+            keys = ("hooks", name, place)
+            found = [Entry((*keys, "hooks", n), group, h) for n, h in _tables(group.get("hooks"))]
+            for entry in [Entry(keys, group, group)] if HOSTS[self.host].is_flat else found:
+                if starts_the_hook(entry.hook.get("command")):
+                    yield entry
 
-    def _parsed(self, text: str) -> Json:
-        try:
-            settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
-            hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-            for event in EVENTS:
-                if not (isinstance(hooks, dict) and isinstance(hooks.get(event, []), list)):
-                    raise ValueError(f'it must be shaped like {{"hooks": {{"{event}": [...]}}}}')
-        except (ValueError, RecursionError) as error:
-            raise RetestError(f"{self.name} was left as it is; mend it first: {error}") from None
-        return dict(settings)
-
-    def _write(self) -> None:
-        """In the file's own indentation, line ends and encoding."""
-        encoding = encoding_of(self._saved)
-        before = self._saved.decode(encoding, errors="replace")
-        indent = re.search(r'^([ \t]+)"', before, re.MULTILINE)
-        escaped = "\\u" in before and before.isascii()
-        text = json.dumps(self._settings, indent=indent[1] if indent else 2, ensure_ascii=escaped)
-        text += "\n" if before.endswith("\n") or not before else ""
-        text = text.replace("\n", "\r\n") if "\r\n" in before else text
-        mark = "\ufeff" if before.startswith("\ufeff") else ""
-        write_atomically(self._file, (mark + text).encode(encoding, errors="backslashreplace"))
+    def _ensure_shape(self) -> None:
+        host, data = HOSTS[self.host], self._json.data
+        if self._json.has_comments and not host.takes_comments:
+            raise ValueError(f"it has comments, and {host.title} ignores a file that has any")
+        hooks = data.get("hooks", {}) if isinstance(data, dict) else None
+        for name in self._events.values():
+            if not (isinstance(hooks, dict) and isinstance(hooks.get(name, []), list)):
+                raise ValueError(f'it must be shaped like {{"hooks": {{"{name}": [...]}}}}')
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    table: Json = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(f'it has the key "{key}" twice, and one would be lost')
-        table[key] = value
-    return table
+def _tables(listed: object) -> list[tuple[int, Json]]:
+    """Each with its place."""
+    places = enumerate(listed) if isinstance(listed, list) else ()
+    return [(place, each) for place, each in places if isinstance(each, dict)]

@@ -1,0 +1,78 @@
+"""Running an installed command line as a host does."""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.command_line import is_as_we_write_it, is_for_user
+from retest.hosts.hook.firing import REHEARSALS
+from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.settings import TIMEOUT, Json
+from retest.model.output import masked
+
+
+class NoAnswer(Exception):
+    """The message says why."""
+
+
+class Answer(Struct, frozen=True):
+    reply: str  # as the host would get it
+    faults: list[str]
+    fired: list[str] = []  # the ids of rules
+
+
+class Line(Struct, frozen=True):
+    """A command line from the settings of a host."""
+
+    root: Path
+    host: str
+    command: str
+
+    def answer(self, payload: Json) -> Answer:
+        start, notes = time.time(), Notes(str(self.root))
+        done = self._run(payload)
+        note = notes.read("rehearsed")
+        if note.get("time", 0) < start:
+            said = masked(done.stderr).strip().rpartition("\n")[2]
+            no_records = f"it can't keep its records in {notes.folder}"
+            raise NoAnswer(f"it did not run: {said}" if said else no_records)
+        return Answer(done.stdout, faults=[str(note["failure"])] if note.get("failure") else [])
+
+    def answers(self, payloads: list[Json]) -> list[Answer]:
+        """To each in turn, from as few processes as the hook's deadline allows."""
+        answers: list[Answer] = []
+        while left := payloads[len(answers) :]:
+            before = len(answers)
+            with suppress(msgspec.DecodeError):  # at the hook's own reply, which comes last
+                for line in self._run(left[0] | {REHEARSALS: left}).stdout.splitlines():
+                    answers.append(msgspec.json.decode(line, type=Answer))
+            if len(answers) == before:
+                raise NoAnswer("the hook did not answer; it may be an older retest")
+        return answers
+
+    def _run(self, payload: Json) -> subprocess.CompletedProcess[str]:
+        # Settings arrive by `git pull`, so only a line that we would have written is run.
+        if not is_as_we_write_it(self.command, self.host):
+            remedy = f"run `retest hook install {self.host}{' --user' * is_for_user(self.command)}`"
+            raise NoAnswer(f"its command line is not this retest's, and so was not run; {remedy}")
+        homes = {each.home_variable for each in ADAPTERS.values()}  # of an agent that runs us
+        try:
+            return subprocess.run(
+                ["sh", "-c", self.command],
+                input=json.dumps(payload),
+                cwd=self.root,
+                env={name: value for name, value in os.environ.items() if name not in homes},
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=TIMEOUT,
+            )
+        except subprocess.TimeoutExpired:
+            raise NoAnswer(f"it gave no reply in {TIMEOUT} seconds") from None

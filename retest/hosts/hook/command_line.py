@@ -1,0 +1,51 @@
+"""The command line by which a host starts the hook."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+PROGRAM = "retest"
+_OURS = re.compile(r"\bretest\W{0,2} hook fire\b")
+
+
+def command_for(host: str, program: str, for_user: bool = False) -> str:
+    # Where the program is missing or too old, as on a teammate's machine, the host sees no error.
+    otherwise = "echo {}" if host == "cursor" else "true"  # Cursor takes no output for a refusal
+    return f"{shlex.quote(program)} hook fire {host}{' --user' * for_user} || {otherwise}"
+
+
+def starts_the_hook(command: object) -> bool:
+    return bool(_OURS.search(str(command)))
+
+
+def is_as_we_write_it(command: str, host: str) -> bool:
+    """Whether it names plain `retest` or this very program, and does nothing else."""
+    program = command.partition(" hook fire ")[0].strip("'").replace("'\"'\"'", "'")
+    is_ours = program == PROGRAM or (os.path.isabs(program) and _is_this_program(program))
+    return is_ours and command in (command_for(host, program), command_for(host, program, True))
+
+
+def is_for_user(command: str) -> bool:
+    return " --user || " in command
+
+
+def this_script() -> str:
+    running = Path(getattr(sys.modules["__main__"], "__file__", ""))
+    script = running if running.name == PROGRAM else Path(sysconfig.get_path("scripts"), PROGRAM)
+    return os.path.abspath(script)
+
+
+def this_program() -> str:
+    """The bare name, which suits any machine, if a host would find this program by it."""
+    found = shutil.which(PROGRAM)
+    # A virtual environment is on PATH only in the shell that activated it.
+    lasting = found and not (Path(found).parent.parent / "pyvenv.cfg").exists()
+    return PROGRAM if found and lasting and _is_this_program(found) else this_script()
+
+
+def _is_this_program(path: str) -> bool:
+    return "\0" not in path and os.path.realpath(path) == os.path.realpath(this_script())
