@@ -10,6 +10,7 @@ from retest.cli.options import json_option
 from retest.cli.results import Printer
 from retest.cli.terminal import Styled, bold, coloured, dim, paragraph, print_json, say, visible
 from retest.hosts.hook import briefing, firing, installing
+from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.guard_test import GuardTest, Outcome
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.self_test import EventTest, SelfTest, last_failure, run_self_tests
@@ -142,9 +143,11 @@ def _print_self_test(each: SelfTest) -> None:
         say(bold(each.host), dim(f"  not installed; run `retest hook install {each.host}`"))
     else:
         say(bold(each.host), "  ", _verdict(each), dim(f"  ({', '.join(each.files)})"))
+        names = ADAPTERS[each.host].events
         for event in each.events:
-            _print_event(event, max(len(event.event) for event in each.events))
-        _print_guards(each.guards)
+            _print_event(event, names[event.event].ljust(max(map(len, names.values()))))
+        # Of a host that only runs another's hook, and may not be in use, the count is enough.
+        _print_guards(each.guards, by_name=each.armed or each.fails)
     for note in each.notes:
         paragraph(note, indent=2)
 
@@ -157,8 +160,7 @@ def _verdict(each: SelfTest) -> Styled:
     return coloured("lapsed" if each.fails else "inconclusive", "replies well, but is not armed")
 
 
-def _print_event(each: EventTest, width: int) -> None:
-    name = each.event.ljust(width)
+def _print_event(each: EventTest, name: str) -> None:
     if each.command is None:
         say(f"  {name}  ", dim("not installed"))
         return
@@ -169,7 +171,7 @@ def _print_event(each: EventTest, width: int) -> None:
         paragraph(each.fault, indent=4)
 
 
-def _print_guards(guards: list[GuardTest]) -> None:
+def _print_guards(guards: list[GuardTest], by_name: bool) -> None:
     """Those that did not fire are named, under their cause."""
     if not guards:
         return
@@ -181,7 +183,7 @@ def _print_guards(guards: list[GuardTest]) -> None:
     ):
         by_cause: dict[str | None, list[GuardTest]] = {}
         for each in guards:
-            if each.outcome is outcome:
+            if by_name and each.outcome is outcome:
                 by_cause.setdefault(each.why, []).append(each)
         for why, group in by_cause.items():
             paragraph(f"{len(group):,} {words}: {why}", indent=2)

@@ -9,7 +9,7 @@ from retest.hosts.hook.settings import HOSTS
 from tests.support import RETEST
 
 CLAUDE = ".claude/settings.json"
-EVENTS = ["SessionStart", "UserPromptSubmit", "Stop"]
+EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SubagentStop"]
 THEIRS = {
     "permissions": {"allow": ["Bash(make café)"]},
     "hooks": {"SessionStart": [{"matcher": "startup", "hooks": [{"command": "echo hello"}]}]},
@@ -84,7 +84,8 @@ def test_check_tells_installed_from_armed(repo):
     for host in ("claude-code", "codex"):
         repo.retest("hook", "install", host)
     code, hosts = checked(repo)
-    assert (code, list(hosts)) == (0, ["claude-code", "cursor", "codex"])
+    assert (code, list(hosts)) == (0, ["claude-code", "cursor", "codex", "gemini"])
+    del hosts["gemini"]
     assert all('"A."' in each["context"] and not each["fault"] for each in hosts.values())
 
     payload = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.root)}
@@ -109,7 +110,8 @@ def test_check_runs_no_command_line_that_it_would_not_have_written(repo):
 def test_every_listed_host_is_answered_and_says_how_to_arm_it(repo, host):
     assert HOSTS[host].to_arm in repo.retest("hook", "install", host).words
     reply = repo.retest("hook", "check", host)
-    assert (reply.code, HOSTS[host].to_arm in reply.words) == (0, True)
+    to_arm = "trust the hook in /hooks" if host == "codex" else HOSTS[host].to_arm
+    assert (reply.code, to_arm in reply.words) == (0, True), reply.out
 
 
 def test_a_released_entry_goes_on_working_and_is_neither_edited_nor_moved(repo):
@@ -119,16 +121,14 @@ def test_a_released_entry_goes_on_working_and_is_neither_edited_nor_moved(repo):
     repo.write({".codex/hooks.json": json.dumps({"hooks": released})})
     code, hosts = checked(repo)
     installed = {each["event"]: bool(each["command"]) for each in hosts["codex"]["events"]}
-    assert (code, installed) == (0, dict(zip(EVENTS, [True, False, False], strict=True)))
+    assert (code, installed) == (0, {event: event == "SessionStart" for event in EVENTS})
     assert "Stop not installed" in repo.retest("hook", "check").words
 
     assert repo.retest("hook", "install", "codex", "--json").json["changed"]
     assert json.loads((repo.root / ".codex/hooks.json").read_text())["hooks"] == {
-        "SessionStart": released["SessionStart"],
-        "Stop": [theirs, {"hooks": [ours]}],
-        "UserPromptSubmit": [{"hooks": [ours]}],
-    }
-    repo.retest("hook", "uninstall", "codex")
+        event: [{"hooks": [ours]}] for event in EVENTS
+    } | {"SessionStart": released["SessionStart"], "Stop": [theirs, {"hooks": [ours]}]}
+    assert "have moved, so trust them again" in repo.retest("hook", "uninstall", "codex").words
     left = json.loads((repo.root / ".codex/hooks.json").read_text())["hooks"]
     assert left == {"SessionStart": [theirs], "Stop": [theirs]}
 

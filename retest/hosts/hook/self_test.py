@@ -97,10 +97,12 @@ def _notes(installed: Installed, events: list[EventTest]) -> list[str]:
     offs = dict.fromkeys(each.off for each in events if each.off)
     notes = [f"Not armed: {why}." for why in offs]
     if installed.own and installed.missing:
-        cause = "Some events are missing, as in settings from an earlier release"
-        notes.append(f"{cause}, so guards are not armed; {installed.remedy} adds them.")
+        cause = "Events are missing, as in settings from an earlier release"
+        notes.append(f"{cause}, so guards are not armed. {installed.remedy} adds them.")
     elif installed.files and installed.missing:
-        notes.append(f"If you use it, {installed.remedy} adds the events that are missing.")
+        notes.append(
+            f"It runs Claude Code's hook. If you use it, {installed.remedy} arms it fully."
+        )
     if not offs and any(each.command and not each.last_fired for each in events):
         notes.append(HOSTS[installed.host].to_arm)
     return notes + installed.gaps
