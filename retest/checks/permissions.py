@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from retest.checks.code_digest import Code
-from retest.model.config import Config, Profile
+from retest.model.config import Config, Profile, is_entry_file
 from retest.model.directive import Directive, digest
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method
@@ -20,6 +20,7 @@ from retest.repo.files import OutsideProject, Secret, WorkTree
 from retest.repo.files.globs import alternatives
 from retest.sandbox import profiles
 from retest.store.trust import Grant, Trust, file_subject
+from retest.store.versions import keeps_versions
 from retest.system.forges.servers import is_stranger
 
 ON_HOST = "runs on the host itself, with your files, environment and network"
@@ -32,6 +33,7 @@ class Refusal(StrEnum):
     TERMS_CHANGED = "its check or its sandbox has changed since it was trusted"
     OLD_COMMIT = "it was trusted without --any-commit"
     CODE_CHANGED = "the project's code has changed since it was trusted"
+    BY_A_MODEL = "a check in the header of a model's note is never trusted; copy it to retest.toml"
 
 
 class Request(Struct, frozen=True):
@@ -42,6 +44,7 @@ class Request(Struct, frozen=True):
     commands: dict[str, str]  # by the key that holds each
     reach: tuple[str, ...]  # in words; empty if no trust is needed
     binds_code: bool  # the project's own code would get the reach
+    by_a_model: bool = False  # it stands where the memory tool writes
 
 
 def file_request(path: str, why: str = OutsideProject.why) -> Request:
@@ -110,6 +113,7 @@ class Permissions:
             commands=commands,
             reach=tuple(dict.fromkeys(reach)),
             binds_code=bool(commands and exposed),
+            by_a_model=self._is_a_models(directive),
         )
 
     def sandbox_reach(self, directive: Directive, method: Method) -> list[str]:
@@ -128,6 +132,8 @@ class Permissions:
 
     def refusal(self, request: Request, old_commit: bool = False) -> Refusal | None:
         """Why a request is not allowed, or None if it is."""
+        if request.by_a_model:
+            return Refusal.BY_A_MODEL
         if self._trust.everything:
             return None
         grant = self._trust.grant_for(request.subject)
@@ -154,6 +160,11 @@ class Permissions:
         self._trust.update(
             request.subject, Grant(request.terms, code, self._code.modes if binds else None)
         )
+
+    def _is_a_models(self, directive: Directive) -> bool:
+        if not directive.declared_in or is_entry_file(directive.declared_in):
+            return False
+        return any(map(keeps_versions, (self._tree.root / directive.declared_in).parents))
 
     def _outside_paths(self, directive: Directive) -> list[str]:
         outside: set[str] = set()

@@ -6,7 +6,14 @@ import click
 
 from retest.cli.options import here, id_argument, json_option, source_option
 from retest.cli.results import Printer, print_losses
-from retest.cli.story import print_check, print_decisions, print_evidence, print_history, print_rule
+from retest.cli.story import (
+    print_check,
+    print_decisions,
+    print_evidence,
+    print_history,
+    print_rule,
+    print_text,
+)
 from retest.cli.terminal import dim, paragraph, print_json
 from retest.operations import status as looking
 from retest.reports.objects import decision_object, directive_object, evidence_object, losses_object
@@ -37,6 +44,7 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
         print_json(
             {
                 "directive": directive_object(state),
+                "text": state.directive.text or None,
                 "evidence": [evidence_object(record) for record in history if not record.proof],
                 "proofs": [evidence_object(record) for record in history if record.proof],
                 "decisions": list(map(decision_object, state.decisions)),
@@ -46,6 +54,7 @@ def show(id: str, sources: tuple[Path, ...], as_json: bool) -> None:
         )
     else:
         print_rule(state)
+        print_text(state)
         print_losses(done.losses)
         print_check(state)
         if whys := " or ".join(_WHY_UNCHECKED[why] for why in done.unchecked_because):

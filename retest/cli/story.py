@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from retest.cli.terminal import bold, coloured, dim, paragraph, say, table
+from retest.cli.terminal import bold, coloured, dim, paragraph, say, table, visible
 from retest.config.editing import check_text
 from retest.model.evidence import Evidence, Run
 from retest.model.status import State, Status
@@ -27,10 +27,11 @@ def print_rule(state: State) -> None:
     verdict = coloured(state.status, state.status.label) if state.current else dim(state.standing)
     say(bold(directive.id), "  ", verdict)
     entry = directive.declared_in if state.current else None
+    last_place = directive.file and f"last in {directive.file.path}"
     rows = [
         (directive.noun.capitalize(), directive.wording),
         *([] if directive.is_claim else [("Reason", directive.reason or "none is stated")]),
-        ("Source", str(directive.source or entry or "in no file now")),
+        ("Source", str(directive.source or last_place or entry or "in no file now")),
         ("Kind", kind_in_words(state)),
         *(("Guard", guard.in_words) for guard in live_guards(state)),
         ("Standing", state.standing.value),
@@ -40,6 +41,15 @@ def print_rule(state: State) -> None:
     if directive.trouble:
         rows.append(("Trouble", directive.trouble))
     table([(dim(label), text) for label, text in rows], indent=2)
+
+
+def print_text(state: State) -> None:
+    """All of a note of the memory tool's, of which its words are only the opening."""
+    if state.directive.file:
+        say()
+        say(bold("Text"))
+        for line in state.directive.text.rstrip().split("\n"):
+            say(dim("  | "), visible(line.expandtabs(4)))
 
 
 def print_check(state: State) -> None:

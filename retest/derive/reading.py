@@ -132,9 +132,9 @@ def _derivation(rule: Directive, found: list[_Found]) -> Derivation:
 
 def _sentences_of(rule: Directive, own: list[Block]) -> Iterator[Passage]:
     path = rule.source.path if rule.source else ""
-    # An entry may quote only a fragment of its rule.
+    # An entry may quote only a fragment of its rule, and a note's words are only its opening.
     prose = (readable(block.text) for block in own if block.shape is not Shape.CODE)
-    text = ("\n\n".join(prose) if rule.declared_in else "") or rule.rule
+    text = ("\n\n".join(prose) if rule.declared_in or rule.file else "") or rule.rule
     if rule.reason and plain(rule.reason) not in plain(text):
         text += f"\n\n{rule.reason}"
     setting = Passage.of(own[0], path) if own else Passage("", path)

@@ -86,6 +86,18 @@ def read_instructions(
     )
 
 
+def read_only_these(tree: WorkTree, settings: Settings, paths: Sequence[str]) -> Instructions:
+    """Plain files of the project's own, without what they import or list."""
+    reader = DocumentReader(tree, trusted=lambda _: True, excluded=matcher(settings.exclude))
+    reader.read(paths, follow=False)
+    return Instructions(
+        documents=tuple(file.document for file in reader.files),
+        directives=with_unique_ids(reader.directives),
+        problems=tuple(reader.problems),
+        names=reader.names,
+    )
+
+
 def _language_notes(files: Sequence[Parsed]) -> list[str]:
     """One for each language in which some rules may have been missed."""
     in_doubt: dict[str, list[str]] = defaultdict(list)

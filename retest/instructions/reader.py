@@ -69,7 +69,7 @@ class DocumentReader:
             self.untrusted.append(real)
         return False
 
-    def read(self, names: Iterable[str]) -> None:
+    def read(self, names: Iterable[str], *, follow: bool = True) -> None:
         waiting = deque(names)
         while waiting:
             name = waiting.popleft()
@@ -80,7 +80,7 @@ class DocumentReader:
                 self.left_out.add(name)
                 continue
             self.names[name] = path
-            if path not in self._seen and (document := self._open(name, path)):
+            if path not in self._seen and (document := self._open(name, path)) and follow:
                 waiting.extend(self._leads_to(name, document))
             self._seen.add(path)
 

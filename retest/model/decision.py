@@ -17,10 +17,13 @@ class Action(StrEnum):
     REINSTATE = "reinstate"
     SUPERSEDE = "supersede"
     AMEND = "amend"
+    WRITE = "write"  # these two are only for the memory tool's notes
+    RENAME = "rename"
 
     @property
     def done(self) -> str:
-        return self.value.removesuffix("e") + ("n" if self is Action.WITHDRAW else "ed")
+        irregular = {Action.WITHDRAW: "withdrawn", Action.WRITE: "written"}
+        return irregular.get(self) or f"{self.value.removesuffix('e')}ed"
 
 
 class Cut(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -80,6 +83,15 @@ class Amendment(Struct, frozen=True, kw_only=True, omit_defaults=True):
     layout: tuple[Swap, ...] = ()  # the same changes as lines, to give back spelling and comments
 
 
+class Version(Struct, frozen=True, kw_only=True):
+    """One text of a note of the memory tool's, and where it stands. Its bytes are kept apart."""
+
+    path: str
+    digest: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+    size: int  # bytes
+    lines: int
+
+
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     time: Annotated[datetime, Meta(tz=True)]
@@ -98,6 +110,9 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     amendment: Amendment | None = None
     along_with: str | None = None  # the decision on the same line that this one follows from
     placed: datetime | None = None  # where it goes in the order, if not at `time`
+    file: Version | None = None  # the note that it puts in a file, moves, or takes out
+    by_model: bool = False
+    noticed: bool = False  # retest found it done, and does not know by whom
 
     @property
     def place(self) -> datetime:

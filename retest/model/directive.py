@@ -10,6 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from retest.model.check import Check
+from retest.model.decision import Version
 from retest.model.guard import Guard
 
 
@@ -57,6 +58,12 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     by_agent: tuple[
         str, ...
     ] = ()  # those of check, reason and kind that stand as an agent gave them
+    file: Version | None = None  # for a note of the memory tool's, which is a whole file
+
+    @property
+    def place(self) -> Span | None:
+        """Its source or, for a note that is in no file now, where it last stood."""
+        return self.source or (Span(self.file.path, 1, self.file.lines) if self.file else None)
 
     @property
     def wording(self) -> str:

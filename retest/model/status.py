@@ -8,6 +8,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from retest.model.config import is_entry_file
 from retest.model.decision import Action, Decision, retirements
 from retest.model.directive import Directive, Kind, plain
 from retest.model.evidence import Evidence, Method, Outcome
@@ -48,6 +49,7 @@ _STANDING_AFTER = {
     Action.REINSTATE: Standing.UNCONFIRMED,
     Action.SUPERSEDE: Standing.SUPERSEDED,
     Action.AMEND: Standing.UNCONFIRMED,
+    Action.WRITE: Standing.UNCONFIRMED,
 }
 
 
@@ -70,6 +72,7 @@ class State(Struct, frozen=True, kw_only=True):
     decision: Decision | None  # the one that gave it its standing
     decisions: tuple[Decision, ...] = ()  # oldest first
     excused: frozenset[str] = frozenset()  # claims confirmed though false, and not since seen true
+    overruled: bool = False  # the model retired it, though a person stood behind it
 
     @property
     def disputed(self) -> tuple[Evidence, ...]:
@@ -89,7 +92,7 @@ class State(Struct, frozen=True, kw_only=True):
     @property
     def current(self) -> bool:
         """In the current view. A withdrawn rule stays there while agents can still read it."""
-        return not self.retired or _lingers(self.directive, self.standing)
+        return not self.retired or self.overruled or _lingers(self.directive, self.standing)
 
     @property
     def last_tested(self) -> datetime | None:
@@ -100,6 +103,9 @@ class State(Struct, frozen=True, kw_only=True):
         """The one fact that best explains the status."""
         if _lingers(self.directive, self.standing):
             return f"withdrawn, but its text is still at {self.directive.source}"
+        if self.overruled:
+            act = "deleted" if self.standing is Standing.WITHDRAWN else "edited"
+            return f"a person stood behind it, and the model has since {act} it"
         if self.lapses:
             return min(self.lapses, key=lambda lapse: lapse.answered).evidence.detail
         return self.directive.trouble or (self.latest.detail if self.latest else None)
@@ -127,9 +133,11 @@ def assess(
         if _still_applies(lapse.evidence, directive, fingerprint, conclusive)
     )
     results = {(run.scope, run.method): run for run in runs if run.conclusive}
+    overruled = is_overruled(decided, has_entry=is_entry_file(directive.declared_in))
     return State(
         directive=directive,
-        status=_status(directive, standing, lapses, latest),
+        overruled=overruled,
+        status=Status.NEEDS_REVIEW if overruled else _status(directive, standing, lapses, latest),
         standing=standing,
         lapses=tuple(sorted(lapses, key=lambda lapse: lapse.evidence.order)),
         latest=latest,
@@ -153,6 +161,14 @@ def assess_past(
     return assess(then, records, decided, checks[-1] if checks else None)
 
 
+def is_overruled(decisions: Sequence[Decision], *, has_entry: bool = False) -> bool:
+    """Whether a note that a person confirmed, or wrote an entry for, is out on a model's word."""
+    if not any(each.by_model for each in decisions):
+        return False
+    is_backed = has_entry or any(each.action is Action.CONFIRM for each in decisions)
+    return is_backed and {each.by_model for each in retirements(decisions)} == {True}
+
+
 def _carried_over(
     evidence: Iterable[Evidence], decided: Sequence[Decision], fingerprint: str
 ) -> Iterable[Evidence]:
@@ -168,12 +184,19 @@ def _carried_over(
 
 def _last_word(decided: Sequence[Decision]) -> Decision | None:
     """Only `reinstate` ends a retirement: a confirmation from another branch puts no text back."""
-    keeping = [each for each in decided if each.action not in (Action.WITHDRAW, Action.SUPERSEDE)]
+    keeping = list(filter(_gives_standing, decided))
     return (
         next(reversed(retirements(decided) or _rewound(keeping) or keeping), None)
         if decided
         else None
     )
+
+
+def _gives_standing(decision: Decision) -> bool:
+    """A note that is renamed, or is found in its file after all, stands as it did."""
+    if decision.action is Action.REINSTATE:
+        return not decision.noticed
+    return decision.action in (Action.CONFIRM, Action.AMEND, Action.WRITE)
 
 
 def _rewound(decided: Sequence[Decision]) -> Sequence[Decision]:

@@ -27,7 +27,7 @@ def directive_object(state: State) -> Json:
         "status": state.status.value,
         "standing": state.standing.value,
         "last_tested": msgspec.to_builtins(state.last_tested),
-        "source": msgspec.to_builtins(directive.source),
+        "source": msgspec.to_builtins(directive.place),
         "guess": directive.guess,
         "check": directive.check.written() if directive.check else None,
         "guards": [guard.written() for guard in live_guards(state)],
@@ -66,7 +66,7 @@ def finding_object(finding: Finding) -> Json:
 
 
 def decision_object(decision: Decision) -> Json:
-    hidden = ("cuts", "was", "amendment")  # these are the store's business
+    hidden = ("cuts", "was", "amendment", "file", "noticed")  # these are the store's business
     fields: Json = msgspec.to_builtins(msgspec.structs.asdict(decision))
     shown = {name: value for name, value in fields.items() if name not in hidden}
     return shown | {"text": decision.amendment.text if decision.amendment else None}

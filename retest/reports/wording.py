@@ -62,6 +62,11 @@ _WITHOUT_EVIDENCE = {
 
 def meaning(state: State) -> str:
     """What the evidence does and does not show."""
+    if state.overruled:
+        return (
+            "The model changed a note that a person stood behind. To reinstate it undoes that; to "
+            "withdraw it, or to confirm the note that replaced it, accepts that."
+        )
     if state.status is Status.UNTESTED and asks_a_forge(state.directive):
         return "It waits on an issue, which only `sweep --online` or `run --online` asks about."
     if state.status in _WITHOUT_EVIDENCE:

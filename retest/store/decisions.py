@@ -19,7 +19,7 @@ from retest.system.text import decode
 FILE = "decisions.jsonl"
 SHARED = f"{FOLDER}/{FILE}"
 LARGEST_LOG = 64 * 2**20
-_READER = LineReader(Decision, newest=2)
+_READER = LineReader(Decision, newest=3)
 
 
 class Log:
@@ -37,10 +37,11 @@ class Log:
     def problems(self) -> list[Problem]:
         return self._content[1]
 
-    def append(self, decision: Decision) -> None:
-        """Once this returns, the decision outlives a crash."""
+    def append(self, decision: Decision, *more: Decision) -> None:
+        """In one write. Once this returns, they outlive a crash."""
+        lines = (json.dumps(fields_of(each), ensure_ascii=False) for each in (decision, *more))
         try:
-            append_line(self.path, json.dumps(fields_of(decision), ensure_ascii=False))
+            append_line(self.path, "\n".join(lines))
         except UnicodeEncodeError:
             cause = "its file's name is not valid Unicode"
             raise RetestError(f"{decision.directive} can't be recorded: {cause}") from None
@@ -80,9 +81,9 @@ class NotesLog(Log):
         super().__init__(path, str(path))
         self._folder = folder
 
-    def append(self, decision: Decision) -> None:
-        inside = decision.moved(lambda path: path.removeprefix(f"{self._folder}/"))
-        super().append(inside)
+    def append(self, decision: Decision, *more: Decision) -> None:
+        for each in (decision, *more):
+            super().append(each.moved(lambda path: path.removeprefix(f"{self._folder}/")))
 
     def _read(self, line: str) -> Decision | None:
         decision = super()._read(line)

@@ -9,7 +9,7 @@ from retest.model.decision import Action, Decision
 from retest.model.evidence import Evidence
 from retest.system.stamps import now
 
-_EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
+EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 _FURTHEST_AHEAD = timedelta(days=3653)
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
@@ -53,8 +53,10 @@ class LineReader(Generic[Record]):
 
 def fields_of(record: msgspec.Struct) -> dict[str, Any]:
     """Marked with the oldest version that can hold it, so that older releases read all they can."""
-    is_amendment = isinstance(record, Decision) and record.action is Action.AMEND
-    return {"version": 2 if is_amendment else 1, **msgspec.to_builtins(record)}
+    version = 1
+    if isinstance(record, Decision):
+        version = 3 if record.file else 2 if record.action is Action.AMEND else 1
+    return {"version": version, **msgspec.to_builtins(record)}
 
 
 def ensure_possible(record: Evidence | Decision) -> None:
@@ -62,8 +64,8 @@ def ensure_possible(record: Evidence | Decision) -> None:
     for field, time in (("time", record.time), ("place", record.place)):
         if time.tzinfo is None:
             raise BadLine(f"its {field}, {time.isoformat()}, has no zone", "end it with Z for UTC")
-        if not _EARLIEST <= time <= now() + _FURTHEST_AHEAD:
-            when = "too long ago" if time < _EARLIEST else "too far in the future"
+        if not EARLIEST <= time <= now() + _FURTHEST_AHEAD:
+            when = "too long ago" if time < EARLIEST else "too far in the future"
             remedy = "check this machine's clock, and that of the one that wrote it"
             raise BadLine(f"its {field}, {time.isoformat(timespec='minutes')}, is {when}", remedy)
     if record.place < record.time:

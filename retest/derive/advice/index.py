@@ -25,11 +25,14 @@ def index_advice(hosts: HostFiles, longest_line: int) -> Iterator[Finding]:
             yield hosts.advice("index", path, None, why)
 
 
+def line_length(item: Block) -> int:
+    return len("- " + " ".join(item.text.split()))
+
+
 def _fault(index: Document, item: Block, longest_line: int) -> str | None:
     if index_summary(index, item) == "":
         return "this index line is a bare title; say after the link when the memory matters"
-    length = len("- " + " ".join(item.text.split()))
-    if length > longest_line:
+    if (length := line_length(item)) > longest_line:
         return (
             f"this index line has {length:,} characters, over the budget of {longest_line:,}; "
             "move the detail into the memory"

@@ -14,6 +14,7 @@ from retest.model.evidence import Outcome
 from retest.model.status import Standing, State
 from retest.operations.decide.amending import amend, undoing
 from retest.operations.decide.edits import removal, restoration
+from retest.operations.decide.notes import confirm_note, reinstate_note, withdraw_note
 from retest.operations.decide.recording import Decided, log_for, new_decision, recorded
 from retest.operations.decide.retesting import retest_amended
 from retest.operations.job import NOBODY, Listener, Location
@@ -92,6 +93,8 @@ def confirm(project: Project, state: State, note: str) -> Decided:
         claims=tuple(sorted(claims)),
         held_on=machine_name() if _holds_on_this_machine(state) else None,
     )
+    if directive.file:
+        return confirm_note(project, decision)
     return recorded(project, [decision], [log_for(project, directive)])
 
 
@@ -99,6 +102,8 @@ def withdraw(project: Project, state: State, note: str) -> Decided:
     directive = state.directive
     if state.standing is Standing.WITHDRAWN and not state.current:
         raise RetestError(f"{directive.id} is already withdrawn")
+    if directive.file:
+        return withdraw_note(project, directive.id, note)
     if directive.source is None:
         _ensure_gone(project, directive)
     out = removal(project, directive)
@@ -116,6 +121,8 @@ def withdraw(project: Project, state: State, note: str) -> Decided:
 def reinstate(project: Project, state: State, note: str) -> Decided:
     """Undo its retirement, or else its latest amendment, with all that went along with that."""
     directive, logs = state.directive, project.logs
+    if directive.file and state.retired and not directive.source:
+        return reinstate_note(project, directive.id, note)
     own = retirements(state.decisions) or amendments(state.decisions)[-1:]
     if not own:
         raise RetestError(f"{directive.id} is neither withdrawn nor superseded, nor amended")

@@ -202,6 +202,9 @@ def _ensure_amendable(project: Project, state: State, check: Mapping[str, Any]) 
         raise RetestError(f"mend this first: {project.config.problems[0]}")
     if state.retired:
         raise RetestError(f"{directive.id} is {state.standing}; `retest reinstate` it first")
+    if directive.file:
+        remedy = f"edit {directive.file.path}, whose earlier text is kept, or use `retest add`"
+        raise RetestError(f"{directive.id} is a note of the memory tool's; {remedy}")
     if directive.trouble and not is_entry_file(directive.declared_in):
         raise RetestError(f"{directive.id} can't be amended: {directive.trouble}")
     if check and directive.kind is Kind.IRREVERSIBLE:

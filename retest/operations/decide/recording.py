@@ -67,9 +67,6 @@ def recorded(
 def new_decision(
     project: Project, directive: Directive, action: Action, note: str, **fields: Any
 ) -> Decision:
-    note = printable(note).strip()
-    if not note or len(note) > LONGEST_NOTE:
-        raise RetestError(f"the note must say why, in at most {LONGEST_NOTE:,} characters")
     time = now()
     return Decision(
         id=new_id(),
@@ -77,25 +74,34 @@ def new_decision(
         placed=project.placed(directive, time),
         directive=directive.id,
         action=action,
-        who=printable(_who(project)),
-        note=note,
+        who=person(project),
+        note=why(note),
         rule=directive.rule,
         **fields,
     )
 
 
-def _who(project: Project) -> str:
+def why(note: str) -> str:
+    note = printable(note).strip()
+    if not note or len(note) > LONGEST_NOTE:
+        raise RetestError(f"the note must say why, in at most {LONGEST_NOTE:,} characters")
+    return note
+
+
+def person(project: Project) -> str:
     with suppress(GitError):
         if name := os.environ.get("GIT_AUTHOR_NAME") or git(project.root, "config", "user.name"):
-            return name
+            return printable(name)
     with suppress(KeyError, OSError):  # a container may run as a user who has no name
-        return getpass.getuser()
+        return printable(getpass.getuser())
     return "unknown"
 
 
 def log_for(project: Project, directive: Directive, paths: Iterable[str] = ()) -> Log:
     """What is said of a file that git does not share must not reach git either."""
     logs = project.logs
+    if directive.file:
+        return logs.shared  # its story stays whole, and goes wherever its folder goes
     if project.is_of_notes(directive):
         return logs.of_notes[-1]
     if directive.source:
