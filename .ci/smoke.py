@@ -29,13 +29,24 @@ ON_THE_DEMO = (
     "schedule cron",
 )
 WITH_EXTRAS = ("mcp", "simulate --scenario small --seeds 1 --plot plot.png")
+MEMORY_TOOL = """
+import sys
+from retest.memory import MemoryTool
+tool, note = MemoryTool(sys.argv[1]), {"path": "/memories/a.md"}
+assert "Expired" in tool.call({"command": "create", "file_text": "Valid until 2020-01-31."} | note)
+tool.call({"command": "delete"} | note)
+"""
 
 
 def retest(*arguments: str, folder: Path) -> None:
     print("retest", *arguments, flush=True)
+    run(Path(sys.executable).with_name("retest"), *arguments, folder=folder)
+
+
+def run(*command: str | Path, folder: Path) -> None:
     own = {"PYTHONPATH": folder, "TMPDIR": folder, "XDG_DATA_HOME": folder / "data"}
     done = subprocess.run(
-        [Path(sys.executable).with_name("retest"), *arguments],
+        command,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -56,3 +67,6 @@ with tempfile.TemporaryDirectory() as name:
     (project,) = scratch.glob("retest-demo-*")
     for line in ON_THE_DEMO + (WITH_EXTRAS if "--extras" in sys.argv else ()):
         retest("-C", str(project), *line.split(), folder=scratch)
+    if "--extras" in sys.argv:
+        run(sys.executable, "-P", "-c", MEMORY_TOOL, scratch / "notes", folder=scratch)
+        retest("-C", str(scratch / "notes"), "status", "--all", folder=scratch)

@@ -67,7 +67,8 @@ def _import_everything():
     package = Path(retest.__file__).parent
     files = (file.relative_to(package.parent) for file in package.rglob("*.py"))
     modules = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
-    unwanted = ("retest.__main__", "retest.hosts.server")  # each fork would pay for `mcp`
+    # Each fork would pay for `mcp` and `anthropic`.
+    unwanted = ("retest.__main__", "retest.hosts.server", "retest.memory", "retest.hosts.memory")
     for name in (*modules, *_LAZY_LIBRARIES.split()):
         if not name.startswith(unwanted):
             importlib.import_module(name)

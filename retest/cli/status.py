@@ -168,7 +168,9 @@ def _facts(state: State, as_of: datetime | None) -> str:
     facts = ["claim"] if state.directive.is_claim else []
     if live_guards(state):
         facts.append("guarded")
-    if (state.status in _EXPLAINED or state.retired) and state.directive.source:
+    if state.directive.file:
+        facts.append(state.directive.file.path)
+    elif (state.status in _EXPLAINED or state.retired) and state.directive.source:
         facts.append(str(state.directive.source))
     if state.lapses:
         facts.append(f"lapse first seen {when(min(lapse.since for lapse in state.lapses))}")

@@ -168,6 +168,11 @@ def _files_at(
 
 def _notes_at(root: Path, place: Path, may_open: Callable[[str], bool]) -> Iterator[str]:
     """As `_files_at`, but for what is hidden: retest's own files, and an editor's."""
-    for name in _files_at(root, place, may_open, follow_links=True):
-        if not any(part.startswith(".") for part in (root / name).relative_to(place).parts):
-            yield name
+
+    def is_shown(name: str) -> bool:
+        return not any(part.startswith(".") for part in (root / name).relative_to(place).parts)
+
+    files = _files_at(
+        root, place, lambda name: is_shown(name) and may_open(name), follow_links=True
+    )
+    return filter(is_shown, files)

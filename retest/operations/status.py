@@ -18,6 +18,7 @@ from retest.operations.losses import Losses, find_losses
 from retest.operations.overdue import Overdue, overdue
 from retest.operations.project import Project
 from retest.operations.project.lines import Lines
+from retest.operations.project.notes import with_text
 from retest.store.authored import Remark
 from retest.system.stamps import now
 from retest.system.timing import timed
@@ -66,7 +67,7 @@ def show(
         (state,) = project.states_of([project.find(id)])
         id, ledger = state.directive.id, project.ledger
         return ShowResult(
-            state=state,
+            state=replace(state, directive=with_text(project.root, state.directive)),
             history=ledger.history(id) if latest is None else ledger.recent(id, latest),
             unchecked_because=Lines(project).why_unchecked(state.directive),
             losses=find_losses(project).of_rule(id),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retest.model.errors import StorageError
 from retest.store.folder import FOLDER, append_line, mark_as_notes, stored_path
+from retest.system.root import is_kept_for_notes
 from retest.system.text import decode, write_atomically
 
 NAME = "versions"
@@ -20,7 +21,8 @@ def keeps_versions(root: Path) -> bool:
 
 def start_keeping(root: Path) -> None:
     """The caller holds the edit lock."""
-    mark_as_notes(root)
+    if not is_kept_for_notes(str(root)):
+        mark_as_notes(root)
     for name, lines in _FOR_GIT.items():
         file = stored_path(root, name)
         there = decode(file.read_bytes()).split("\n") if file.exists() else []

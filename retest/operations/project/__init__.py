@@ -14,6 +14,7 @@ from retest.checks.permissions import Permissions
 from retest.config.loading import load_config
 from retest.derive.kept import KeptReading
 from retest.derive.silence import silenced
+from retest.instructions.forms import TEXT_ENDINGS
 from retest.instructions.loading import Instructions, read_instructions
 from retest.instructions.personal import is_personal, notes_folder_of
 from retest.instructions.rulebook import Rulebook
@@ -26,6 +27,8 @@ from retest.model.finding import Finding, claim_key, in_order
 from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
 from retest.operations.project.memory import Memory
+from retest.operations.project.note_history import NoteHistory
+from retest.operations.project.notes import as_it_was, as_notes, with_earlier_versions
 from retest.operations.project.retired import with_retired
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
@@ -33,8 +36,9 @@ from retest.store.decisions import Logs
 from retest.store.joined import JoinedLedger
 from retest.store.ledger import Ledger
 from retest.store.trust import Trust
+from retest.store.versions import keeps_versions
 from retest.system.git import GitError
-from retest.system.root import project_root
+from retest.system.root import is_kept_for_notes, project_root
 
 
 class Project:
@@ -70,7 +74,12 @@ class Project:
     @cached_property
     def instructions(self) -> Instructions:
         settings, trusted = self.config.settings, self.trust.allows_file
-        return read_instructions(self.tree, settings, self._sources, trusted, self.memory.places)
+        notes = self.note_history.listing.notes if self.note_history else ()
+        sources = [
+            *self._sources,
+            *(self.root / path for path in notes if not path.endswith(TEXT_ENDINGS)),
+        ]
+        return read_instructions(self.tree, settings, sources, trusted, self.memory.places)
 
     @cached_property
     def rulebook(self) -> Rulebook:
@@ -80,6 +89,10 @@ class Project:
     @cached_property
     def directives(self) -> list[Directive]:
         """Every rule and written claim, with the retired ones whose text is in no file any more."""
+        if history := self.note_history:
+            others = [each for each in self.decisions if each.directive not in history.versions]
+            rules = with_retired(self._reading.directives, self.config, others)
+            return with_earlier_versions(rules, history)
         return with_retired(self._reading.directives, self.config, self.decisions)
 
     @cached_property
@@ -104,7 +117,16 @@ class Project:
 
     @cached_property
     def _reading(self) -> KeptReading:
-        return KeptReading([*self.rulebook.documents.values()], self.rulebook.directives, self.tree)
+        documents, directives = self.rulebook.documents, self.rulebook.directives
+        if self.note_history:
+            directives = as_notes(directives, documents, self.note_history)
+        return KeptReading([*documents.values()], directives, self.tree)
+
+    @cached_property
+    def note_history(self) -> NoteHistory | None:
+        """Only in the memory tool's folder, and never on the word of a clone alone."""
+        is_tools = keeps_versions(self.root) and is_kept_for_notes(str(self.root))
+        return NoteHistory(self.root, self.logs.decisions) if is_tools else None
 
     @cached_property
     def logs(self) -> Logs:
@@ -112,7 +134,7 @@ class Project:
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        return self.logs.decisions
+        return self.logs.decisions + (self.note_history.noticed if self.note_history else [])
 
     @property
     def problems(self) -> list[Problem]:
@@ -176,7 +198,9 @@ class Project:
         judge = assess_past if as_of else assess
         return [
             judge(each, self._unsilenced(each, current.get(each.id, [])), decisions[each.id])
-            for each in self.directives
+            for each in (
+                as_it_was(self.root, self.directives, decisions) if as_of else self.directives
+            )
         ]
 
     def states_of(self, directives: Iterable[Directive]) -> list[State]:

@@ -44,7 +44,7 @@ def with_earlier_versions(directives: Sequence[Directive], history: NoteHistory)
     listed = {each.id: each for each in directives}
     present = set(history.present.values())
     for id in history.versions:
-        if id not in present:
+        if id not in present or id not in listed:
             entry = listed[id].declared_in if id in listed else None
             listed[id] = replace(_bare(id, history), declared_in=entry)
     return list(listed.values())

@@ -97,6 +97,9 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(turn, HttpError):
                 error = {"type": "error", "error": {"type": "error", "message": "scripted refusal"}}
                 self._send(turn.status, "application/json", json.dumps(error))
+            elif events is _anthropic_events and not request.body.get("stream"):
+                stream = events(turn if isinstance(turn, list) else [turn], request.body)
+                self._send(200, "application/json", json.dumps(_whole_message(stream)))
             else:
                 stream = events(turn if isinstance(turn, list) else [turn], request.body)
                 lines = (f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in stream)
@@ -131,6 +134,21 @@ def _anthropic_events(blocks, body):
     usage = {"output_tokens": TOKENS_OUT}
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
+
+
+def _whole_message(events):
+    message = next(events)["message"]
+    for event in events:
+        match event:
+            case {"content_block": block}:
+                message["content"].append(block)
+            case {"delta": {"partial_json": sent}}:
+                block["input"] = json.loads(sent)
+            case {"delta": {"text": text}}:
+                block["text"] = text
+            case {"delta": ending}:
+                message |= ending
+    return message
 
 
 def _openai_events(blocks, _body):

@@ -1,0 +1,1 @@
+"""Anthropic's memory tool, on a folder of plain files. Only `tools` needs the SDK."""

@@ -1,0 +1,70 @@
+"""The classes that the SDK's tool runner takes."""
+
+import os
+from pathlib import Path
+
+from anthropic import BaseModel
+from anthropic.lib.tools import ToolError
+from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
+from anthropic.types.beta import BetaCacheControlEphemeralParam
+from anyio.to_thread import run_sync
+
+from retest.hosts.memory.commands import Memory
+from retest.model.errors import RetestError
+
+
+class MemoryTool(BetaAbstractMemoryTool):
+    """Keeps `/memories/a.md` as `folder/a.md`. Threads and processes may share a folder."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        cache_control: BetaCacheControlEphemeralParam | None = None,
+    ) -> None:
+        super().__init__(cache_control=cache_control)
+        self._memory = Memory(Path(folder))
+
+    def call(self, input: object) -> str:
+        return _answer(self._memory, input)
+
+    def _do(self, command: BaseModel) -> str:
+        return self.call(command.to_dict(warnings=False))
+
+    view = create = str_replace = insert = delete = rename = _do
+
+    def clear_all_memory(self) -> str:
+        """Withdraw every note. Each can be reinstated."""
+        return self._memory.clear()
+
+
+class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
+    """`MemoryTool` for the async client. Each command runs in a worker thread."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        cache_control: BetaCacheControlEphemeralParam | None = None,
+    ) -> None:
+        super().__init__(cache_control=cache_control)
+        self._memory = Memory(Path(folder))
+
+    async def call(self, input: object) -> str:
+        return await run_sync(_answer, self._memory, input)
+
+    async def _do(self, command: BaseModel) -> str:
+        return await self.call(command.to_dict(warnings=False))
+
+    view = create = str_replace = insert = delete = rename = _do
+
+    async def clear_all_memory(self) -> str:
+        """Withdraw every note. Each can be reinstated."""
+        return await run_sync(self._memory.clear)
+
+
+def _answer(memory: Memory, request: object) -> str:
+    try:
+        return memory.answer(request)
+    except RetestError as refusal:
+        raise ToolError(str(refusal).encode(errors="replace").decode()) from None
