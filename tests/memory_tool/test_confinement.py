@@ -128,7 +128,7 @@ def test_no_trust_reaches_a_check_in_a_notes_header(repo, tmp_path, seen_from):
     folder, mark = Folder(tmp_path / "notes"), tmp_path / "ran"
     (tmp_path / "outside.txt").write_text("planted")
     checks = {
-        "a.md": f"on_host: true\n  holds_while: {{: touch {mark}}}",
+        "a.md": f"on_host: true\n  holds_while: touch {mark}",
         "b.md": f"holds_while: {{file: {tmp_path}/outside.txt, matches: planted}}",
     }
     for path, check in checks.items():

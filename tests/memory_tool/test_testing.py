@@ -41,7 +41,7 @@ def test_a_shelf_life_and_a_headers_check_lapse(folder):
 
 
 def test_what_was_not_tested_is_said(folder):
-    runs = "---\nretest:\n  holds_while: {: 'true'}\n---\nNever do it.\n"
+    runs = "---\nretest:\n  holds_while: 'true'\n---\nNever do it.\n"
     assert "Not tested now: its check runs a command" in folder.create("a.md", runs)
     faulty = "---\nretest:\n  holds_whale: 1\n---\nNever do it.\n"
     assert "Not tested: b.md" in folder.create("b.md", faulty)
