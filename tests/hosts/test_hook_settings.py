@@ -5,10 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.events import SELF_TEST
+from retest.hosts.hook.payloads import Payloads
 from retest.hosts.hook.settings import HOSTS
 from tests.support import RETEST
 
 CLAUDE = ".claude/settings.json"
+PERSONAL = ".claude/settings.local.json"
 EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SubagentStop"]
 THEIRS = {
     "permissions": {"allow": ["Bash(make café)"]},
@@ -143,3 +147,91 @@ def test_check_finds_the_one_event_that_fails(repo):
     assert (code, failing) == (1, ["Stop"])
     repo.retest("hook", "install", "claude-code")
     assert checked(repo)[0] == 0
+
+
+def test_cursor_gets_the_flat_shape_and_gemini_its_milliseconds(repo):
+    for host in ("cursor", "gemini"):
+        repo.retest("hook", "install", host)
+    cursor = json.loads((repo.root / ".cursor/hooks.json").read_text())
+    gemini = json.loads((repo.root / ".gemini/settings.json").read_text())
+
+    flat = {"command": f"{RETEST} hook fire cursor || echo {{}}", "timeout": 10}
+    nested = {"type": "command", "command": f"{RETEST} hook fire gemini || true", "timeout": 10000}
+    assert (cursor["version"], cursor["hooks"]["preToolUse"]) == (1, [flat])
+    assert gemini["hooks"]["BeforeTool"] == [{"hooks": [nested]}]
+    for host in ("cursor", "gemini"):
+        repo.retest("hook", "uninstall", host)
+    assert os.listdir(repo.root) == [".git"]
+
+
+def test_comments_stay_where_a_host_takes_them_and_are_refused_where_it_does_not(repo):
+    text = """\
+// Ours.
+{
+  "ui": { "theme": "https://a//b" }, /* dark */
+  "hooks": {
+    "BeforeTool": [
+      { "hooks": [{ "command": "lint" }] } // first
+    ]
+  } // the end
+}
+"""
+    repo.write({".gemini/settings.json": text, CLAUDE: text})
+    assert repo.retest("hook", "install", "gemini").code == 0
+    assert checked(repo, "gemini")[1]["gemini"]["armed"]
+    repo.retest("hook", "uninstall", "gemini")
+    assert (repo.root / ".gemini/settings.json").read_text() == text
+
+    assert "ignores a file that has any" in repo.retest("hook", "install", "claude-code").words
+    assert os.listdir(repo.root / ".claude") == ["settings.json"]
+
+
+def test_a_teammate_installs_without_changing_what_is_committed(repo):
+    shared = {"type": "command", "command": "retest hook fire claude-code || true"}
+    repo.commit({CLAUDE: json.dumps({"hooks": {event: [{"hooks": [shared]}] for event in EVENTS}})})
+    no_retest = {"PATH": "/usr/bin:/bin"}
+    assert "starts in a subfolder" in repo.retest("hook", "check", env=no_retest).words
+
+    change = repo.retest("hook", "install", "claude-code", "--json", env=no_retest).json
+
+    assert (change["file"], change["files"]) == (CLAUDE, [PERSONAL])
+    assert commands(repo, PERSONAL) == [f"{RETEST} hook fire claude-code || true"]
+    assert repo.git("status", "--porcelain") == ""
+    code, hosts = checked(repo, env=no_retest)
+    assert (code, hosts["claude-code"]["armed"]) == (0, True)
+
+
+def test_personal_settings_that_git_tracks_are_left_alone(repo):
+    repo.commit({PERSONAL: "{}"})
+    assert repo.retest("hook", "install", "claude-code", "--json").json["files"] == [CLAUDE]
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "moved", "usual"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", "settings.json", ".claude/settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json", ".codex/hooks.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", ".gemini/settings.json"),
+    ],
+)
+def test_the_users_hook_goes_where_the_host_looks(repo, home, host, variable, moved, usual):
+    for env, file in (({}, home / usual), ({variable: str(home / "x")}, home / "x" / moved)):
+        repo.retest("hook", "install", host, "--user", env=env)
+        assert commands(repo, file) == [f"{RETEST} hook fire {host} --user || true"]
+        assert "`--user` takes it out" in repo.retest("hook", "uninstall", host, env=env).words
+        repo.retest("hook", "uninstall", host, "--user", env=env)
+        assert not file.exists()
+    assert os.listdir(repo.root) == [".git"]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_users_hook_writes_nothing_for_a_folder_that_is_no_project(repo, home, host):
+    repo.commit({"AGENTS.md": "- Run `make gone`.\n"})
+    line = repo.retest("hook", "install", host, "--user", "--json").json["command"]
+    before = sorted([*home.rglob("*"), *repo.root.rglob("*")])
+    for event in ADAPTERS[host].events:
+        payload = json.dumps(Payloads(host, repo.root).at(event)).replace(SELF_TEST, "real")
+        said = subprocess.check_output(line, shell=True, input=payload, text=True, cwd=repo.root)
+        assert said == ADAPTERS[host].silence
+    assert sorted([*home.rglob("*"), *repo.root.rglob("*")]) == before
+    assert "leaves alone a folder" in repo.retest("hook", "check", host).words
