@@ -119,7 +119,19 @@ def status(
         print_losses(done.losses)
         if done.late:
             paragraph(coloured(Status.INCONCLUSIVE, _warning(done.late)))
+        if not as_of:
+            _warn_if_unarmed(sum(len(live_guards(state)) for state in done.states))
     raise SystemExit(done.exit_code)
+
+
+def _warn_if_unarmed(guards: int) -> None:
+    if not guards:
+        return
+    from retest.hosts.hook.installed import is_installed_whole
+
+    if not is_installed_whole(here().root):
+        warning = f"No hook arms this project's {counted(guards, 'guard')}"
+        paragraph(coloured(Status.INCONCLUSIVE, f"{warning}; `retest hook check` says why."))
 
 
 def _print_states(states: Sequence[State], as_of: datetime | None, brief: bool) -> None:

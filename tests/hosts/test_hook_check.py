@@ -33,7 +33,7 @@ EVERY_SORT = r"""
       { edits = "docs/**", then = "make docs", action = "remind" },
     ]
     """
-UNARMED = "no hook arms"
+UNARMED = "No hook arms this project's 1 guard"
 
 
 def outcomes(host):
