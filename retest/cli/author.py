@@ -219,6 +219,9 @@ def _summary(done: AuthorResult) -> list[str]:
         said.append(
             f"`retest review` shows {counted(len(done.proposed), 'proposal')} for new wording."
         )
+    if done.proposed_guards:
+        rules = counted(len(done.proposed_guards), "rule")
+        said.append(f"`retest suggest` shows the guards proposed for {rules}; none is armed yet.")
     if done.checks or done.raised:
         said.append(dim("Read the diff, and commit it with .retest/authored.txt."))
     return said
@@ -238,6 +241,7 @@ def _result_object(done: AuthorResult) -> Json:
         "unchecked": done.unchecked,
         "needless": done.needless,
         "proposed": list(done.proposed),
+        "proposed_guards": done.proposed_guards,
         "spent": msgspec.to_builtins(done.spent),
         "stopped": done.stop,
         "error": done.failure,

@@ -1,7 +1,7 @@
 """`retest suggest`."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -10,6 +10,8 @@ from retest.cli.options import complete_id, here, json_option, source_option
 from retest.cli.results import Printer
 from retest.cli.terminal import dim, paragraph, print_json, say, width
 from retest.config.editing import entry_text
+from retest.config.guards import sound_guards
+from retest.model.guard import guards_in_words
 from retest.model.units import counted
 from retest.operations import suggest as suggesting
 from retest.operations.suggest import Suggestion
@@ -21,11 +23,14 @@ from retest.operations.suggest import Suggestion
 @source_option
 @json_option
 def suggest(ids: tuple[str, ...], accept: bool, sources: tuple[Path, ...], as_json: bool) -> None:
-    """Offer entries for the rules that have no check written. Nothing is run.
+    """Offer checks and guards for the rules that have none written. Nothing is run.
 
     An entry holds the check derived from the rule, an obey/violate pair for a "use X, not Y" rule,
     or both. Sweeps run a derived check anyway; accepting it fixes it in place, for you to edit.
     A pair runs only once you have accepted it.
+
+    An entry also holds a guard, if the rule plainly names an act or an agent has proposed one.
+    Accepting the entry arms the guard.
 
     \b
     Examples:
@@ -40,9 +45,17 @@ def suggest(ids: tuple[str, ...], accept: bool, sources: tuple[Path, ...], as_js
         print_json({"suggestions": suggestions, "accepted": accept})
     elif accept:
         for each in suggestions:
-            paragraph(f"Added {each.id} to {each.file}. Try it with `retest run {each.id}`.")
+            paragraph(" ".join(_accepted(each)))
     else:
         _print(suggestions)
+
+
+def _accepted(suggestion: Suggestion) -> Iterator[str]:
+    yield f"Added {suggestion.id} to {suggestion.file}."
+    if suggestion.entry.keys() & {"holds_while", "violation"}:
+        yield f"Try it with `retest run {suggestion.id}`."
+    if guards := [*sound_guards(suggestion.entry.get("guard"))]:
+        yield f"Its guard {guards_in_words(guards)}; `retest hook check` shows whether it is armed."
 
 
 def _print(suggestions: Sequence[Suggestion]) -> None:

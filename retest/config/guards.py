@@ -23,7 +23,17 @@ _FORMS = {
 
 def read_guards(value: object, at: Keys) -> tuple[Guard, ...]:
     """One table or a list of them. Raises Invalid at the first fault."""
-    return tuple(_read_guard(table, at) for table in _tables(value))
+    tables, guards = _tables(value), []
+    for number, table in enumerate(tables, 1):
+        try:
+            guards.append(_read_guard(table, at))
+        except Invalid as fault:
+            if len(tables) == 1:
+                raise
+            # Its key may stand in a sound guard too, so the line is that of the list.
+            cause = f"guard {number} of {len(tables)}: {fault.cause}"
+            raise Invalid(at, cause, fault.suggestion) from None
+    return tuple(guards)
 
 
 def sound_guards(value: object) -> Iterator[Guard]:
@@ -47,7 +57,7 @@ def _read_guard(table: object, at: Keys) -> Guard:
     _ensure_one_form(list(table), at)
     for key, value in table.items():
         for text in value if isinstance(value, list) else [value]:
-            ensure_filled(text, (*at, key))
+            ensure_filled("" if text is None else text, (*at, key))  # YAML's `runs:` is None
     _ensure_command(guard.runs, (*at, "runs"))
     _ensure_command(guard.then, (*at, "then"))
     _ensure_glob(guard.edits, (*at, "edits"))
@@ -91,4 +101,4 @@ def _ensure_glob(pattern: str | None, at: Keys) -> None:
     try:
         alternatives(pattern or "")
     except CannotTell as error:
-        raise Invalid(at, f"bad `{at[-1]}`: {error}") from None
+        raise Invalid(at, f"bad `{at[-1]}`: {error}", "use a wider glob") from None

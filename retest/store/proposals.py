@@ -1,10 +1,11 @@
-"""Amendments that agents have proposed. They stay on this machine, and change nothing."""
+"""Amendments and guards that agents propose. They stay on this machine, and change nothing."""
 
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from retest.model.errors import StorageError
 from retest.store.folder import FOLDER, prepare_folder, stored_path
@@ -22,27 +23,52 @@ class Proposal(Struct, frozen=True, kw_only=True):
     basis: str  # a digest of the line and the check that it was made for
 
 
-class _File(Struct):
+class GuardProposal(Struct, frozen=True, kw_only=True):
+    guards: list[dict[str, Any]]  # as they would stand in `retest.toml`
+    why: str
+    basis: str  # a digest of the line that it was made for
+
+
+class _File(Struct, omit_defaults=True):
     version: int
     proposals: dict[str, Proposal]
+    guards: dict[str, GuardProposal] = {}
 
 
 def read_proposals(root: Path) -> dict[str, Proposal]:
-    """By id. A file that can't be used holds none: at worst, an agent is asked again."""
-    path = stored_path(root, FILE)
-    try:
-        if not path.is_file() or path.stat().st_size > LARGEST:
-            return {}
-        stored = msgspec.json.decode(path.read_bytes(), type=_File)
-    except (OSError, UnicodeError, msgspec.DecodeError, RecursionError):
-        return {}
-    return stored.proposals if stored.version == 1 else {}
+    """By id."""
+    return _read(root).proposals
+
+
+def read_guard_proposals(root: Path) -> dict[str, GuardProposal]:
+    return _read(root).guards
 
 
 def write_proposals(root: Path, proposals: dict[str, Proposal]) -> None:
     """The caller holds the edit lock."""
+    _write(root, replace(_read(root), proposals=proposals))
+
+
+def write_guard_proposals(root: Path, guards: dict[str, GuardProposal]) -> None:
+    """The caller holds the edit lock."""
+    _write(root, replace(_read(root), guards=guards))
+
+
+def _read(root: Path) -> _File:
+    """A file that can't be used holds none: at worst, an agent is asked again."""
+    path, empty = stored_path(root, FILE), _File(1, {})
+    try:
+        if not path.is_file() or path.stat().st_size > LARGEST:
+            return empty
+        stored = msgspec.json.decode(path.read_bytes(), type=_File)
+    except (OSError, UnicodeError, msgspec.DecodeError, RecursionError):
+        return empty
+    return stored if stored.version == 1 else empty
+
+
+def _write(root: Path, stored: _File) -> None:
     prepare_folder(root)
     try:
-        write_atomically(stored_path(root, FILE), msgspec.json.encode(_File(1, proposals)))
+        write_atomically(stored_path(root, FILE), msgspec.json.encode(stored))
     except OSError as error:
         raise StorageError(f"{NAME} can't be written: {error.strerror}") from None

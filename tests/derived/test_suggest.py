@@ -47,7 +47,7 @@ def project(repo):
     rules = """
         - Only use uv, never pip.
         - Run `./good.sh`, not `./bad.sh`.
-        - Never force-push to main; use `make sync`, not `make reset`.
+        - Never force-push a release; use `make sync`, not `make reset`.
     """
     repo.commit({"AGENTS.md": rules, "uv.lock": "", "good.sh": "", "bad.sh": ""})
     return repo

@@ -66,7 +66,7 @@ def test_one_server_sees_edits_explains_refusals_and_loses_no_call(repo):
     async def exchange(client, call):
         tools = (await client.list_tools()).tools
         names = "list_rules show_rule try_check attach_check record_rule run_rule"
-        names += " record_claim leave_unchecked name_needless propose_wording"
+        names += " record_claim leave_unchecked name_needless propose_wording propose_guard"
         assert [tool.name for tool in tools] == names.split()
         assert "did you mean" in await call("show_rule", id="never-force-push-mian")
         assert "can't change" in await call(

@@ -38,6 +38,7 @@ def server(root: Path, journal: Journal | None = None) -> MCPServer:
         tools.leave_unchecked,
         tools.name_needless,
         tools.propose_wording,
+        tools.propose_guard,
     ]
     served = MCPServer("retest", version=__version__, instructions=_INSTRUCTIONS, log_level="ERROR")
     for tool in (*looking, *acting):

@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from retest.hosts.guards.vetting import ensure_sound
 from retest.hosts.hook import briefing
 from retest.hosts.server.errors import as_tool_errors
 from retest.model.directive import Directive, Span
+from retest.model.guard import Guard, guards_in_words
 from retest.model.status import Status
 from retest.model.tables import choose_from
 from retest.operations import status as looking
@@ -18,6 +20,7 @@ from retest.operations.add.vetting import Verdict
 from retest.operations.author.journal import Event, Journal, Step
 from retest.operations.author.remarks import lines_at, remark_on
 from retest.operations.author.summary import outcome_of
+from retest.operations.decide import guard_proposals
 from retest.operations.decide.proposals import propose
 from retest.operations.job import Location
 from retest.operations.run import run
@@ -177,6 +180,34 @@ class Tools:
             done = propose(self._location, id, text, _keys(check) or None, why)
         self._note(Event(Step.PROPOSED, done.id, text or "withdraw it"))
         return {"id": done.id, "diff": done.diff, "warnings": done.warnings}
+
+    def propose_guard(
+        self,
+        id: Id,
+        guards: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=10)],
+        why: Annotated[str, Field(description="Why they stop what the rule bans, and no more.")],
+    ) -> Json:
+        """Offer guards for a rule that has none. A hook would then stop the act that it bans.
+
+        Nothing is armed until a person accepts. Propose only for a rule with no exceptions, or else
+        add `"action": "remind"`, which tells and does not refuse. Irreversible rules may have one.
+
+        {"runs": "git push", "with": ["--force", "-f"], "without": ["--dry-run"]}: that command,
+          with any of `with` and none of `without`. Both are optional.
+        {"edits": "src/generated/**"}: an edit to such a path, from the project's root.
+        {"edits": "schema/*.sql", "then": "make models"}: a turn that edits it and doesn't run that.
+        {"tool": "shell", "matches": "RE"}: a call of shell, edit, read or an MCP tool, by input.
+        {"says": "RE", "without": "RE"}: a turn whose text has the first and not the second.
+        """
+
+        def vet(directive: Directive, guard: Guard) -> None:
+            self._ensure_asked_about(directive)
+            ensure_sound(guard, directive, str(self._location.root))
+
+        with as_tool_errors():
+            rule = guard_proposals.propose(self._location, id, guards, why, vet)
+        self._note(Event(Step.PROPOSED, rule.id, f"a guard that {guards_in_words(rule.guards)}"))
+        return {"id": rule.id, "once_accepted": [guard.in_words for guard in rule.guards]}
 
     def run_rule(self, id: Id) -> Json:
         """Re-test one rule by its stored check, and record the evidence."""

@@ -50,7 +50,9 @@ class Draft(Struct, frozen=True, kw_only=True):
         # Which rules are irreversible can't be told from a file that was not read.
         if project.config.problems:
             raise RetestError(f"mend this first: {project.config.problems[0]}")
-        _ensure_writable(id, keys)
+        if by_agent and "guard" in keys:
+            raise RetestError("only a person may write a guard; an agent can propose one")
+        ensure_writable(id, keys)
         given, is_new = keys, bool({"rule", "text"} & keys.keys())
         listed = None if is_new else project.find(id)
         id = listed.id if listed else id
@@ -123,7 +125,7 @@ def _credited(new: Directive, given: dict[str, Any], old: Directive | None) -> t
     return tuple(sorted(parts | ({"kind"} & given.keys())))
 
 
-def _ensure_writable(id: str, keys: dict[str, Any]) -> None:
+def ensure_writable(id: str, keys: dict[str, Any]) -> None:
     if len(repr(keys)) > LONGEST_ENTRY:
         raise RetestError(f"the entry is over {LONGEST_ENTRY:,} characters; move it to a script")
     try:

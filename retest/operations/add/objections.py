@@ -57,6 +57,8 @@ def left_to_a_person(project: Project, draft: Draft, runner: Runner | None = Non
             remedy = f"that is for a person to change, by editing {draft.file}"
             if state.directive.id != draft.id and "check" in state.directive.by_agent:
                 remedy = "an agent can revise it under that id"
+            elif draft.is_new and state.directive.guards and state.directive.guess:
+                remedy = "to give it a check, use that id and leave out its words"
             return f"{state.directive.id} {cause}; {remedy}"
     return None
 
@@ -66,8 +68,13 @@ def _objection(project: Project, draft: Draft, state: State, runner: Runner | No
     is_revised = draft.revises and old.id == new.id
     if old.declared_in and old.check and not (old.recipe or is_revised):
         return f"already has a check in {old.declared_in}"
-    if old.declared_in and ((draft.is_new and not is_revised) or old.declared_in != draft.file):
+    # A header that has only guards loses nothing to an entry.
+    is_joined = old.guards and old.guess and old.source and old.source.path == old.declared_in
+    is_moved = old.declared_in != draft.file and not is_joined
+    if old.declared_in and ((draft.is_new and not is_revised) or is_moved):
         return f"is already in {old.declared_in}"
+    if old.guards and is_revised and _words(old) != _words(new):
+        return "has a guard, which this entry would put under other words"
     is_elsewhere = not _overlap(old, new) if old.source else is_revised and not old.trouble
     if draft.is_new and old.id == new.id and (is_elsewhere or old.is_claim != new.is_claim):
         return f"is the id of another {old.noun}"

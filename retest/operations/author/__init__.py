@@ -12,7 +12,7 @@ from retest.model.errors import RetestError
 from retest.model.units import parse_duration
 from retest.operations.author.agent import Agent, Assignment, Ending
 from retest.operations.author.journal import Event, Journal, Scope, Step
-from retest.operations.author.summary import AuthorResult, Spent, Stop, summarised
+from retest.operations.author.summary import AuthorResult, Spent, Stop, is_written, summarised
 from retest.operations.author.task import task_for
 from retest.operations.author.worklist import Part, in_parts, open_lines, spans_of, under_review
 from retest.operations.job import JobResult, Listener, Location, Unread
@@ -61,7 +61,7 @@ def author(
     location = Location(root, for_agent=True)
     with location.read(listener) as project:
         planned = _plan(project, options)
-        before = {each.id: each.fingerprint for each in project.directives if each.declared_in}
+        before = {each.id: each.fingerprint for each in project.directives if is_written(each)}
     listener.planned(planned)
     with tempfile.TemporaryDirectory(prefix="retest-author-") as folder:
         sittings = _Sittings(root, Path(folder), agent, options, listener)

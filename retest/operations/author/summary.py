@@ -6,11 +6,12 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from retest.model.directive import Kind, Span
+from retest.model.directive import Directive, Kind, Span
 from retest.model.evidence import Outcome
 from retest.model.status import State
 from retest.operations.author.agent import Ending
 from retest.operations.author.worklist import needing_review, open_lines, spans_of
+from retest.operations.decide import guard_proposals
 from retest.operations.decide.proposals import pending
 from retest.operations.job import JobResult, Location, Unread
 from retest.operations.project.lines import Lines
@@ -51,6 +52,7 @@ class AuthorResult(JobResult, frozen=True, kw_only=True):
     unchecked: dict[Remark, int]  # lines, by why they have no check; from earlier runs too
     needless: list[Needless]
     proposed: dict[str, str]  # by id, why there is new wording that waits for a person
+    proposed_guards: list[str]  # the ids of the rules for which one waits for a person
     left: int
     spent: Spent
     stop: Stop | None
@@ -65,6 +67,11 @@ def outcome_of(state: State) -> Outcome:
     return state.latest.outcome if state.latest else Outcome.INCONCLUSIVE
 
 
+def is_written(directive: Directive) -> bool:
+    """Someone gave its check or its kind, which an entry that has only a guard does not."""
+    return bool(directive.declared_in) and directive.guess is None
+
+
 def summarised(
     location: Location,
     places: Sequence[str],
@@ -73,13 +80,13 @@ def summarised(
     stop: Stop | None,
     failure: str | None = None,
 ) -> AuthorResult:
-    """`before` has the fingerprint of each entry that there was."""
+    """`before` has the fingerprint of each one that was written already."""
     with location.load() as project:
         lines, within = Lines(project), spans_of(project, places)
         new = [
             state
             for state in project.states()
-            if state.directive.declared_in and not state.directive.recipe
+            if is_written(state.directive)
             if before.get(state.directive.id) != state.directive.fingerprint
         ]
         checks = [state for state in new if state.directive.check]
@@ -105,6 +112,7 @@ def summarised(
             unchecked=dict(Counter(causes.values())),
             needless=[Needless(e.span, e.block.text, why) for e, why in remarks if why in NEEDLESS],
             proposed={id: proposal.why for id, proposal in pending(project).items()},
+            proposed_guards=list(guard_proposals.pending(project)),
             left=len(open_lines(lines, within, named=bool(places))),
             spent=spent,
             stop=stop,

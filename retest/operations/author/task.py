@@ -70,6 +70,8 @@ def _notes(lines: Lines, line: Line) -> Iterator[str]:
             yield f"{each.noun} {each.id}: yours, but the line has changed; {_check_of(each)}"
         else:
             yield f"{each.noun} {each.id}"
+        if each.guards:
+            yield f"rule {each.id} has a guard already, which is no check"
 
 
 def _orphans(project: Project, part: Part) -> Iterator[str]:

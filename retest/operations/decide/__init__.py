@@ -5,12 +5,14 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from retest.instructions.fragments import Searchable
 from retest.model.decision import Action, Decision, amendments, retirements
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
+from retest.model.guard import guards_in_words
 from retest.model.status import Standing, State
 from retest.operations.decide.amending import amend, undoing
 from retest.operations.decide.edits import removal, restoration
@@ -170,7 +172,9 @@ def supersede(project: Project, state: State, note: str, by: State) -> Decided:
         log = project.logs.personal
     was = snapshot(directive, shared=log is project.logs.shared)
     decision = new_decision(project, directive, Action.SUPERSEDE, note, by=by.directive.id, was=was)
-    return recorded(project, [decision], [log])
+    ended = [guard for guard in directive.guards if guard not in by.directive.guards]
+    remark = f"{by.directive.id} does not take over the guard that {guards_in_words(ended)}."
+    return replace(recorded(project, [decision], [log]), remarks=[remark] if ended else [])
 
 
 def _words_of(note: str | Callable[[], str]) -> str:

@@ -17,6 +17,7 @@ from retest.model.config import SHARED_FILE, is_entry_file
 from retest.model.decision import Swap
 from retest.model.directive import Directive, Kind, plain
 from retest.model.errors import RetestError
+from retest.model.guard import guards_in_words
 from retest.model.output import printable
 from retest.model.status import State
 from retest.operations.add.draft import LONGEST_ENTRY, Draft
@@ -121,7 +122,9 @@ class Plan:
             self.entries.update(old, keys)
         else:
             self.entries.add(old, file, before, keys)
-        if old.declared_in and not has_entry:
+        if old.guards and plain(old.rule) != plain(new.rule):
+            self.remarks.append(f"{old.id} keeps its guard, which {guards_in_words(old.guards)}.")
+        if old.declared_in and not (has_entry or old.guess):
             self.remarks.append(f"Its check is in {file} now, which wins over its file's header.")
         return Reworded(old, new)
 
@@ -236,7 +239,8 @@ def _first_entry(project: Project, directive: Directive) -> Keys:
     header = project.rulebook.documents[directive.source.path].front_matter
     given = nested_value(header, "retest") if directive.declared_in else {}
     quoted = {"source": directive.source.path, "rule": current_words(project, directive)}
-    return quoted | {k: v for k, v in given.items() if k not in quoted and v is not None}
+    left = (*quoted, "guard")  # a header's guards stay live where they are
+    return quoted | {k: v for k, v in given.items() if k not in left and v is not None}
 
 
 def _credited(keys: Keys, new: Directive, by_agent: bool) -> Keys:

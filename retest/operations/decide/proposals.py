@@ -36,18 +36,14 @@ def propose(
 
     The keys in `check` take the place of those in its check. No other file is touched.
     """
-    why = printable(why).strip()
-    if not why or len(why) > LONGEST_WHY:
-        raise RetestError(f"say why, in at most {LONGEST_WHY:,} characters")
+    why = cleaned_why(why)
     with location.load() as project:
         (state,) = project.states_of([project.find(id)])
         directive = state.directive
         if not _is_open(state):
             now = state.standing if state.retired else state.status.label
             raise RetestError(f"{directive.id} does not need review (it is {now}), so leave it be")
-        if _is_tracked(project):
-            remedy = f"the user can run `git rm --cached {NAME}`"
-            raise StorageError(f"git tracks {NAME}, so anyone could have written it; {remedy}")
+        ensure_store_is_untracked(project)
         keys = to_builtins(check) if check else None
         proposal = Proposal(text=text.strip(), check=keys, why=why, basis=_basis(directive))
         if proposal.text:
@@ -68,7 +64,7 @@ def propose(
 def pending(project: Project) -> dict[str, Proposal]:
     """By id, those whose rule still needs review, with the line and the check that it had."""
     stored = read_proposals(project.root)
-    if not stored or _is_tracked(project):
+    if not stored or is_store_tracked(project):
         return {}
     return {
         id: stored[id]
@@ -114,7 +110,20 @@ def _basis(directive: Directive) -> str:
     )
 
 
-def _is_tracked(project: Project) -> bool:
+def cleaned_why(why: str) -> str:
+    why = printable(why).strip()
+    if not why or len(why) > LONGEST_WHY:
+        raise RetestError(f"say why, in at most {LONGEST_WHY:,} characters")
+    return why
+
+
+def ensure_store_is_untracked(project: Project) -> None:
+    if is_store_tracked(project):
+        remedy = f"the user can run `git rm --cached {NAME}`"
+        raise StorageError(f"git tracks {NAME}, so anyone could have written it; {remedy}")
+
+
+def is_store_tracked(project: Project) -> bool:
     """Or may be, where git will not say."""
     tree = project.tree
     tracked = tree.index.tracked if tree.index else ()
