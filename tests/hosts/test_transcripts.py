@@ -66,10 +66,14 @@ def test_a_turn_that_is_interrupted_or_fails_has_no_end(tmp_path):
 
 
 def test_a_slow_command_is_credited_to_its_script_and_typed_text_is_not_replayed(tmp_path):
-    session = Codex(tmp_path).start().script("tools.exec_command({cmd: 'sleep 9'})")
+    session = Codex(tmp_path).start()
+    call = {"name": "exec", "call_id": "a", "input": "tools.exec_command({cmd: 'sleep 9'})"}
+    session.line("response_item", type="custom_tool_call", **call)
+    session.ago = -1
+    session.line("response_item", type="custom_tool_call_output", call_id="a", output="")
     began = read(session.path, Unreplayed)[0].where.at
     session.script("tools.write_stdin({session_id: 1, chars: ''})").script("text(1 + 1)").stop()
-    session.item(session.execution("sleep 9"), started_at_ms=int(began * 1000))
+    session.item(session.execution("sleep 9"), started_at_ms=int(began * 1000) + 1)
     assert read(session.path, Unreplayed) == []
     session.script("tools.write_stdin({session_id: 1, chars: 'git push -f\\n'})")
     assert len(read(session.path, Unreplayed)) == 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from retest.hosts.guards.acts import Act
 
 CLAUDE_CODE, CODEX = "claude-code", "codex"
+_LATEST = 2**35  # seconds. No true time is later, and no true count is as large
 
 
 class Where(NamedTuple):
@@ -111,7 +112,8 @@ def text_at(entry: Entry, *keys: str) -> str:
 
 
 def total_at(entry: Entry, *keys: str) -> int:
-    return sum(value for value in map(entry.get, keys) if isinstance(value, int))
+    values = map(entry.get, keys)
+    return sum(each for each in values if isinstance(each, int) and 0 < each < _LATEST * 1000)
 
 
 def texts_in(content: object) -> list[str]:
@@ -123,6 +125,7 @@ def texts_in(content: object) -> list[str]:
 
 def time_of(entry: Entry) -> float:
     try:
-        return datetime.fromisoformat(text_at(entry, "timestamp")).timestamp()
+        at = datetime.fromisoformat(text_at(entry, "timestamp")).timestamp()
     except (ValueError, OverflowError):
         return 0.0
+    return at if 0 < at < _LATEST else 0.0
