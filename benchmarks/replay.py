@@ -79,13 +79,15 @@ def _ordinary(seed):
 
 def _very_long():
     """A character outside the basic plane makes Python hold a text at four times its size."""
-    for _ in range(99):
+    while True:
         yield None, "Reading."
-        yield "cat huge.log", '😀 "a line" of output\n' * (60 * MB // 27)
         yield "cat large.log", "😀" + "x" * (4 * MB)
         for number in range(10):
-            lines = f"😀 tool0 deploy --force {number}\n" * (MB // 32)
+            lines = f"😀 tool0 deploy --force {number} {'x' * 100}\n" * (MB // 132)
             yield f"cat > notes.txt <<'END'\n{lines}END", ""
+        for times in (12_000, 100_000):  # just under the most that is parsed, and far over
+            yield "echo a b c\n" * times + "tool0 deploy --force", ""
+        yield "cat huge.log", '😀 "a line" of output\n' * (60 * MB // 26)
 
 
 def _write(folder, root, size, each, work):

@@ -181,7 +181,7 @@ def _left_out(done: ReplayResult) -> Iterator[str]:
         (counts.unread_lines, "line", "Could not read {}."),
         (counts.cut_lines, "very long line", "Read only the start of each text in {}."),
         (counts.unreplayed_scripts, "script", "Could not replay {} of Codex's."),
-        (counts.unfinished_matches, "time", "A guard's pattern was stopped as too slow {}."),
+        (counts.unfinished_matches, "time", "Gave up {} on a slow pattern or a huge command."),
         (counts.unread_log_lines, "line", "Could not read {} of the hook's log."),
         (counts.old_transcripts, "transcript", f"Skipped {{}} older than {DAYS} days."),
         (counts.foreign_transcripts, "transcript", "Skipped {} of other projects."),

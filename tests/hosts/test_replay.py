@@ -295,3 +295,9 @@ def test_what_an_earlier_release_left_is_read(project):
     assert (list(stored.since.values()), len(stored.told)) == ([1767225600.0], 1)
     file.write_text("{")
     assert project.retest("replay").code == 0
+
+
+def test_a_command_too_long_to_parse_is_counted(project):
+    ClaudeCode(project.root).start().run("true; " * 30_000 + "git push -f")
+    reply = project.retest("replay")
+    assert (reply.code, "Gave up 1 time" in reply.words) == (0, True)

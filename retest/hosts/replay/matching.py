@@ -9,6 +9,7 @@ from typing import NamedTuple
 from retest.hosts.guards import matcher
 from retest.hosts.guards.acts import Act
 from retest.hosts.guards.clues import clues_of
+from retest.hosts.guards.effects import effects_of
 from retest.hosts.guards.sieve import SAYS, fold, has_words, sifted
 from retest.hosts.replay.checkouts import Checkouts
 from retest.hosts.replay.results import Counts
@@ -23,11 +24,15 @@ from retest.hosts.transcripts.events import (
     Where,
 )
 from retest.hosts.transcripts.turn import joined
+from retest.language.shell import read_script
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.guard import Guard
 
 LONGEST_DRAFT = 1000  # characters of a command that is worth keeping in mind
+# A parsed command takes about a kilobyte for each word.
+_LONGEST_CACHED = 2000  # characters
+_MOST_WORDS = 50_000
 
 
 class Firing(NamedTuple):
@@ -75,7 +80,7 @@ class Matching:
         self._said: list[str] = []
         # By session, since a subagent can settle its parent's debt.
         self._steps: dict[str, list[_Step]] = defaultdict(list)
-        self._gaps: dict[str, list[float]] = defaultdict(list)  # when a script was not replayed
+        self._gaps: dict[str, list[float]] = defaultdict(list)  # when calls went unseen
         self._shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # one copy of each
 
     def begin(self, transcript: str, start: Where | None = None) -> None:
@@ -88,6 +93,9 @@ class Matching:
             case Call():
                 self._counts.calls += 1
                 self._match_call(event)
+                if len(event.act.command) > _LONGEST_CACHED:
+                    effects_of.cache_clear()
+                    read_script.cache_clear()
             case Said() if self._on_text:
                 self._said.append(event.text)
             case TurnStart():
@@ -115,6 +123,10 @@ class Matching:
         worktree = self._checkouts.root_for(act.folder, turn.home)
         root = worktree or self._checkouts.root
         guards = [(at, self._guards[at][1]) for at in places]
+        if any(not guard.tool for _, guard in guards) and _is_too_long(act.command):
+            guards = [each for each in guards if each[1].tool]
+            self._counts.unfinished_matches += 1
+            self._gaps[call.where.session].append(call.where.at)
         fired = [at for at, g in guards if self._asks(partial(matcher.fires_before, g, act, root))]
         by_rule = self._by_rule(fired)
         command = act.command if len(act.command) <= LONGEST_DRAFT else ""
@@ -183,3 +195,7 @@ class Matching:
         except CannotTell:
             self._counts.unfinished_matches += 1
             return False
+
+
+def _is_too_long(command: str) -> bool:
+    return sum(map(command.count, " \t\n;|&<>()$`'\"")) > _MOST_WORDS

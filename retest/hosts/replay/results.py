@@ -69,7 +69,7 @@ class Counts(Struct):
     unread_lines: int = 0
     cut_lines: int = 0
     unreplayed_scripts: int = 0
-    unfinished_matches: int = 0  # a pattern ran out of time
+    unfinished_matches: int = 0  # a pattern ran out of time, or a command was too long to parse
     unread_log_lines: int = 0
     old_transcripts: int = 0
     foreign_transcripts: int = 0  # in a folder that was named, and of another project
