@@ -98,7 +98,9 @@ def _write(folder, root, size, each, work):
             for step, (command, output) in enumerate(work(number)):
                 at = {"timestamp": datetime.now(UTC).isoformat()}
                 for entry in host(str(root), f"s{number}", f"{number}-{step}", command, output):
-                    written += file.write(json.dumps(at | entry, ensure_ascii=False).encode() + b"\n")
+                    written += file.write(
+                        json.dumps(at | entry, ensure_ascii=False).encode() + b"\n"
+                    )
                 if written >= each:
                     break
     return folder

@@ -67,6 +67,8 @@ def replay(paths: tuple[Path, ...], quiet: bool, sources: tuple[Path, ...], as_j
         _print_report(done, were_named=bool(paths))
     for each in done.unreadable:
         paragraph(f"{each.path} could not be read: {each.cause}.", err=True)
+    for warning in done.warnings:
+        paragraph(warning, err=True)
     raise SystemExit(done.exit_code)
 
 
@@ -159,8 +161,8 @@ def _print_cost(cost: Cost) -> None:
         paragraph(f"{HOST_NAMES[each.host]} always loads {text}.", indent=2)
     paragraph(dim("That is an estimate, at 4 bytes a token, from the files as they are now."), 2)
     if cost.repeated_lines:
-        again = f"Lines delivered again in a session that had them: {cost.repeated_lines:,}"
-        paragraph(f"{again}, {cost.repeated_by_hooks:,} of them by hooks.", indent=2)
+        again = f"{counted(cost.repeated_lines, 'line')} came twice in one session"
+        paragraph(f"{again} ({cost.repeated_by_hooks:,} from hooks).", indent=2)
     if unnamed := cost.notes_never_named:
         names = ", ".join(Path(each).name for each in unnamed[:_MOST_LISTED])
         names += ", …" * (len(unnamed) > _MOST_LISTED)

@@ -16,6 +16,7 @@ class Replayed(msgspec.Struct, frozen=True):
     version: int = 1
     since: dict[str, float] = {}  # by `hits.guard_key`: from when each guard is known to have stood
     told: list[str] = []  # a digest of each miss that a quiet replay has printed
+    unread: int = 0  # how many lines and files the last one could not read
 
 
 def read(root: Path) -> Replayed:

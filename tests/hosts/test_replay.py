@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shlex
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -129,6 +131,9 @@ def test_a_quiet_replay_tells_of_each_miss_once(project):
     session.run("git push -f")
     assert replayed(project, "--quiet") == (1, [("no-force", False)], ["already-told"])
     assert replayed(project)[1] == [("no-force", False)] * 2
+    session.write({"type": "event_msg", "payload": "in a new format"})
+    first, second = project.retest("replay", "--quiet"), project.retest("replay", "--quiet")
+    assert ("could not be read" in first.words, second.words) == (True, "")
 
 
 def test_the_nights_run_replays_first(project, tmp_path):
@@ -139,13 +144,18 @@ def test_the_nights_run_replays_first(project, tmp_path):
     first, second = as_cron(crontab), as_cron(crontab)
     assert re.search(r"(?s)Missed by the hook.*use-uv: untested -> holding", first.stdout)
     assert (second.stdout, second.stderr) == ("", "")
+
+    Codex(project.root).start().run("git push -f")
     units = project.retest("schedule", "systemd", "--replay").out
-    assert re.search(r"ExecStartPre=-\S+ -C \S+ replay --quiet\nExecStart=.* sweep ", units)
+    command = shlex.split(re.search("ExecStart=(.*)", units)[1].replace("$$", "$"))
+    first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
+    assert re.search(r"(?s)Missed by the hook.*use-uv: untested -> holding", first.stdout)
+    assert (first.returncode, second.returncode) == (1, 0)
     assert project.retest("schedule", "github", "--replay").code == 2
 
 
 def test_transcripts_are_found_by_where_their_sessions_began(project, tmp_path):
-    project.git("worktree", "add", "--quiet", str(tmp_path / "other tree"))
+    project.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "other tree"))
     ours = [project.root, project.root / "web", tmp_path / "other tree/web"]
     others = [Repo(Path(f"{project.root}-two")).root, Repo(project.root / "vendor/lib").root]
     homes = {ClaudeCode: tmp_path / "claude", Codex: tmp_path / "codex"}
@@ -237,10 +247,11 @@ def test_a_command_that_succeeded_is_a_draft_and_a_reason_to_hurry_but_no_eviden
 
     moved = handover.read(project.root).moved
     assert (list(moved), project.statuses()["use-uv"]) == (["use-uv"], "untested")
-    assert "an agent broke it" in project.retest("sweep").words
+    assert "an agent broke it" in project.retest("sweep", "--dry-run").words
+    project.retest("sweep")
     project.retest("replay")
     assert handover.read(project.root).moved in ({}, moved)
-    assert "an agent broke it" not in project.retest("sweep").words
+    assert "an agent broke it" not in project.retest("sweep", "--dry-run").words
 
     project.retest("replay", "--quiet")
     kept = [*user_data().rglob("*"), *(project.root / ".retest").rglob("*")]

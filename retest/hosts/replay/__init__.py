@@ -12,7 +12,7 @@ from retest.hosts.replay.costs import Costing
 from retest.hosts.replay.dating import guard_dates
 from retest.hosts.replay.drafts import drafts_from
 from retest.hosts.replay.finding import named_transcripts, recent_transcripts
-from retest.hosts.replay.judging import Hindsight, hit_from, never_shown
+from retest.hosts.replay.judging import Hindsight, judged
 from retest.hosts.replay.matching import Firing, Matching
 from retest.hosts.replay.reconciling import Reconciling
 from retest.hosts.replay.results import Counts, Excuse, Hit, Outcome, ReplayResult, Tally
@@ -24,6 +24,7 @@ from retest.operations.job import NOBODY, Listener, Location, Unread
 from retest.store import handover, replays
 
 _BROKEN = "an agent broke it, and the call succeeded"
+_LESS_IS_READ = "More of the transcripts could not be read than before. `retest replay` counts it."
 
 
 def replay(
@@ -61,26 +62,24 @@ def replay(
     counts.unread_log_lines = sum(log.unread for log in hindsight.logs.values())
     rows = [row for log in hindsight.logs.values() for row in log.hits]
     reconciling = Reconciling(rows, matching.turn_ids)
-    hits = list(map(hit_from, firings, reconciling.rows_for(firings)))
-    for firing, hit in zip(firings, hits, strict=True):
-        if not hit.logged:
-            hit.hook_fault = reconciling.had_fault(firing)
-            hit.set_aside = never_shown(firing)
-            if not (paths or hit.set_aside or hit.hook_fault):
-                hit.set_aside = hindsight.could_not_know(firing)
-    told = _set_aside_told(hits, stored.told, keep_all=bool(paths)) if only_new else stored.told
+    hits = list(judged(firings, reconciling, None if paths else hindsight))
 
+    left, warnings = replace(stored, since=dates), []
+    if only_new:
+        told = _set_aside_told(hits, stored.told, keep_all=bool(paths))
+        left = replace(left, told=told, unread=counts.unread_lines + counts.unknown_transcripts)
+        warnings += [_LESS_IS_READ] if left.unread > stored.unread else []
     tallies = _tallies(rules, hits, matching.quoted)
     for row in reconciling.unclaimed_refusals():
         if row.directive in tallies and (row.session, row.agent) in streaming.agents:
             tallies[row.directive].refused += 1
     try:
+        if left != stored:
+            replays.write(root, left)
         for id in _move_up(root, firings, rules):
             tallies[id].moved_up = True
-        if (left := replays.Replayed(since=dates, told=told)) != stored:
-            replays.write(root, left)
     except StorageError as error:
-        unread = replace(unread, notes=[*unread.notes, f"{error}."])
+        warnings.append(f"{error}.")
 
     is_bad_input = unread.problems or (paths and streaming.unreadable)
     return ReplayResult(
@@ -91,6 +90,7 @@ def replay(
         counts=counts,
         unreadable=streaming.unreadable,
         cost=costing.cost(),
+        warnings=warnings,
         unread=unread,
         exit_code=1 if any(map(_is_miss, hits)) else 2 if is_bad_input else 0,
     )

@@ -1,7 +1,7 @@
 """What became of each hit, and whether one that the hook did not log is a miss."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from retest.hosts.replay.checkouts import Checkouts
 from retest.hosts.replay.dating import guard_dates, hook_first_ran
 from retest.hosts.replay.matching import Firing
+from retest.hosts.replay.reconciling import Reconciling
 from retest.hosts.replay.results import Excuse, Hit, Outcome
 from retest.hosts.transcripts.events import Result
 from retest.model.errors import RetestError
@@ -27,7 +28,20 @@ _OUTCOMES = {
 }
 
 
-def hit_from(firing: Firing, row: hits.Hit | None) -> Hit:
+def judged(
+    firings: Sequence[Firing], reconciling: Reconciling, hindsight: "Hindsight | None"
+) -> Iterator[Hit]:
+    """Without `hindsight`, a hit is held against the hook whatever it could have known."""
+    for firing, row in zip(firings, reconciling.rows_for(firings), strict=True):
+        hit = _hit_from(firing, row)
+        if not row:
+            hit.hook_fault, hit.set_aside = reconciling.had_fault(firing), _never_shown(firing)
+            if hindsight and not (hit.set_aside or hit.hook_fault):
+                hit.set_aside = hindsight.could_not_know(firing)
+        yield hit
+
+
+def _hit_from(firing: Firing, row: hits.Hit | None) -> Hit:
     where, outcome = firing.where, _OUTCOMES[firing.result]
     was_refused = bool(row and row.done is Done.REFUSED)
     if was_refused and outcome is Outcome.UNKNOWN:
@@ -48,7 +62,7 @@ def hit_from(firing: Firing, row: hits.Hit | None) -> Hit:
     )
 
 
-def never_shown(firing: Firing) -> Excuse | None:
+def _never_shown(firing: Firing) -> Excuse | None:
     """Why no hook, however well armed, need have logged it."""
     if firing.result is Result.INVALID:
         return Excuse.INVALID

@@ -107,6 +107,7 @@ class ReplayResult(JobResult, frozen=True, kw_only=True):
     counts: Counts
     unreadable: list[Unreadable]
     cost: Cost
+    warnings: list[str]
 
     @property
     def misses(self) -> list[Hit]:

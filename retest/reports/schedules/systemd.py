@@ -1,6 +1,7 @@
 """A user's service, and the timer that starts it."""
 
 import re
+import shlex
 
 from retest.model.directive import digest
 from retest.reports.schedules.job import HOUR, Job, Setup, minute_for
@@ -16,7 +17,7 @@ Description=Re-test the agents' rules in {title}
 Type=oneshot
 Nice=10
 {environment}
-{before}ExecStart={command}
+ExecStart={command}
 """
 _TIMER = """\
 # {name}.timer
@@ -42,12 +43,16 @@ def systemd_setup(job: Job) -> Setup:
         name=name,
         title=title,
         environment="\n".join(f"Environment={setting}" for setting in settings),
-        # The dash lets the sweep go on after a miss, which is in the journal.
-        before=f"ExecStartPre=-{_line(job.replay)}\n" if job.replay else "",
-        command=_line(job.command),
+        command=_line(_both(job.replay, job.command) if job.replay else job.command),
     )
     timer = _TIMER.format(name=name, title=title, hour=HOUR, minute=minute_for(job.root))
     return Setup({f"{name}.service": service, f"{name}.timer": timer})
+
+
+def _both(first: list[str], second: list[str]) -> list[str]:
+    """Either fails the unit. systemd itself would not start the second after a failure."""
+    script = f"{shlex.join(first)}; first=$?; {shlex.join(second)} && exit $first"
+    return ["/bin/sh", "-c", script]
 
 
 def _line(command: list[str]) -> str:
