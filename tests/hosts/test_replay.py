@@ -146,6 +146,7 @@ def test_the_nights_run_replays_first(project, tmp_path):
     assert (second.stdout, second.stderr) == ("", "")
 
     Codex(project.root).start().run("git push -f")
+    project.write({"retest.toml": ENTRIES.replace('"uv.lock"', '"web"')})
     units = project.retest("schedule", "systemd", "--replay").out
     command = shlex.split(re.search("ExecStart=(.*)", units)[1].replace("$$", "$"))
     first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))

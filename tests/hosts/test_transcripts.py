@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from unittest.mock import patch
 
 import pytest
@@ -124,7 +125,7 @@ def test_a_line_that_is_cut_keeps_its_shape_and_the_start_of_each_text(texts, is
         (first, was_cut), second = lines.rows_in(io.BytesIO(row.encode() + b"\nnext\n"))
     assert (was_cut, second) == (True, (b"next\n", False))
     for whole, kept in zip(texts, lines.parsed(first)["texts"], strict=True):
-        assert whole.startswith(kept.rstrip("\ufffd\ud83d"))
+        assert whole.startswith(re.sub("[\ufffd\ud83d]$", "", kept))
         assert kept == whole or len(whole) > 3
 
 
