@@ -179,6 +179,22 @@ def test_a_broken_file_is_told_of_once_and_disarms_nothing(repo, agent, broken):
     assert agent.run("git push -f") == ""
 
 
+def test_a_fault_in_the_shared_entry_spares_a_rule_that_is_also_in_the_local_file(repo, agent):
+    repo.write({"retest.local.toml": "[directive.no-force]\nweight = 2\n"})
+    agent.run("ls")
+    repo.write({"retest.toml": CONFIG.replace('"-f"]', '"-f"')})
+    assert RULE in agent.run("git push -f")
+    repo.write({"retest.toml": CONFIG.replace("push", "fetch") + "nonsense = 1\n"})
+    assert (agent.run("git push -f"), RULE in agent.run("git fetch -f")) == ("", True)
+
+
+def test_a_fault_of_the_whole_call_lets_it_through_and_is_logged(repo, agent, tmp_path):
+    agent.prompt().folder = tmp_path
+    assert agent.call("", {"command": "git push -f"}) == ""
+    assert "names no tool" in last_failure(repo)
+    assert [(each.done, each.call) for each in hits.read(repo.root).hits] == [("fault", "call-0")]
+
+
 def test_a_guard_that_was_never_readable_is_told_of(repo, agent):
     repo.write({".claude/memory/pip.md": MEMORY.replace("install }", "install")})
     assert agent.run("pip install x") == ""

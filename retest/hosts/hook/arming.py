@@ -1,9 +1,11 @@
 """Reading a project's guards into the armoury. A slip in a file must not disarm any in silence."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from retest.config.settings import LARGEST_CONFIG
 from retest.hosts.guards.clues import clues_of
@@ -26,6 +28,11 @@ from retest.system.text import decode
 # that comes in any other is found when the turn ends, or the next one starts.
 NEAREST_FOLDERS = 200
 _LONGEST_WORDS = 600  # characters of a rule, a reason or a fault
+
+
+class _Faulty(NamedTuple):
+    first: Problem
+    text: str
 
 
 def arm(root: str) -> Armoury:
@@ -52,7 +59,7 @@ def _read(project: Project, notes: Notes, start: int) -> Armoury:
         "with_then": [key for key, each in guards.items() if each.guard.then],
         "guards": packed(guards),
         "files": [str(project.root / each.path) for each in project.instructions.documents],
-        "trouble": next((_trouble(str(problem)) for problem, _ in faulty.values()), ""),
+        "trouble": next((_trouble(str(each.first)) for each in faulty.values()), ""),
     }
     watched = watch_of(project, start, most_folders=NEAREST_FOLDERS)
     with suppress(OSError), notes.lock():
@@ -72,8 +79,8 @@ def _armed(rule: Directive) -> Iterator[tuple[str, Armed]]:
         yield hits.guard_key(rule.id, guard), armed
 
 
-def _faulty_files(project: Project, before: dict[str, Armed]) -> dict[str, tuple[Problem, str]]:
-    """The first fault, and the text, of each file that has a fault and has or had a guard."""
+def _faulty_files(project: Project, before: dict[str, Armed]) -> dict[str, _Faulty]:
+    """Those that have a fault, and have or had a guard."""
     had_guards = {each.declared_in for each in before.values()}
     problems = (
         *project.config.problems,
@@ -83,33 +90,31 @@ def _faulty_files(project: Project, before: dict[str, Armed]) -> dict[str, tuple
     first = {problem.path: problem for problem in reversed(problems)}
     texts = {path: _text_of(project, path) for path in first}
     return {
-        path: (problem, texts[path])
+        path: _Faulty(problem, texts[path])
         for path, problem in first.items()
         if path in had_guards or "guard" in texts[path] or _is_lost(path, texts[path])
     }
 
 
 def _spared(
-    project: Project, before: dict[str, Armed], faulty: dict[str, tuple[Problem, str]]
+    project: Project, before: dict[str, Armed], faulty: dict[str, _Faulty]
 ) -> dict[str, Armed]:
     """The guards of rules that a fault hides, as they were when last read."""
-    read_well = {
-        each.id
-        for each in project.rulebook.directives
-        if each.declared_in and not (each.trouble or "").startswith("its entry has a fault")
-    }
-    settled = read_well | retired_ids(project)
-    return {
-        key: each
-        for key, each in before.items()
-        if each.id not in settled
-        and each.declared_in in faulty
-        and not _was_deleted(each, faulty[each.declared_in][1])
-    }
+    now = {each.id: each for each in project.rulebook.directives if each.declared_in}
+    in_headers = (each for each in now.values() if not is_entry_file(each.declared_in))
+    as_written = (*(entry.directive for entry in project.config.entries), *in_headers)
+    with_fault = {each.id for each in as_written if each.trouble}
+    counts, retired = Counter(each.id for each in before.values()), retired_ids(project)
 
+    def is_hidden(armed: Armed) -> bool:
+        if rule := now.get(armed.id):
+            return rule.id in with_fault and len(rule.guards) < counts[rule.id]
+        if armed.declared_in not in faulty:
+            return False
+        text = faulty[armed.declared_in].text
+        return not (is_entry_file(armed.declared_in) and text and armed.id not in text)
 
-def _was_deleted(armed: Armed, text: str) -> bool:
-    return is_entry_file(armed.declared_in) and bool(text) and armed.id not in text
+    return {key: each for key, each in before.items() if each.id not in retired and is_hidden(each)}
 
 
 def _is_lost(path: str, text: str) -> bool:

@@ -7,10 +7,12 @@ import sys
 import time
 
 from retest.hosts.hook.adapters import adapter_for
-from retest.hosts.hook.events import SESSION_START, Call, Reply
+from retest.hosts.hook.events import BEFORE_TOOL, SESSION_START, STOP, SUBAGENT_STOP, Call, Reply
+from retest.hosts.hook.guarding import projects_of
 from retest.hosts.hook.handlers import HANDLERS
 from retest.hosts.hook.notes import Notes
-from retest.system.root import has_used_retest, project_root
+from retest.hosts.hook.session import Session
+from retest.system.root import has_used_retest
 
 DEADLINE = 8  # seconds
 LARGEST_PAYLOAD = 16 * 2**20  # it holds whatever the user pasted
@@ -64,8 +66,10 @@ class _Firing:
         """The user's own hook is started in every folder, and leaves most of them alone."""
         if not self._for_user or self._call.is_self_test:
             return True
-        folders = filter(None, (self._call.folder, *self._call.homes))
-        return any(has_used_retest(project_root(folder)) for folder in folders)
+        return any(map(has_used_retest, self._roots()))
+
+    def _roots(self) -> list[str]:
+        return projects_of(self._call, Session(self._call))
 
     def _ensure_usable(self, call: Call) -> None:
         if not (call.folder and (call.homes or os.path.isdir(call.folder))):
@@ -76,19 +80,20 @@ class _Firing:
             events = ", ".join(self._adapter.events.values())
             raise ValueError(f"the event is {call.event[:40]!r}; the hook is for {events}")
 
-    def _finish(self, *faults: str) -> None:
+    def _finish(self, fault: str = "") -> None:
         self._last_word.acquire()
         try:
             sys.stdout.write(self._adapter.write(self._call.event, self._reply))
             sys.stdout.flush()
-            if self._is_wanted():
-                self._record("; ".join([*self._reply.faults, *faults]) or None)
+            for root in self._roots() if self._is_wanted() else ():
+                self._record(root, fault)
         finally:
             os._exit(0)
 
-    def _record(self, failure: str | None) -> None:
+    def _record(self, root: str, fault: str) -> None:
+        """`fault` is the one that cut the work short."""
         call, host = self._call, self._adapter.name or "unknown"
-        notes = Notes(project_root(call.folder or "."))
+        notes, failure = Notes(root), "; ".join(filter(None, [*self._reply.faults, fault])) or None
         if call.is_self_test:
             notes.write("rehearsed", failure=failure)
             return
@@ -96,6 +101,10 @@ class _Firing:
             notes.write(firing_note(host, call.event), failure=failure)
         if failure:
             notes.write("failed", host=host, failure=failure)
+        if fault and call.event in (BEFORE_TOOL, STOP, SUBAGENT_STOP):
+            from retest.hosts.hook.recording import log_fault
+
+            log_fault(call, root)
 
 
 def _payload() -> dict[str, object]:

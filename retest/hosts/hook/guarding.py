@@ -44,7 +44,7 @@ def at_stop(call: Call, reply: Reply, session: Session) -> None:
 
 
 def projects_of(call: Call, session: Session) -> list[str]:
-    """The session's own project, and the one that the agent has moved to, if that is another."""
+    """The project that the agent is in, and the session's own if it has moved out of that."""
     folders = filter(os.path.isdir, (call.folder, session.root, *call.homes, *session.owed))
     roots = list(dict.fromkeys(map(project_root, folders)))
     return list(filter(is_top, roots)) or [session.root or project_root(call.folder)]

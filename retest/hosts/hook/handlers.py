@@ -21,7 +21,7 @@ from retest.system.root import project_root
 def _at_start(call: Call, reply: Reply) -> None:
     from retest.hosts.hook import briefing
 
-    briefing.at_start(call, reply, project_root(call.folder))
+    briefing.at_start(call, reply, guarding.projects_of(call, Session(call))[0])
 
 
 def _at_turn_start(call: Call, reply: Reply) -> None:
