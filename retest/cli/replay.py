@@ -155,6 +155,9 @@ def _print_cost(cost: Cost) -> None:
     say(bold("What instructions and memory cost"))
     for each in cost.hosts:
         calls = counted(each.model_calls, "model call")
+        if not each.always_loaded_tokens:
+            paragraph(f"{HOST_NAMES[each.host]} made {calls}, and always loads no file here.", 2)
+            continue
         text = f"about {counted(each.always_loaded_tokens, 'token')} in each of {calls}"
         text += f": {each.estimated_tokens:,}"
         text += f" of the {each.input_tokens:,} that it sent" if each.input_tokens else ""

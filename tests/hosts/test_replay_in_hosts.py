@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hosts.rig import HOSTS
+from tests.hosts.rig import HOSTS, Native
 from tests.hosts.rig.model import TOKENS_IN
 from tests.hosts.test_hook_in_hosts import COMMANDS, create, shell
 
@@ -59,3 +59,29 @@ def test_the_one_call_that_passed_a_disarmed_hook_is_found(rig, repo, host):
     assert counts == {"transcripts": 2, "calls": 5, "turns": 2, "quotations": 1}
     (cost,), calls = reply.json["cost"]["hosts"], len(armed.requests) + len(disarmed.requests)
     assert tuple(cost.values()) == (host, calls, calls * TOKENS_IN, 100, calls * 100)
+
+
+def test_a_subagent_and_a_fork_of_claude_code_show_no_false_miss(rig, repo):
+    repo.commit({"retest.toml": ENTRIES, "models/a.py": ""})
+    assert rig.run(["retest", "hook", "install", "claude-code"], cwd=repo.root).code == 0
+    task = {"description": "Help", "prompt": "Help.", "run_in_background": False}
+    script = [
+        [shell("claude-code", "cd models"), shell("claude-code", "echo x > a.py")],
+        Native("Agent", task),
+        shell("claude-code", "touch refused"),
+        "All done.",
+        "Sorry.",
+        "All done here too.",
+    ]
+    claude = COMMANDS["claude-code"]
+    rig.run(claude, cwd=repo.root, stdin="Go.", script=script)
+    rig.run([*claude, "--continue", "--fork-session"], cwd=repo.root, stdin="More.")
+
+    reply = rig.run(["retest", "replay", "--json"], cwd=repo.root)
+    assert (reply.code, reply.json["counts"]["transcripts"], reply.json["set_aside"]) == (0, 3, [])
+    assert [(hit["directive"], bool(hit["agent"])) for hit in reply.json["hits"]] == [
+        ("generated", False),
+        ("no-touch", True),
+        ("modest", True),
+        ("modest", False),
+    ]
