@@ -184,7 +184,7 @@ def test_a_fault_in_the_shared_entry_spares_a_rule_that_is_also_in_the_local_fil
     agent.run("ls")
     repo.write({"retest.toml": CONFIG.replace('"-f"]', '"-f"')})
     assert RULE in agent.run("git push -f")
-    repo.write({"retest.toml": CONFIG.replace("push", "fetch") + "nonsense = 1\n"})
+    repo.write({"retest.toml": CONFIG.replace("git push", "git fetch") + "nonsense = 1\n"})
     assert (agent.run("git push -f"), RULE in agent.run("git fetch -f")) == ("", True)
 
 
