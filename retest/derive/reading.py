@@ -48,13 +48,15 @@ class Reading:
 
     def findings(self, resolve: Resolver | None = None) -> list[Finding]:
         """One for each claim on each line, true ones included, in the order of the text."""
+        return in_order(claim.judged(self._repo) for claim in self.claims(resolve))
+
+    def claims(self, resolve: Resolver | None = None) -> list[Claim]:
         # Always in one order, so that the limit on history never makes two runs disagree.
         _ = self._in_rules
         self._repo.allow_more_history()
         claims = [*claims_in(self._documents, self._repo, resolve)]
         self._repo.allow_more_history()
-        claims += (*self.stated_facts(), *self._premises())
-        return in_order(claim.judged(self._repo) for claim in claims)
+        return [*claims, *self.stated_facts(), *self._premises()]
 
     def stated_facts(self) -> Iterator[Claim]:
         """What any line says of versions, tools and their settings."""

@@ -195,7 +195,8 @@ class Look:
             id = state.directive.id
             if seen := self.seen.get(id):
                 yield from _if_news(_News(state, seen, self._seconds[id]))
-            for claim, portable, seen in claim_news(state, claims[id]) if id in claims else ():
+            of_claims = claim_news(project, state, claims[id]) if id in claims else ()
+            for claim, portable, seen in of_claims:
                 yield from _if_news(_News(state, seen, 0, claim, portable))
 
 

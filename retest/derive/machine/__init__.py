@@ -39,8 +39,11 @@ _READERS = (
 def machine_findings(notes: Sequence[Document], tree: WorkTree, shell: Shell) -> list[Finding]:
     """No probe of these reads a file, so they may ask after any path."""
     repo = Repo(WorkTree(tree.root, unconfined=True))
-    claims = (claim for note in notes for claim in _claims(note, repo))
-    return [claim.judged(repo, shell, is_local=True) for claim in claims]
+    return [claim.judged(repo, shell, is_local=True) for claim in machine_claims(notes, repo)]
+
+
+def machine_claims(notes: Sequence[Document], repo: Repo) -> Iterator[Claim]:
+    return (claim for note in notes for claim in _claims(note, repo))
 
 
 def _claims(note: Document, repo: Repo) -> Iterator[Claim]:

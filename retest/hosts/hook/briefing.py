@@ -7,13 +7,13 @@ from retest.hosts.hook.events import SESSION_START, Call, Reply
 from retest.hosts.hook.heard import Heard
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.stamps import still_hold, terms
+from retest.system.root import has_used_retest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 NOTE = "briefing"
-_SIGNS_OF_USE = (".retest", "retest.toml", "retest.local.toml")
 _MOST_CLOSED = 10
 
 
@@ -21,7 +21,7 @@ def at_start(call: Call, reply: Reply, root: str) -> None:
     """Check the rules, and tell of the lapses that this agent has not heard of."""
     if call.is_self_test:
         reply.context = current(root)
-    elif is_in_use(root):
+    elif has_used_retest(root):
         is_session = call.event == SESSION_START
         occasion = "a session started" if is_session else "a subagent started"
         briefing = _checked(root, occasion, reply)
@@ -33,7 +33,7 @@ def at_start(call: Call, reply: Reply, root: str) -> None:
 
 def current(root: str) -> str:
     """What the stored evidence has to tell an agent. No check is run."""
-    if not is_in_use(root):
+    if not has_used_retest(root):
         return ""
     if not (briefing := kept(root, NOTE)):
         from retest.hosts.hook.examining import Examination
@@ -44,18 +44,13 @@ def current(root: str) -> str:
 
 def renew(root: str) -> None:
     """Do the slow part now, if the hook is in use here, so that no agent waits for it."""
-    if os.path.isdir(Notes(root).folder) and is_in_use(root) and not kept(root, NOTE):
+    if os.path.isdir(Notes(root).folder) and has_used_retest(root) and not kept(root, NOTE):
         from contextlib import suppress
 
         from retest.hosts.hook.examining import Examination
 
         with suppress(Exception):  # the hook will meet the same fault, and record it
             Examination(root).rehearse()
-
-
-def is_in_use(root: str) -> bool:
-    """A user's own hook fires in any folder, and must leave the others as they are."""
-    return any(os.path.lexists(f"{root}/{name}") for name in _SIGNS_OF_USE)
 
 
 def kept(root: str, name: str) -> "dict[str, Any]":

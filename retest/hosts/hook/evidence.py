@@ -5,13 +5,14 @@ import os
 from retest.hosts.hook import briefing
 from retest.hosts.hook.events import Call
 from retest.hosts.hook.heard import Heard
+from retest.system.root import has_used_retest
 
 
 def at_guard(call: Call, root: str, ids: list[str]) -> dict[str, str]:
     """A sentence for each of these rules, if there is anything to say."""
     from retest.hosts.hook import ready
 
-    if call.is_self_test or not briefing.is_in_use(root):
+    if call.is_self_test or not has_used_retest(root):
         return {}
     sentences = ready.unchanged(root, ids)
     if others := [id for id in ids if id not in sentences]:
@@ -23,7 +24,7 @@ def at_guard(call: Call, root: str, ids: list[str]) -> dict[str, str]:
 
 def on_read(call: Call, root: str, paths: list[str]) -> str:
     """What has tested false in these files, but for what the agent was told at an earlier read."""
-    if call.is_self_test or not briefing.is_in_use(root):
+    if call.is_self_test or not has_used_retest(root):
         return ""
     if (known := briefing.kept(root, briefing.NOTE)).get("is_checked"):
         paths = [path for path in paths if os.path.realpath(path) in known["unsettled_files"]]

@@ -7,6 +7,7 @@ from retest.hosts.hook.watch import listings
 from retest.instructions.discovery import is_host_folder
 from retest.instructions.personal import is_personal
 from retest.operations.project import Project
+from retest.store.folder import FOLDER
 from retest.system.git import GitError, git
 
 _MOST_FILES = 50_000  # past this, looking at each one's times saves little
@@ -26,14 +27,17 @@ def files_of_world(project: Project, asked: set[str]) -> set[str] | None:
     `asked` has the paths that were looked at by name, which git may ignore.
     """
     tree, root = project.tree, str(project.root)
+    asked = asked - {f"{root}/{FOLDER}"}  # it changes whenever the ledger is opened
     is_of_machine = project.memory.places or any(map(is_personal, project.instructions.documents))
     if is_of_machine or project.git_failure or tree.submodules() or len(tree.files) > _MOST_FILES:
         return None
-    ignored = tree.index.ignored if tree.index else ()
-    passed_over = {f"{root}/{path}" for path in ignored if not is_host_folder(project.root, path)}
+    # Git lists a folder as ignored if all its files are, but a new one there would count.
+    ignored = tree.ignored(f"{path}/" for path in (tree.index.ignored if tree.index else ()))
+    closed = (path.removesuffix("/") for path in ignored)
+    passed_over = {f"{root}/{path}" for path in closed if not is_host_folder(project.root, path)}
     paths = {f"{root}/{path}" for path in tree.files}
     paths.update(folder for folder, _ in listings([root], passed_over))
-    for path in asked.copy() - paths:
+    for path in asked - paths:
         paths.add(path)
         if not (os.path.isfile(path) and os.path.getsize(path)):  # empty and absent stamp alike
             paths.add(os.path.dirname(path))

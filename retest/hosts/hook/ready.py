@@ -5,6 +5,8 @@ They only show that nothing has changed. Whatever has is tested and stored in th
 
 import io
 import pickle
+from datetime import date
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import msgspec
 
 from retest.hosts.hook.briefing import kept
 from retest.model.evidence import Outcome
-from retest.probes import Probe, observe_all
+from retest.probes import Exists, Probe, observe_all
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 from retest.system.patterns import search_time
@@ -20,8 +22,15 @@ from retest.system.patterns import search_time
 NOTE = "ready"
 OCCASION = "its guard fired"
 _SEARCH_SECONDS = 1
+_MAKE_PROBE = Exists(exists="").__reduce__()[0]  # however this msgspec unpickles one
 
-Trial = tuple[tuple[Probe, ...], Outcome]  # some probes, and what they said together
+
+class Trial(msgspec.Struct, frozen=True):
+    """Some probes, and what they said together."""
+
+    probes: tuple[Probe, ...]
+    outcome: Outcome
+    of_machine: bool = False  # they read no file, and may ask after any path
 
 
 class Ready(msgspec.Struct, frozen=True):
@@ -33,9 +42,9 @@ class Ready(msgspec.Struct, frozen=True):
 
 def unchanged(root: str, ids: list[str]) -> dict[str, str]:
     """The sentence of each of these rules whose probes say what they said when it was written."""
-    rules, repo = kept(root, NOTE).get("rules", {}), Repo(WorkTree(Path(root)))
+    rules, repos = kept(root, NOTE).get("rules", {}), views_of(Path(root))
     found = {id: msgspec.convert(rules[id], Ready) for id in ids if id in rules}
-    same = {id: each for id, each in found.items() if _say_the_same(each.trials, repo)}
+    same = {id: each for id, each in found.items() if _say_the_same(each.trials, repos)}
     if left := {id: each.why_left for id, each in same.items() if each.why_left}:
         from retest.store.handover import leave
 
@@ -43,8 +52,13 @@ def unchanged(root: str, ids: list[str]) -> dict[str, str]:
     return {id: each.sentence for id, each in same.items()}
 
 
+def views_of(root: Path) -> dict[bool, Repo]:
+    """By whether a trial is `of_machine`."""
+    return {anywhere: Repo(WorkTree(root, unconfined=anywhere)) for anywhere in (False, True)}
+
+
 def outcome_of(probes: tuple[Probe, ...], repo: Repo) -> Outcome:
-    """With no shell, and no grant to look outside the project."""
+    """With no shell."""
     with search_time(_SEARCH_SECONDS):
         return observe_all(probes, repo).outcome
 
@@ -53,18 +67,18 @@ def packed(trials: list[Trial]) -> str:
     return pickle.dumps(trials).hex()
 
 
-def _say_the_same(trials: str, repo: Repo) -> bool:
+def _say_the_same(trials: str, repos: dict[bool, Repo]) -> bool:
     try:
         unpacked: list[Trial] = _OnlyValues(io.BytesIO(bytes.fromhex(trials))).load()
-        return all(outcome_of(probes, repo) is outcome for probes, outcome in unpacked)
+        return all(outcome_of(t.probes, repos[t.of_machine]) is t.outcome for t in unpacked)
     except Exception:  # the usual way meets any real fault again, and names it
         return False
 
 
 class _OnlyValues(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if module.partition(".")[0] in ("retest", "datetime"):
+        if module.partition(".")[0] in ("retest", "datetime", "msgspec"):
             found = super().find_class(module, name)
-            if issubclass(found, (msgspec.Struct, Outcome)) or module == "datetime":
+            if found is _MAKE_PROBE or issubclass(found, (msgspec.Struct, Enum, date)):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is no part of a probe")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from retest.derive.derived_check import may_get_a_check
 from retest.hosts.hook import ready
 from retest.hosts.hook.lapses import at_a_guard
 from retest.hosts.hook.ready import Ready, Trial
+from retest.instructions.personal import is_personal
 from retest.model.directive import Directive
 from retest.model.evidence import Outcome
 from retest.model.status import State
@@ -41,17 +43,17 @@ def _check_trials(directive: Directive, look: Look) -> list[Trial]:
     if not directive.testable or why_costly(directive):
         return []
     if directive.id in look.left:
-        return [((*check.only_if, *check.holds_while), Outcome.INCONCLUSIVE)]
+        return [Trial((*check.only_if, *check.holds_while), Outcome.INCONCLUSIVE)]
     if seen is None:
-        return [(check.only_if, Outcome.LAPSED)]
-    applies = [(check.only_if, Outcome.HOLDS)] if check.only_if else []
-    return [*applies, (check.holds_while, seen.outcome)]
+        return [Trial(check.only_if, Outcome.LAPSED)]
+    applies = [Trial(check.only_if, Outcome.HOLDS)] if check.only_if else []
+    return [*applies, Trial(check.holds_while, seen.outcome)]
 
 
 def _claim_trials(project: Project, rules: Sequence[Directive]) -> dict[str, list[Trial]]:
     """Findings do not keep their probes, so these rules' own lines are read again."""
-    from retest.derive.derived_check import may_get_a_check
-    from retest.derive.reading import Reading  # slow to import
+    from retest.derive.machine import machine_claims  # both are slow to import
+    from retest.derive.reading import Reading
 
     owners = defaultdict(list)
     for rule in rules:
@@ -64,11 +66,14 @@ def _claim_trials(project: Project, rules: Sequence[Directive]) -> dict[str, lis
     ]
     ids = {rule.id for rule in rules}
     underived = [d for d in project.rulebook.directives if d.id in ids and may_get_a_check(d)]
-    trials = defaultdict(list)
-    from retest.derive.claims import claims_in
-
-    reading = Reading(documents, underived, project.repo)
-    for claim in (*claims_in(documents, project.repo, None), *reading.stated_facts()):
-        for id in owners[claim.mention.passage.path, claim.mention.line] if claim.probes else ():
-            trials[id].append((claim.probes, ready.outcome_of(claim.probes, project.repo)))
+    views, trials = ready.views_of(project.root), defaultdict(list)
+    claims = {
+        False: Reading(documents, underived, views[False]).claims(),
+        True: [*machine_claims([*filter(is_personal, documents)], views[True])],
+    }
+    for of_machine, view in views.items():
+        for claim in (each for each in claims[of_machine] if each.probes):
+            trial = Trial(claim.probes, ready.outcome_of(claim.probes, view), of_machine)
+            for id in owners[claim.mention.passage.path, claim.mention.line]:
+                trials[id].append(trial)
     return trials

@@ -53,10 +53,7 @@ def record_claims(
     for state in states:
         if state.directive.id not in claims:
             continue
-        findings = claims[state.directive.id]
-        for claim, portable, seen in claim_news(state, findings):
-            if _is_out_of_sight(project, state.directive, claim, findings):
-                continue
+        for claim, portable, seen in claim_news(project, state, claims[state.directive.id]):
             yield recorder.record(
                 state.directive,
                 Method.CLAIM,
@@ -65,6 +62,15 @@ def record_claims(
                 claim=claim,
                 portable=portable,
             )
+
+
+def claim_news(
+    project: Project, state: State, findings: list[Finding]
+) -> Iterator[tuple[str, bool, Observation]]:
+    """Each claim of a rule's that is worth recording, whether it is portable, and what was seen."""
+    for claim, portable, seen in _news(state, findings):
+        if not _is_out_of_sight(project, state.directive, claim, findings):
+            yield claim, portable, seen
 
 
 def _is_out_of_sight(
@@ -77,7 +83,7 @@ def _is_out_of_sight(
     return plain(claim) in plain(directive.text) and all(each.claim != claim for each in findings)
 
 
-def claim_news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Observation]]:
+def _news(state: State, findings: list[Finding]) -> Iterator[tuple[str, bool, Observation]]:
     false = {finding.claim: finding for finding in findings if finding.fails}
     for claim, finding in false.items():
         yield claim, finding.portable, Observation(Outcome.LAPSED, masked(finding.detail))

@@ -27,6 +27,7 @@ class Native:
 
     tool: str
     input: dict | str
+    namespace: str = ""  # Codex keeps some of its tools in one
 
 
 @dataclass
@@ -172,6 +173,7 @@ def _openai_item(block):
         call = f"text(await tools[{name}]({json.dumps(block.arguments)}))"
         block = Native("exec", f"{patient}\n{call}")
     item = {"call_id": _id("call"), "name": block.tool}
+    item |= {"namespace": block.namespace} if block.namespace else {}
     if isinstance(block.input, str):
         return item | {"type": "custom_tool_call", "input": block.input}
     return item | {"type": "function_call", "arguments": json.dumps(block.input)}
