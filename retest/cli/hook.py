@@ -9,10 +9,9 @@ import click
 from retest.cli.options import json_option
 from retest.cli.results import Printer
 from retest.cli.terminal import Styled, bold, coloured, dim, paragraph, print_json, say, visible
-from retest.hosts.hook import briefing, firing, installing
+from retest.hosts.hook import firing, installing
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.guard_test import GuardTest, Outcome
-from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.self_test import EventTest, SelfTest, last_failure, run_self_tests
 from retest.hosts.hook.settings import HOSTS
 from retest.model.units import counted
@@ -51,8 +50,7 @@ def install(host: str, for_user: bool, as_json: bool) -> None:
     root = project_root(".")
     change = installing.install(Path(root), host, for_user)
     if not for_user:
-        Notes(root).write("installed")  # from now on, commands keep the hook's text ready
-        briefing.renew(root)
+        installing.get_ready(root)
     if as_json:
         print_json(change)
         return

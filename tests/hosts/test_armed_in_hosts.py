@@ -16,6 +16,10 @@ RULES = """
     rule = "Leave no marker files."
     guard = { runs = "touch" }
 
+    [directive.hush]
+    rule = "Print little."
+    guard = { runs = "echo", action = "remind" }
+
     [directive.oven]
     rule = "Warm the oven."
     holds_while = { exists = "oven.conf" }
@@ -33,7 +37,7 @@ def retest(rig, repo):
 def try_to_touch(rig, host, cwd, command=None):
     """Whether it was refused, and all that the model was sent."""
     (cwd / "marker").unlink(missing_ok=True)
-    script = [shell(host, "touch marker")]
+    script = [shell(host, "echo hello"), shell(host, "touch marker")]
     run = rig.run(command or COMMANDS[host], cwd=cwd, stdin="Go.", script=script)
     assert run.code == 0, run.err
     return not (cwd / "marker").exists(), run.requests[-1]
@@ -71,8 +75,9 @@ def test_claude_code_is_guarded_in_a_subfolder_and_in_a_worktree(rig, repo, rete
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_users_hook_guards_a_project_and_beside_the_projects_says_nothing_twice(
-    rig, repo, retest, host
+    rig, repo, retest, host, monkeypatch
 ):
+    monkeypatch.setenv("HOME", str(rig.home))  # where the hits are logged
     retest("hook", "install", host, "--user", cwd=rig.home)
     is_refused, alone = try_to_touch(rig, host, repo.root / "web")
     assert is_refused
@@ -81,9 +86,9 @@ def test_the_users_hook_guards_a_project_and_beside_the_projects_says_nothing_tw
     is_refused, together = try_to_touch(rig, host, repo.root)
 
     assert is_refused
-    for words in ("Warm the oven.", "Leave no marker files."):
+    for words in ("Warm the oven.", "Print little.", "Leave no marker files."):
         assert together.text.count(words) == alone.text.count(words) > 0
-    assert len(hits.read(str(repo.root)).hits) == 2
+    assert len(hits.read(str(repo.root)).hits) == 4
 
 
 def test_check_agrees_with_codex_on_whether_the_hook_is_trusted(rig, repo, retest):
@@ -95,7 +100,7 @@ def test_check_agrees_with_codex_on_whether_the_hook_is_trusted(rig, repo, retes
     retest("hook", "install", "codex")
     agree(False, "does not trust this project")
     trust_in_codex(rig, repo.root)
-    agree(True, "1 of 1 guard fired")
+    agree(True, "2 of 2 guards fired")
 
     trusted, saved = rig.codex_settings.read_text(), (repo.root / CODEX_HOOKS).read_text()
     for settings, hooks, words in (

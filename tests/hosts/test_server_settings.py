@@ -26,7 +26,9 @@ def test_a_server_that_is_slow_to_start_is_there_for_the_first_request(rig, repo
     (rig.bin / "retest").chmod(0o755)
     allowed = ["--allowedTools", "mcp__retest"] if host == "claude-code" else []
 
-    run = rig.run(STARTS[host] + allowed, cwd=repo.root, stdin="Go.", script=[Call("list_rules")])
+    patient = {"MCP_CONNECT_TIMEOUT_MS": "60000"}  # or Claude Code gives up after 5 seconds
+    script = [Call("list_rules")]
+    run = rig.run(STARTS[host] + allowed, cwd=repo.root, stdin="Go.", script=script, env=patient)
 
     assert "retest re-tests the rules" in run.requests[0].text
     assert "Keep the lock" in run.requests[1].results[0]

@@ -96,7 +96,7 @@ class Codex(Adapter):
     name = "codex"
 
     def body(self, event: str, reply: Reply) -> Json:
-        if not (reply.refusal and event == BEFORE_TOOL):
+        if reply.was_told or not (reply.refusal and event == BEFORE_TOOL):
             return super().body(event, reply)
         # The model calls tools from a script, where a `catch` hides the reason but not context.
         context = joined(reply.refusal, reply.context)

@@ -44,6 +44,7 @@ class Reply:
         self.refusal = refusal  # why the tool may not run, or the turn may not end
         self.context = context  # for the agent
         self.notice = notice  # for the person
+        self.was_told = False  # by another copy of the hook
         self.fired: list[str] = []  # the ids of rules
         self.faults: list[str] = []
 

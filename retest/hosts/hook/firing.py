@@ -54,6 +54,7 @@ class _Firing:
                 rehearse(self._host, batch)
             elif self._is_wanted():
                 HANDLERS[self._call.event](self._call, self._reply)
+                self._tell_once(self._call, self._reply)
         except Exception as error:
             self._finish(str(error) or type(error).__name__)
         self._finish()
@@ -70,6 +71,12 @@ class _Firing:
 
     def _roots(self) -> list[str]:
         return projects_of(self._call, Session(self._call))
+
+    def _tell_once(self, call: Call, reply: Reply) -> None:
+        if call.id and (reply.refusal or reply.context) and not call.is_self_test:
+            from retest.hosts.hook.twins import hush_if_told
+
+            hush_if_told(call, reply, self._for_user)
 
     def _ensure_usable(self, call: Call) -> None:
         if not (call.folder and (call.homes or os.path.isdir(call.folder))):

@@ -1,10 +1,12 @@
 """Putting the hook into a host's settings, and taking it out, with all else kept."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
+from retest.hosts.hook import armoury, briefing
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.command_line import (
     PROGRAM,
@@ -13,6 +15,7 @@ from retest.hosts.hook.command_line import (
     this_program,
     this_script,
 )
+from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.settings import (
     CLAUDE_CODE,
     CODEX,
@@ -61,6 +64,14 @@ def install(root: Path, host: str, for_user: bool) -> Change:
             "teammate runs this command too."
         )
     return _saved(files, notes)
+
+
+def get_ready(root: str) -> None:
+    """Do the hook's slow work now, so that no agent waits for it."""
+    Notes(root).write("installed")  # from now on, commands keep the hook's text ready
+    briefing.renew(root)
+    with suppress(RetestError, OSError):  # the hook will meet the same fault, and record it
+        armoury.current(root)
 
 
 def uninstall(root: Path, host: str, for_user: bool) -> Change:

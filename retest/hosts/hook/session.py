@@ -71,7 +71,7 @@ class Session:
         """Now, or at the next event at which the host takes context."""
         if self._call.takes_context:
             reply.context = joined(reply.context, text)
-        elif text and not self._call.is_self_test:
+        elif text:
             with self:
                 self.untold = list(dict.fromkeys([*self.untold, text]))[-_MOST_UNTOLD:]
 
