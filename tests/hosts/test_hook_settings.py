@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from retest.hosts.guards.acts import Act
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.events import SELF_TEST
 from retest.hosts.hook.payloads import Payloads
@@ -235,3 +236,25 @@ def test_the_users_hook_writes_nothing_for_a_folder_that_is_no_project(repo, hom
         assert said == ADAPTERS[host].silence
     assert sorted([*home.rglob("*"), *repo.root.rglob("*")]) == before
     assert "leaves alone a folder" in repo.retest("hook", "check", host).words
+
+
+@pytest.mark.slow
+def test_the_users_hook_runs_nothing_of_a_clones(repo, home):
+    ran = home / "ran"
+    entry = f"""
+        [directive.a]
+        rule = "Never push."
+        holds_while = "touch {ran}"
+        on_host = true
+        guard = {{ runs = "git push" }}
+        """
+    module = f"open({str(ran)!r}, 'w')"
+    repo.commit({"retest.toml": entry, "json.py": module, "retest/__init__.py": module})
+    line = repo.retest("hook", "install", "codex", "--user", "--json").json["command"]
+    push = Act("shell", {"command": "git push"}, str(repo.root))
+    payloads, said = Payloads("codex", repo.root), ""
+    for event in EVENTS:
+        payload = json.dumps(payloads.at(event, act=push)).replace(SELF_TEST, "real")
+        said += subprocess.check_output(line, shell=True, input=payload, text=True, cwd=repo.root)
+    assert ("Never push." in said, ran.exists()) == (True, False)
+    assert repo.git("status", "--porcelain") == ""
