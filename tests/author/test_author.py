@@ -194,3 +194,18 @@ def test_an_entry_whose_words_have_gone_is_reused_or_left_to_a_person(repo, auth
     assert "Your claim recipes quotes words that are gone" in author.log[0]["task"]
     assert "Your claim till" not in author.log[0]["task"]  # it has an open lapse
     assert done.json["orphans"] == ["till"]
+
+
+def test_a_guard_is_only_proposed_and_is_taken_for_no_check(repo, author):
+    guard = "propose_guard", {"id": "never-bake", "guards": [{"runs": "bake"}], "why": "It bakes."}
+    assert "guards proposed for 1 rule; none is armed yet" in author([guard], flags=()).words
+    assert not (repo.root / "retest.toml").exists()
+
+    repo.retest("suggest", "--accept", "never-bake")
+    done = author([leave("taste", 8)]).json
+    assert (done["checks"], done["proposed_guards"], done["left"]) == ([], [], 4)
+    assert "has a guard already, which is no check" in author.log[0]["task"]
+
+    (raised,) = author([leave("irreversible", 7)]).json["irreversible"]
+    shown = repo.retest("show", raised, "--json").json["directive"]
+    assert (shown["kind"], shown["guards"]) == ("irreversible", [{"runs": "bake"}])
