@@ -71,6 +71,10 @@ def reverify(
     return Look(project, ids, paths).within(seconds).conclude(occasion)
 
 
+def is_in(directive: Directive, paths: Collection[str]) -> bool:
+    return directive.source is not None and directive.source.path in paths
+
+
 def why_costly(directive: Directive) -> str | None:
     """Why only a sweep may run a testable rule's check. None if it may run at any moment."""
     check = directive.check
@@ -95,7 +99,7 @@ class Look:
             state
             for state in project.states()
             if not state.retired and (ids is None or state.directive.id in ids)
-            if paths is None or ((span := state.directive.source) and span.path in paths)
+            if paths is None or is_in(state.directive, paths)
         ]
         self.findings: list[Finding] | None = None  # None if they were not worked out in time
         self.seen: dict[str, Observation] = {}
@@ -118,7 +122,7 @@ class Look:
                         results[directive.id] = seen, time.monotonic() - start
 
         def check_claims() -> None:
-            has_text = self._paths or any(state.directive.source for state in self.states)
+            has_text = self.is_of_all or self._paths or any(s.directive.source for s in self.states)
             findings.append(project.findings if has_text else [])
 
         _side_by_side([run_checks, check_claims] if seconds > 0 else [], deadline)

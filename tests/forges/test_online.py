@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from retest.hosts.hook.lapses import describe_lapses
+from retest.hosts.hook import briefing
 from retest.operations.add import add
 from retest.operations.job import Location
 from retest.operations.run import run
@@ -57,7 +57,7 @@ def test_offline_it_is_counted_and_nothing_is_asked_or_recorded(shim, forge):
     for command in ("audit", "report", "when shim", "show shim", "sweep --online --dry-run"):
         assert shim.retest(*command.split()).code == 0
     assert run(Location(shim.root, for_agent=True), ["shim"]).exit_code == 0
-    assert describe_lapses(str(shim.root))[0] == ""
+    assert briefing.current(str(shim.root)) == ""
     assert (forge.requests, shim.retest("export").out) == ([], "")
     assert shim.statuses() == {"shim": "untested"}
 

@@ -89,6 +89,16 @@ def test_a_users_hook_and_a_projects_tell_once_between_them(project):
         assert list(map(named, both)) == [["other"], []]
 
 
+def test_a_false_description_is_told_at_the_start_and_a_notes_when_it_is_read(repo):
+    said = "The parser is in `src/parser.py`.\n"
+    repo.commit({"AGENTS.md": said, ".claude/memory/a.md": said, "src/parser.py": "", "src/b": ""})
+    repo.commit({"src/parser.py": None})
+    repo.retest("hook", "install", "codex")
+    assert re.findall(r"(\S+):1, ", start(repo)) == ["AGENTS.md"]
+    assert start(repo, "resume") == ""
+    assert '/a.md:1, "src/parser.py"' in run(repo, "cat .claude/memory/a.md")[0]
+
+
 def test_a_lapse_in_an_edited_tree_says_so_and_closes_with_the_edit(project):
     assert "when there were uncommitted changes" in start(project.write({"b.txt": None}))
     project.git("checkout", "b.txt")

@@ -206,8 +206,8 @@ def test_a_rule_whose_file_goes_and_comes_back_is_told_again(repo):
 def test_text_from_files_that_changed_as_they_were_read_is_not_kept(lapsed, monkeypatch):
     in_words = lapses.in_words
 
-    def raced(states):
-        stale = in_words(states)
+    def raced(facts):
+        stale = in_words(facts)
         lapsed.write({"AGENTS.md": f"- {OVEN}\n"})
         return stale
 

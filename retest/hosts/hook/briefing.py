@@ -21,7 +21,7 @@ def at_start(call: Call, reply: Reply, root: str) -> None:
     """Check the rules, and tell of the lapses that this agent has not heard of."""
     if call.is_self_test:
         reply.context = current(root)
-    elif has_used_retest(root):
+    elif is_wanted(root):
         is_session = call.event == SESSION_START
         occasion = "a session started" if is_session else "a subagent started"
         briefing = _checked(root, occasion, reply)
@@ -33,7 +33,7 @@ def at_start(call: Call, reply: Reply, root: str) -> None:
 
 def current(root: str) -> str:
     """What the stored evidence has to tell an agent. No check is run."""
-    if not has_used_retest(root):
+    if not is_wanted(root):
         return ""
     if not (briefing := kept(root, NOTE)):
         from retest.hosts.hook.examining import Examination
@@ -44,13 +44,18 @@ def current(root: str) -> str:
 
 def renew(root: str) -> None:
     """Do the slow part now, if the hook is in use here, so that no agent waits for it."""
-    if os.path.isdir(Notes(root).folder) and has_used_retest(root) and not kept(root, NOTE):
+    if os.path.isdir(Notes(root).folder) and is_wanted(root) and not kept(root, NOTE):
         from contextlib import suppress
 
         from retest.hosts.hook.examining import Examination
 
         with suppress(Exception):  # the hook will meet the same fault, and record it
             Examination(root).rehearse()
+
+
+def is_wanted(root: str) -> bool:
+    """A hook may fire in any folder, and stores nothing in one that has never used retest."""
+    return has_used_retest(root) or bool(Notes(root).read("installed"))
 
 
 def kept(root: str, name: str) -> "dict[str, Any]":
@@ -86,14 +91,14 @@ def _checked(root: str, occasion: str, reply: Reply) -> "dict[str, Any]":
 
 
 def _news(root: str, briefing: "dict[str, Any]", heard: Heard) -> str:
-    lapses: dict[str, str] = briefing["lapses"]  # the rule's id, by each lapse's key
-    before = heard.swap(root, lapses)
-    text = str(briefing["text"]) if lapses.keys() - before else ""
-    if text and lapses.keys() & before:
-        from retest.hosts.hook.lapses import describe_lapses
+    ids = {key: id for key, id, *_ in briefing["facts"]}
+    before = heard.swap(root, ids)
+    text = str(briefing["text"]) if ids.keys() - before else ""
+    if text and ids.keys() & before:
+        from retest.hosts.hook.lapses import Fact, in_words
 
-        text = describe_lapses(root, left_out=before)
-    if closed := sorted(set(before.values()).difference(lapses.values())):
+        text = in_words([Fact(*each) for each in briefing["facts"] if each[0] not in before])
+    if closed := sorted(set(before.values()) - {"", *ids.values()}):
         more = f" and {len(closed) - _MOST_CLOSED:,} more" if closed[_MOST_CLOSED:] else ""
         named = ", ".join(id[:40] for id in closed[:_MOST_CLOSED]) + more
         text = f"{text}\nretest no longer has an open lapse for: {named}.".lstrip()

@@ -5,14 +5,13 @@ import os
 from retest.hosts.hook import briefing
 from retest.hosts.hook.events import Call
 from retest.hosts.hook.heard import Heard
-from retest.system.root import has_used_retest
 
 
 def at_guard(call: Call, root: str, ids: list[str]) -> dict[str, str]:
     """A sentence for each of these rules, if there is anything to say."""
     from retest.hosts.hook import ready
 
-    if call.is_self_test or not has_used_retest(root):
+    if call.is_self_test or not briefing.is_wanted(root):
         return {}
     sentences = ready.unchanged(root, ids)
     if others := [id for id in ids if id not in sentences]:
@@ -24,19 +23,19 @@ def at_guard(call: Call, root: str, ids: list[str]) -> dict[str, str]:
 
 def on_read(call: Call, root: str, paths: list[str]) -> str:
     """What has tested false in these files, but for what the agent was told at an earlier read."""
-    if call.is_self_test or not has_used_retest(root):
+    if call.is_self_test or not briefing.is_wanted(root):
         return ""
     if (known := briefing.kept(root, briefing.NOTE)).get("is_checked"):
         paths = [path for path in paths if os.path.realpath(path) in known["unsettled_files"]]
     if not paths:
         return ""
     from retest.hosts.hook.examining import Examination
-    from retest.hosts.hook.lapses import of_files
+    from retest.hosts.hook.lapses import Fact, of_files
 
     found = Examination(root).on_read(paths)
     with Heard(call) as heard:
-        news: list[str] = []
+        news: list[Fact] = []
         for path, facts in found.items():
-            before = heard.swap(os.path.join(root, path), dict.fromkeys(facts, ""))
-            news += (line for key, line in facts.items() if key not in before)
-    return of_files(list(dict.fromkeys(news)))
+            before = heard.swap(os.path.join(root, path), {each.key: each.id for each in facts})
+            news += (each for each in facts if each.key not in before)
+    return of_files(news)

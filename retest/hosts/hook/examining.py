@@ -14,14 +14,19 @@ from retest.hosts.hook.footing import files_of_rules, files_of_world
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.readying import basis_of, readied
 from retest.hosts.hook.stamps import let_clock_pass, stamps_of
+from retest.instructions.forms import Form, form_of, is_on_demand
+from retest.instructions.memory import memory_type
+from retest.instructions.personal import is_personal
 from retest.model.errors import StorageError
+from retest.model.finding import Finding
 from retest.model.status import State
+from retest.operations.false_claims import false_claims
 from retest.operations.project import Project
-from retest.operations.reverify import Look
+from retest.operations.reverify import Look, is_in
 from retest.repo.files.reach import noting_paths
 
-# For the checks themselves. Reading the project comes first, and all must fit the hook's deadline.
-SECONDS_AT_START, SECONDS_AT_A_TOOL, SECONDS_TO_REHEARSE = 3, 2, 1
+SECONDS_AT_START, SECONDS_AT_A_TOOL, SECONDS_TO_REHEARSE = 3, 2, 1  # for the checks themselves
+_LAST_SECOND = 5.5  # with the reading of the project, so that a reply fits the hook's deadline
 
 
 class Examination:
@@ -35,7 +40,8 @@ class Examination:
 
     def at_start(self, occasion: str, faults: list[str]) -> dict[str, Any]:
         with self._reading() as project:
-            look = Look(project).within(SECONDS_AT_START)
+            look = Look(project)
+            look.within(min(SECONDS_AT_START, self._seconds_left))
             try:
                 self._record(project, look, occasion)
             except StorageError as error:  # what was stored before can still be told
@@ -56,7 +62,8 @@ class Examination:
 
     def at_guard(self, ids: list[str]) -> dict[str, str]:
         with self._reading() as project:
-            look = Look(project, ids=ids).within(SECONDS_AT_A_TOOL)
+            look = Look(project, ids=ids)
+            look.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
             with suppress(StorageError):
                 self._record(project, look, ready.OCCASION)
             states = project.states()
@@ -68,13 +75,24 @@ class Examination:
             if (id := state.directive.id) in ids
         }
 
-    def on_read(self, paths: list[str]) -> dict[str, dict[str, str]]:
-        """For each file, a line about each thing in it that has tested false, by its key."""
+    def on_read(self, paths: list[str]) -> dict[str, list[lapses.Fact]]:
+        """What has tested false in each file."""
         with self._reading() as project:
             names = set(map(project.tree.shown, paths))
-            look = Look(project, paths=names).within(SECONDS_AT_A_TOOL)
+            look = Look(project, paths=names)
+            look.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
             done = look.conclude("an agent read it")
-        return {name: lapses.facts_in(name, done.states, done.false_claims) for name in names}
+        return {
+            name: lapses.facts_of(
+                (state for state in done.states if is_in(state.directive, [name])),
+                (finding for finding in done.false_claims if finding.path == name),
+            )
+            for name in sorted(names)
+        }
+
+    @property
+    def _seconds_left(self) -> float:
+        return _LAST_SECOND - (time.time_ns() - self._start) / 1e9
 
     @contextmanager
     def _reading(self) -> Iterator[Project]:
@@ -96,7 +114,8 @@ class Examination:
 
     def _briefing(self, project: Project, look: Look | None) -> dict[str, Any]:
         states = project.states()
-        note: dict[str, Any] = {"text": lapses.in_words(states), "lapses": lapses.keys(states)}
+        facts = lapses.facts_of(states, _false_in_loaded_files(project, look, states))
+        note: dict[str, Any] = {"text": lapses.in_words(facts), "facts": facts}
         paths = files_of_rules(project)
         if look and look.finished:
             self._get_ready(project, look, states)
@@ -110,7 +129,7 @@ class Examination:
     def _get_ready(self, project: Project, look: Look, states: list[State]) -> None:
         """A rule that was ready stays so while nothing new is known of it."""
         guarded = {s.directive.id: s for s in states if s.directive.guards and not s.retired}
-        if not guarded:
+        if not guarded or self._seconds_left <= 0:
             return
         note = self._notes.read(ready.NOTE)
         before = note["rules"] if note.get("terms") == briefing.todays_terms() else {}
@@ -123,6 +142,24 @@ class Examination:
         wanted = [id for id in looked_at if id in guarded and not (look.is_of_all and id in rules)]
         rules |= msgspec.to_builtins(readied(project, look, [guarded[id] for id in wanted]))
         self._to_keep.append((ready.NOTE, files_of_rules(project), {"rules": rules}))
+
+
+def _false_in_loaded_files(
+    project: Project, look: Look | None, states: list[State]
+) -> list[Finding]:
+    """Outside rules. An agent hears of those in a note or a skill when it reads that."""
+
+    def is_loaded(path: str) -> bool:
+        document, form = project.rulebook.documents[path], form_of(path)
+        is_note = (
+            memory_type(document) or form is Form.MEMORY or (is_personal(document) and not form)
+        )
+        return not (is_note or is_on_demand(path))
+
+    failing = [
+        each for each in (look and look.findings) or () if each.fails and is_loaded(each.path)
+    ]
+    return false_claims(project, states, failing).loose
 
 
 def _unsettled_files(project: Project, look: Look, states: list[State]) -> list[str]:

@@ -41,8 +41,12 @@ def files_of_world(project: Project, asked: set[str]) -> set[str] | None:
         paths.add(path)
         if not (os.path.isfile(path) and os.path.getsize(path)):  # empty and absent stamp alike
             paths.add(os.path.dirname(path))
+    programs = {probe.program for each in project.directives for probe in each.check.probes}
+    paths.update(
+        f"{folder}/{name or ''}" for folder in os.get_exec_path() for name in {None, *programs}
+    )
     try:
-        return {*paths, *os.get_exec_path(), *(_git_state(project) if tree.index else ())}
+        return {*paths, *(_git_state(project) if tree.index else ())}
     except GitError:
         return None
 

@@ -1,67 +1,55 @@
 """Putting lapses into a few lines of fact. Never a check's detail, which may quote output."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
-from pathlib import Path
-
-from msgspec.structs import replace
+from itertools import starmap
+from typing import NamedTuple
 
 from retest.model.directive import Kind
 from retest.model.evidence import WHILE_EDITED, Observation, Outcome
 from retest.model.finding import Finding
 from retest.model.output import masked
 from retest.model.status import Lapse, State
-from retest.operations.project import Project
-from retest.reports.wording import how_many
+from retest.model.units import counted
 
 BUDGET = 1500  # characters; well under every host's cap
 _LONGEST_RULE = 120
 _LONGEST_PLACE = 80
+_NOUNS = ("rule", "claim", "statement")
 _CLOSING = (
     "This is evidence, not a decision: each rule stands until a person reviews it. "
     "`retest show ID` has the evidence."
 )
 
 
-def describe_lapses(root: str, left_out: Collection[str]) -> str:
-    """The project's stored lapses, but for those with these keys."""
-    with Project(Path(root)) as project:
-        return in_words(
-            replace(state, lapses=tuple(e for e in state.lapses if _key(e) not in left_out))
-            for state in project.states()
-        )
+class Fact(NamedTuple):
+    """One line to tell. A note holds it as a list."""
+
+    key: str  # it outlasts edits elsewhere in the file
+    id: str  # empty for a statement outside any rule
+    noun: str
+    line: str
 
 
-def in_words(states: Iterable[State]) -> str:
-    """The weightiest and then the oldest first."""
+def facts_of(states: Iterable[State], false_claims: Iterable[Finding] = ()) -> list[Fact]:
+    """The weightiest lapses and then the oldest first, and false claims outside rules last."""
     doubted = [(state, lapses) for state in states if (lapses := _told(state))]
-    if not doubted:
-        return ""
     doubted.sort(key=lambda each: (-each[0].directive.weight, _since(each[1])))
-    these = how_many(state for state, _ in doubted)
+    return [*starmap(_of_lapses, doubted), *map(_of_false_claim, false_claims)]
+
+
+def in_words(facts: Sequence[Fact]) -> str:
+    """For an agent that is starting."""
+    counts = Counter(fact.noun for fact in facts)
+    these = " and ".join(counted(counts[noun], noun) for noun in _NOUNS if counts[noun])
     opening = f"retest has evidence of a lapse for {these} of this project:"
-    return _within_budget(opening, [_line(state, lapses) for state, lapses in doubted], _CLOSING)
+    return _within_budget(opening, facts, _CLOSING)
 
 
-def keys(states: Iterable[State]) -> dict[str, str]:
-    """For each lapse that is told, a key that lasts while it is open, and its rule's id."""
-    return {_key(lapse): state.directive.id for state in states for lapse in _told(state)}
-
-
-def facts_in(path: str, states: Sequence[State], false: Sequence[Finding]) -> dict[str, str]:
-    """A line about each lapse and false claim in one file, by a key that outlasts other edits."""
-    own = (state for state in states if (span := state.directive.source) and span.path == path)
-    facts = {_key(lapse): _line(state, _told(state)) for state in own for lapse in _told(state)}
-    for each in (finding for finding in false if finding.path == path):
-        place, claim = cut(f"{each.path}:{each.line}", _LONGEST_PLACE), _quoted(each.claim)
-        facts[claim] = f"- {place}, {claim}: {cut(each.detail, 2 * _LONGEST_RULE)}."
-    return facts
-
-
-def of_files(lines: Sequence[str]) -> str:
-    opening = "retest checked what you are reading, and some of it is out of date:"
-    closing = f"Look for yourself before you rely on those lines. {_CLOSING}"
-    return _within_budget(opening, lines, closing) if lines else ""
+def of_files(facts: Sequence[Fact]) -> str:
+    opening = "retest checked what you are reading, and some of it has tested false:"
+    return _within_budget(opening, facts, f"Look before you rely on those lines. {_CLOSING}")
 
 
 def at_a_guard(state: State, seen: Observation | None, why_left: str | None) -> str:
@@ -86,12 +74,14 @@ def cut(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def _within_budget(opening: str, lines: Sequence[str], closing: str) -> str:
-    room = BUDGET - len(f"{opening}\n{_left_out(len(lines))}\n{closing}")
+def _within_budget(opening: str, facts: Sequence[Fact], closing: str) -> str:
+    if not (lines := [fact.line for fact in facts]):
+        return ""
+    room = BUDGET - len(f"{opening}\n{_left_out(facts)}\n{closing}")
     for number, line in enumerate(lines):
         room -= len(line) + 1
         if room < 0:
-            return "\n".join([opening, *lines[:number], _left_out(len(lines) - number), closing])
+            return "\n".join([opening, *lines[:number], _left_out(facts[number:]), closing])
     return "\n".join([opening, *lines, closing])
 
 
@@ -102,15 +92,19 @@ def _told(state: State) -> list[Lapse]:
     return [lapse for lapse in unanswered if lapse.evidence.claim or not irreversible]
 
 
-def _key(lapse: Lapse) -> str:
-    return f"{lapse.evidence.directive} {lapse.since.isoformat()}"
-
-
-def _line(state: State, lapses: list[Lapse]) -> str:
-    directive = state.directive
+def _of_lapses(state: State, lapses: list[Lapse]) -> Fact:
+    directive, latest = state.directive, max(lapse.since for lapse in lapses)
     place = f" ({cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
-    rule = _quoted(directive.wording)
-    return f"- {cut(directive.id, 100)}{place}, {rule}: {_fact(state, lapses)}."
+    line = (
+        f"- {cut(directive.id, 100)}{place}, {_quoted(directive.wording)}: {_fact(state, lapses)}."
+    )
+    return Fact(f"{directive.id} {latest.isoformat()}", directive.id, directive.noun, line)
+
+
+def _of_false_claim(finding: Finding) -> Fact:
+    place, claim = cut(f"{finding.path}:{finding.line}", _LONGEST_PLACE), _quoted(finding.claim)
+    line = f"- {place}, {claim}: {cut(finding.detail, 2 * _LONGEST_RULE)}."
+    return Fact(f"{finding.path} {claim}", "", "statement", line)
 
 
 def _fact(state: State, lapses: list[Lapse]) -> str:
@@ -126,8 +120,9 @@ def _quoted(words: str) -> str:
     return '"{}"'.format(cut(words, _LONGEST_RULE).replace('"', "'"))
 
 
-def _left_out(count: int) -> str:
-    return f"- and {count:,} more, which `retest status` lists."
+def _left_out(facts: Sequence[Fact]) -> str:
+    listers = "lists" if all(fact.id for fact in facts) else "and `retest audit` list"
+    return f"- and {len(facts):,} more, which `retest status` {listers}."
 
 
 def _since(lapses: list[Lapse]) -> datetime:

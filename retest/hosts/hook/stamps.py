@@ -1,6 +1,7 @@
 """Telling from sizes and times alone that files are as they were when they were read."""
 
 import os
+import stat
 import time
 
 from retest import __version__
@@ -47,4 +48,6 @@ def _stamp(path: str) -> list[int] | None:
         seen = os.stat(path)
     except OSError:
         return None
-    return [seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns] if seen.st_size else None
+    if not (seen.st_size or stat.S_ISDIR(seen.st_mode)):  # some systems give folders no size
+        return None
+    return [seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns]
