@@ -1,10 +1,12 @@
 """Guards under the real Claude Code and Codex."""
 
+import json
+
 import pytest
 
 from retest.store import hits
 from tests.hosts.guarded import entry
-from tests.hosts.rig import HOSTS
+from tests.hosts.rig import HOSTS, Native
 from tests.hosts.test_hook_in_hosts import COMMANDS, create, shell
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("host", HOSTS)]
@@ -25,8 +27,8 @@ def work(rig, repo, host, monkeypatch):
     assert rig.run(["retest", "hook", "install", host], cwd=repo.root).code == 0
     monkeypatch.setenv("XDG_DATA_HOME", str(rig.home / ".local/share"))
 
-    def run(*script):
-        done = rig.run(COMMANDS[host], cwd=repo.root, stdin="Go.", script=script)
+    def run(*script, more=()):
+        done = rig.run([*COMMANDS[host], *more], cwd=repo.root, stdin="Go.", script=script)
         assert done.code == 0, done.err
         return [request.text for request in done.requests]
 
@@ -70,3 +72,34 @@ def test_a_turn_is_sent_back_for_the_command_that_its_edit_calls_for(work, repo,
 
     assert (len(sent), first_with("did not run `cat schema/a.sql`", sent)) == (4, 2)
     assert logged(repo) == [("models", "refused")]
+
+
+def test_a_subagent_is_guarded_and_sent_back_once_for_its_own_claim(work, repo, host):
+    errand, steps = "Look around, please.", [["All done!", shell(host, "touch made")]]
+    if host == "codex":
+        task = {"task_name": "look", "message": errand, "fork_turns": "none"}
+        spawn = Native("spawn_agent", task, "collaboration")
+    else:
+        spawn = Native("Agent", {"description": "look", "prompt": errand})
+
+    def whoever_asks(request):
+        if "Over to it." not in request.text:
+            return steps.pop() if steps else "Bye."
+        is_waiting = host == "codex" and len(request.results) == 1
+        return Native("wait_agent", {}, "collaboration") if is_waiting else "Goodbye."
+
+    work(["Over to it.", spawn], *[whoever_asks] * 8)
+
+    assert not (repo.root / "made").exists()
+    assert logged(repo) == [("no-touch", "refused"), ("proof", "refused"), ("proof", "let-go")]
+    assert all(hit.agent for hit in hits.read(repo.root).hits)
+
+
+def test_the_guards_follow_an_agent_out_of_the_project(work, rig, host):
+    given = json.dumps({"cmd": "touch made", "workdir": str(rig.tmp)})
+    in_codex = [Native("exec", f"text(await tools.exec_command({given}))")]
+    in_claude = [shell(host, f"cd {rig.tmp}"), shell(host, "touch made")]
+    sent = work(*in_codex) if host == "codex" else work(*in_claude, more=["--add-dir", rig.tmp])
+
+    assert "Never touch files." in sent[-1]
+    assert not (rig.tmp / "made").exists()

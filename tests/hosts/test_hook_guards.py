@@ -195,15 +195,24 @@ def test_a_fault_of_the_whole_call_lets_it_through_and_is_logged(repo, agent, tm
     assert [(each.done, each.call) for each in hits.read(repo.root).hits] == [("fault", "call-0")]
 
 
-def test_a_guard_that_was_never_readable_is_told_of(repo, agent):
-    repo.write({".claude/memory/pip.md": MEMORY.replace("install }", "install")})
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".claude/memory/pip.md", MEMORY.replace("install }", "install")),
+        ("retest.local.toml", entry("pip", '{ runs = "pip install" ')),
+        ("retest.local.toml", entry("pip", '{ runs = "pip install" }').replace("guard", "gaurd")),
+        ("retest.local.toml", '[directive.pip]\nrule = "No."\n[directive.pip.guard]\nruns = pip\n'),
+    ],
+    ids=range(4),
+)
+def test_a_guard_that_was_never_readable_is_told_of(repo, agent, path, text):
+    repo.write({path: text})
     assert agent.run("pip install x") == ""
-    assert ".claude/memory/pip.md" in agent.reply["systemMessage"]
+    assert path in agent.reply["systemMessage"]
 
 
-def test_a_fault_that_costs_no_guard_is_not_the_hooks_business(repo):
-    repo.commit({"retest.toml": "[nonsense]\n"})
-    agent = Agent(repo)
+def test_a_fault_that_costs_no_guard_is_not_the_hooks_business(repo, agent):
+    repo.write({"retest.toml": f"[nonsense]\n{CONFIG}[directive.other]\nrule = oops\n"})
     assert (agent.run("ls"), agent.reply) == ("", {})
 
 
@@ -249,6 +258,13 @@ def test_the_agent_may_have_moved(repo, agent, tmp_path, host):
         assert RULE in agent.run("git push -f")
         assert agent.run("echo x > web/gen/a.js") == ""
     assert "theirs" in agent.run("make")
+
+
+def test_a_repository_that_the_agent_only_visits_is_not_read(agent, tmp_path):
+    visited = Repo(tmp_path / "visited")
+    agent.prompt().folder = visited.root
+    assert (RULE in agent.run("git push -f"), agent.run("ls")) == (True, "")
+    assert armoury.notes_of(str(visited.root)).names() == []
 
 
 def test_the_host_may_name_the_project_before_any_turn_is_seen(repo, agent, tmp_path, monkeypatch):

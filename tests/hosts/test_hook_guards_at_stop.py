@@ -75,6 +75,14 @@ def test_it_keeps_its_own_count_whatever_the_host_says(agent):
     assert [bool(agent.prompt().stop("All done.", rounds=1)) for _ in range(2)] == [True, False]
 
 
+@pytest.mark.parametrize("host", ["cursor", "gemini"])
+def test_a_refusal_that_comes_back_as_a_prompt_starts_no_new_turn(agent, host):
+    agent.host = host
+    refusal = agent.prompt().stop("All done.")
+    assert agent.prompt(refusal).stop("All done.", rounds=0) == ""
+    assert agent.prompt().stop("All done.") == refusal != ""
+
+
 def test_two_copies_of_the_hook_do_not_loop_cursor(agent):
     agent.host, followups = "cursor", []
     for rounds in range(2):

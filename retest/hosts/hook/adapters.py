@@ -52,6 +52,7 @@ class Adapter:
         call.id = _text(payload, "tool_use_id")
         call.source = _text(payload, "source")
         call.transcript = _text(payload, "transcript_path")
+        call.prompt = _text(payload, "prompt")
         call.said = _text(payload, "last_assistant_message", "prompt_response", "text", "summary")
         rounds = payload.get("loop_count") or payload.get("stop_hook_active")
         call.times_sent_back = int(rounds) if isinstance(rounds, int) else 0

@@ -17,7 +17,7 @@ class Call:
     session = agent = turn = id = ""  # `agent` is a subagent's id, and `id` a tool call's
     source = ""  # why a session starts, such as "resume"
     transcript = ""
-    said = ""  # the agent's last message
+    prompt = said = ""  # `said` is the agent's last message
     act: Act | None = None
     times_sent_back = 0  # by any hook; most hosts count no further than 1
     was_cut_short = False

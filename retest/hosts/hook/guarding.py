@@ -9,20 +9,24 @@ from retest.hosts.hook.armoury import Armoury
 from retest.hosts.hook.events import Call, Reply, joined
 from retest.hosts.hook.reads import instructions_read
 from retest.hosts.hook.session import Session
-from retest.system.root import is_top, project_root
+from retest.system.root import has_used_retest, is_top, project_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 
 def before_tool(call: Call, reply: Reply, session: Session) -> None:
     if not (act := call.act):
         raise ValueError("the payload names no tool")
-    armouries = armouries_for(call, reply, session)
-    suspects = [(each, keys) for each in armouries if (keys := _fitting(each, act, session))]
-    if suspects:
-        from retest.hosts.hook.judging import Judge
+    for each in armouries_for(call, reply, session):
+        if keys := _fitting(each, act, session):
+            from retest.hosts.hook.judging import Judge
 
-        Judge(call, reply, session).before_tool(act, suspects)
-    for each in () if reply.refusal or call.is_self_test else armouries:
-        if paths := instructions_read(act, each.files):
+            Judge(call, reply, session).before_tool(act, [(each, keys)])
+        if reply.refusal:
+            return
+        if not call.is_self_test and (paths := instructions_read(act, each.files)):
             from retest.hosts.hook.evidence import on_read
 
             session.tell(reply, on_read(call, each.root, paths))
@@ -31,7 +35,7 @@ def before_tool(call: Call, reply: Reply, session: Session) -> None:
 def at_stop(call: Call, reply: Reply, session: Session) -> None:
     if call.is_housekeeping:
         return
-    armouries = [] if call.was_cut_short else armouries_for(call, reply, session)
+    armouries = [] if call.was_cut_short else list(armouries_for(call, reply, session))
     text = _text_of_turn(call, session, armouries)
     suspects = [(each, keys) for each in armouries if (keys := _due(each, text, call, session))]
     if suspects:
@@ -44,31 +48,33 @@ def at_stop(call: Call, reply: Reply, session: Session) -> None:
 
 
 def projects_of(call: Call, session: Session) -> list[str]:
-    """The project that the agent is in, and the session's own if it has moved out of that."""
-    folders = filter(os.path.isdir, (call.folder, session.root, *call.homes, *session.owed))
-    roots = list(dict.fromkeys(map(project_root, folders)))
-    return list(filter(is_top, roots)) or [session.root or project_root(call.folder)]
+    """The session's own, and then any that the agent has moved into, if retest is used there."""
+    homes = filter(is_top, map(project_root, call.homes))
+    own = [*homes, *filter(os.path.isdir, (session.root, *session.owed))]
+    here = project_root(call.folder)
+    is_wanted = not own or has_used_retest(here) or (is_top(here) and not session.root)
+    return list(dict.fromkeys([*own, here] if is_wanted else own))
 
 
-def armouries_for(call: Call, reply: Reply, session: Session) -> list[Armoury]:
-    found = []
+def armouries_for(call: Call, reply: Reply, session: Session) -> "Iterator[Armoury]":
+    """One by one, so that a project that is broken or slow to read does not disarm another."""
     for root in projects_of(call, session):
         try:
-            found.append(armoury.current(root))
-        except Exception as error:  # another project's guards may still be read
+            kept = armoury.current(root)
+        except Exception as error:
             from retest.hosts.hook.recording import log_fault
 
-            reply.faults.append(f"its guards could not be read: {error}")
             _warn(f"retest is not guarding this project: {error}", reply, session)
             log_fault(call, root)
-    for trouble in filter(None, (each.trouble for each in found)):
-        reply.faults.append(trouble)
-        _warn(trouble, reply, session)
-    return found
+            continue
+        if kept.trouble:
+            _warn(kept.trouble, reply, session)
+        yield kept
 
 
 def _warn(trouble: str, reply: Reply, session: Session) -> None:
-    """Once in a session."""
+    """It is recorded each time, and told once in a session."""
+    reply.faults.append(trouble)
     if trouble not in session.warned:
         with session:
             session.warned.append(trouble)

@@ -21,7 +21,8 @@ from retest.system.root import project_root
 def _at_start(call: Call, reply: Reply) -> None:
     from retest.hosts.hook import briefing
 
-    briefing.at_start(call, reply, guarding.projects_of(call, Session(call))[0])
+    here, roots = project_root(call.folder), guarding.projects_of(call, Session(call))
+    briefing.at_start(call, reply, here if here in roots else roots[0])
 
 
 def _at_turn_start(call: Call, reply: Reply) -> None:
@@ -33,7 +34,7 @@ def _at_turn_start(call: Call, reply: Reply) -> None:
         session.begin_turn(project_root(call.folder))
     session.catch_up(reply)
     turns.begin(call)
-    guarding.armouries_for(call, reply, session)  # so that a fault in them is told at once
+    list(guarding.armouries_for(call, reply, session))  # so that a fault in them is told at once
 
 
 def _before_tool(call: Call, reply: Reply) -> None:

@@ -1,6 +1,7 @@
 """What an agent is told when guards fire. It is put as fact, since orders can look like attacks."""
 
 from retest.hosts.hook.armed import Armed
+from retest.hosts.hook.session import SENT_BACK
 from retest.model.output import masked
 
 BUDGET = 3000  # characters of rules, so that a refusal and all beside it fit every host's cap
@@ -12,7 +13,7 @@ def refusal(fired: list[Armed], evidence: dict[str, str]) -> str:
     if not fired:
         return ""
     if fired[0].guard.is_for_turn_end:
-        opening = f"retest: this turn is not finished, by {_rules(fired)} of this project:"
+        opening = f"{SENT_BACK} is not finished, by {_rules(fired)} of this project:"
         closing = "The end of a turn is refused only once for each rule."
     else:
         opening = f"retest: this call was refused, since it breaks {_rules(fired)} of this project:"

@@ -3,6 +3,7 @@
 from retest.hosts.hook.events import Call, Reply, joined
 from retest.hosts.hook.notes import Notes, name_for
 
+SENT_BACK = "retest: this turn"  # how each refusal of a turn's end begins
 _SUBJECT = "guarded sessions"
 _KEPT_FOR = 7 * 86400  # seconds
 _MOST_UNTOLD = 10
@@ -43,6 +44,9 @@ class Session:
 
     def begin_turn(self, root: str) -> None:
         """Some hosts send a refusal back as a prompt, so one that follows it may be no new turn."""
+        if self._call.prompt.lstrip().startswith(SENT_BACK):
+            self.may_be_new = False
+            return
         if not self.root:
             self._notes.forget_older_than(_KEPT_FOR)
         self.root, self.owed, self.may_be_new = root, {}, True
@@ -82,8 +86,7 @@ class Session:
 
     def _note_stop(self) -> None:
         call = self._call
-        has_other_id = bool(self.refused_at) and self.refused_at[0] != call.turn
-        if not call.was_sent_back and (self.may_be_new or has_other_id):
+        if self.may_be_new and not call.was_sent_back:
             self.refused, self.refused_at = {}, []
         if self.refused_at != self._this_stop():
             self.refused_at = []
