@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from retest.instructions.claude_memory import memory_folder
+from retest.instructions.claude_memory import memory_folder, name_for
+from tests.hosts.test_hook_in_hosts import COMMANDS, LINE, create, shell
 from tests.support import Repo
 
 
@@ -99,3 +100,23 @@ def test_the_model_is_told_of_the_same_folder(repo, rig, tmp_path, monkeypatch, 
     for name, value in (env | {"HOME": str(rig.home)}).items():
         monkeypatch.setenv(name, value)
     assert f"`{memory_folder(start)}/`" in run.requests[0].text
+
+
+def test_a_note_that_the_model_writes_is_asked_about_and_its_check_stays_out_of_git(repo, rig):
+    repo.commit({"oven.conf": ""})
+    note = rig.home / ".claude/projects" / name_for(repo.root) / "memory/oven.md"
+    for command in (["hook", "install", "claude-code"], ["trust", str(note.parent)]):
+        assert rig.run(["retest", *command], cwd=repo.root).code == 0
+    repo.commit()
+    add = f"retest add conf --by-agent --source {note} --text '{LINE}'"
+    script = [
+        create("claude-code", note, LINE),
+        "Noted.",
+        shell("claude-code", f"""{add} --holds-while '{{ exists = "oven.conf" }}'"""),
+        "It has a check.",
+    ]
+    run = rig.run(COMMANDS["claude-code"], cwd=repo.root, stdin="Go.", script=script)
+    assert f"- {note}:1 " in run.requests[2].text
+    listed = rig.run(["retest", "status", "--json"], cwd=note.parent).json["claims"]
+    assert [(each["id"], each["status"]) for each in listed] == [("conf", "holding")]
+    assert repo.git("status", "--porcelain") == ""

@@ -289,3 +289,10 @@ def test_records_in_a_folder_that_the_host_has_left_are_not_dropped_in_silence(r
 def test_a_damaged_ledger_of_the_folders_is_named(repo, trusted):
     trusted.write({".retest/evidence.db": "This is no database, though it is long enough."})
     assert f"{trusted.root}/.retest/evidence.db is damaged" in repo.retest("status").words
+
+
+def test_a_folder_that_was_moved_into_the_project_needs_no_trust(repo):
+    settings = json.dumps({"autoMemoryDirectory": f"{repo.root}/brain"})
+    repo.commit({".gitignore": "brain/\n", ".claude/settings.json": settings})
+    repo.write({"brain/unlisted.md": f"- {SUDO}\n"})
+    assert (offers(repo), len(rules(repo))) == ([], 1)
