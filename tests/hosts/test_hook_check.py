@@ -143,6 +143,14 @@ def test_an_entry_with_a_matcher_is_not_armed_until_one_without_is_added(repo):
     assert repo.retest("hook", "check").code == 0
 
 
+def test_status_warns_when_the_installed_program_has_gone(repo):
+    repo.write({"retest.toml": PUSH})
+    repo.retest("hook", "install", "gemini")
+    file = repo.root / HOSTS["gemini"].settings_file
+    file.write_text(file.read_text().replace(RETEST, "/gone/retest"))
+    assert UNARMED in repo.retest("status").words
+
+
 def test_a_guard_with_a_fault_fails_the_check(repo):
     repo.write({"retest.toml": PUSH.replace("runs", "run")})
     repo.retest("hook", "install", "gemini")

@@ -24,9 +24,14 @@ def starts_the_hook(command: object) -> bool:
 
 def is_as_we_write_it(command: str, host: str) -> bool:
     """Whether it names plain `retest` or this very program, and does nothing else."""
-    program = command.partition(" hook fire ")[0].strip("'").replace("'\"'\"'", "'")
-    is_ours = program == PROGRAM or (os.path.isabs(program) and _is_this_program(program))
-    return is_ours and command in (command_for(host, program), command_for(host, program, True))
+    program = _program_in(command, host)
+    return program == PROGRAM or (os.path.isabs(program) and _is_this_program(program))
+
+
+def names_lost_program(command: str, host: str) -> bool:
+    """The line hides that from the host."""
+    program = _program_in(command, host)
+    return bool(program) and not shutil.which(program)
 
 
 def is_for_user(command: str) -> bool:
@@ -48,4 +53,11 @@ def this_program() -> str:
 
 
 def _is_this_program(path: str) -> bool:
-    return "\0" not in path and os.path.realpath(path) == os.path.realpath(this_script())
+    return os.path.realpath(path) == os.path.realpath(this_script())
+
+
+def _program_in(command: str, host: str) -> str:
+    """Empty unless the line has our form."""
+    program = command.partition(" hook fire ")[0].strip("'").replace("'\"'\"'", "'")
+    forms = (command_for(host, program, for_user) for for_user in (False, True))
+    return program if command in forms and "\0" not in program else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.command_line import PROGRAM, command_for, is_for_user
+from retest.hosts.hook.command_line import PROGRAM, command_for, is_for_user, names_lost_program
 from retest.hosts.hook.events import BEFORE_TOOL
 from retest.hosts.hook.settings import (
     CLAUDE_CODE,
@@ -103,10 +103,13 @@ class Installed:
 
 
 def is_installed_whole(root: Path) -> bool:
-    """For any host."""
+    """For any host, by a program that is there."""
     for host in HOSTS:
         with suppress(RetestError, OSError):
-            if Installed(root, host).is_whole:
+            installed = Installed(root, host)
+            if installed.is_whole and not all(
+                names_lost_program(wire.command, wire.host) for wire in installed.wires[BEFORE_TOOL]
+            ):
                 return True
     return False
 

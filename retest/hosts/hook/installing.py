@@ -12,6 +12,7 @@ from retest.hosts.hook.command_line import (
     PROGRAM,
     command_for,
     is_as_we_write_it,
+    names_lost_program,
     this_program,
     this_script,
 )
@@ -104,8 +105,8 @@ def _put(root: Path, settings: Settings, command: str) -> None:
     switches = Switches(root, host)
     for event in ADAPTERS[host].events:
         for entry in settings.entries(event):
-            is_found = entry.command != command_for(host, PROGRAM) or shutil.which(PROGRAM)
-            works = is_found and is_as_we_write_it(entry.command, host)
+            is_ours = is_as_we_write_it(entry.command, host)
+            works = is_ours and not names_lost_program(entry.command, host)
             is_kept = works and host == CODEX and switches.is_trusted_by_codex(settings, entry)
             if entry.command != command and not is_kept:
                 settings.set_command(entry, command)

@@ -36,7 +36,7 @@ _MANAGED = {
 }
 # Each with the value that switches hooks off.
 _SWITCHES = {
-    CLAUDE_CODE: {"disableAllHooks": True, "allowManagedHooksOnly": True},
+    CLAUDE_CODE: {"disableAllHooks": True},
     CODEX: {"features.hooks": False, "features.codex_hooks": False},
     GEMINI: {"hooksConfig.enabled": False},
 }
@@ -61,6 +61,9 @@ class Switches:
             for file, value in self._values(key)[:1]:
                 if value is off:
                     return f"`{key}` is {json.dumps(off)} in {shown(file, self._root)}"
+        for file, value in self._values("allowManagedHooksOnly"):
+            if value is True and str(file) in _MANAGED[CLAUDE_CODE]:
+                return f"`allowManagedHooksOnly` is true in {file}"
         for file, names in self._values("hooksConfig.disabled") if self._host == GEMINI else ():
             if isinstance(names, list) and entry.hook.get("name", entry.command) in names:
                 return f"`hooksConfig.disabled` lists it in {shown(file, self._root)}"
@@ -70,6 +73,8 @@ class Switches:
         return self._codex_state(settings, entry).get("trusted_hash") == _codex_hash(entry)
 
     def _why_off_in_codex(self, settings: Settings, entry: Entry) -> str | None:
+        if self._layers[_codex_config()] is None:
+            return f"{_codex_config()}, which says what Codex trusts, can't be read"
         if settings.has_byte_order_mark:
             return f"Codex can't read {settings.name}; save it with no byte-order mark"
         if unknown := sorted(settings.values.keys() - {"hooks", "description"}):
@@ -130,8 +135,8 @@ def _codex_hash(entry: Entry) -> str:
 
 
 def _data(file: Path) -> Any:
-    """A file that can't be read switches nothing."""
+    """None if it can't be read."""
     try:
         return parse_settings(file.name, decode(file.read_bytes())) if file.is_file() else {}
     except (OSError, CannotTell):
-        return {}
+        return None
