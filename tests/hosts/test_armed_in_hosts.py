@@ -142,3 +142,9 @@ def test_check_agrees_with_claude_code_on_hooks_that_are_switched_off(rig, repo,
         file.write_text(json.dumps(json.loads(file.read_text()) | {"disableAllHooks": is_off}))
         assert retest("hook", "check").code == is_off
         assert try_to_touch(rig, "claude-code", repo.root)[0] != is_off
+
+    personal.write_text(personal.read_text(), encoding="utf-16")
+    assert (retest("hook", "check").code, try_to_touch(rig, "claude-code", repo.root)[0]) == (
+        0,
+        True,
+    )

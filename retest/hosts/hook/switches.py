@@ -54,9 +54,8 @@ class Switches:
         return {file: _data(file) for file in self._files() if file}
 
     def why_off(self, settings: Settings, entry: Entry) -> str | None:
-        title = HOSTS[self._host].title
-        if settings.encoding.startswith(("utf-16", "utf-32")):
-            return f"{title} can't read {settings.name}; save it as UTF-8"
+        if not _can_decode(self._host, settings):
+            return f"{HOSTS[self._host].title} can't read {settings.name}; save it as UTF-8"
         for key, off in _SWITCHES.get(self._host, {}).items():
             for file, value in self._values(key)[:1]:
                 if value is off:
@@ -114,6 +113,12 @@ class Switches:
         personal = personal_file(self._root) if self._host == CLAUDE_CODE else None
         shared = self._root / HOSTS[self._host].settings_file
         return [*map(Path, _MANAGED.get(self._host, ())), personal, shared, user_file(self._host)]
+
+
+def _can_decode(host: str, settings: Settings) -> bool:
+    if host == CLAUDE_CODE and settings.encoding == "utf-16-le":
+        return settings.has_byte_order_mark  # as PowerShell saves it
+    return not settings.encoding.startswith(("utf-16", "utf-32"))
 
 
 def _codex_config() -> Path:
