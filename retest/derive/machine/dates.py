@@ -17,7 +17,7 @@ def date_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
     if "20" not in words:  # every date has its year
         return
     for found in _last_days(remark, words):
-        last = last_day(found["date"])
+        last = last_day(found.groupdict().get("date") or " ".join(found.groups()))
         if last and not (_is_a_record(remark, *found.span()) or _is_put_off(remark, found.end())):
             yield remark.claim(found.span(), "shelf-life", Until(last))
     for mention, last in periods_in(Passage(remark.text)):
@@ -26,7 +26,8 @@ def date_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
 
 def _last_days(remark: Remark, words: str) -> Iterator[re.Match[str]]:
     """Most stretches of days are history, so one counts only as a freeze, a leave or the like."""
-    stretches = {found.end(): found for found in cue("note_dates.stretch").finditer(words)}
+    kinds = ("note_dates.stretch", "note_dates.days_of_a_month")
+    stretches = {found.end(): found for kind in kinds for found in cue(kind).finditer(words)}
     yield from (f for f in cue("note_dates.last_day").finditer(words) if f.end() not in stretches)
     for found in stretches.values():
         if cue("note_dates.spell").search(" ".join(remark.clause(*found.span()))):

@@ -1,6 +1,7 @@
 """Absolute paths, and those from the home folder."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
@@ -8,9 +9,10 @@ from itertools import pairwise, takewhile
 from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
+from retest.derive.machine.names import Name, names_in
 from retest.derive.machine.remarks import Place, Remark
 from retest.language.cues import cue
-from retest.language.inline import CODE_SPAN
+from retest.language.inline import BLOT, CODE_SPAN
 from retest.language.prose import Passage
 from retest.language.shell import Command, read_example
 from retest.probes import Exists, Missing
@@ -40,15 +42,25 @@ def _claim(remark: Remark, start: int, end: int, longer: list[str]) -> Claim | N
     is_absent = cue("note_paths.absent_before").search(before) or cue(
         "note_paths.absent_after"
     ).match(after)
-    doubt = remark.doubt(start, end) or _doubt_of_place(remark, path, start, end)
+    doubt = remark.doubt(start, end) or _doubt_of_place(remark, path, start, end, bool(is_absent))
     if is_absent and path == written and not longer:
         return remark.claim((start, end), "absence", Missing(path), doubt=doubt)
     doubt = doubt or (Doubt.PATTERN if is_absent else _doubt_of_being(remark, before, after, end))
+    if path.rstrip("/").endswith("/bin") and (program := _said_to_be_in(remark, start)):
+        return remark.claim((program.start, end), "path", Exists(posixpath.join(path, program.commands[0])), doubt=doubt)
     names = [path, *(f"{path}{rest}" for rest in longer if path == written)]
     there = [name for name in names if os.path.lexists(os.path.expanduser(name))]
     name = (there or names)[-1 if there or "/" in names[-1][len(path) :] else 0]
     span = start, end + len(name) - len(path)
     return remark.claim(span, "path", Exists(name), doubt=doubt)
+
+
+def _said_to_be_in(remark: Remark, start: int) -> Name | None:
+    """The program of "`frob` is in /usr/local/bin"."""
+    placing = cue("note_programs.placed").fullmatch
+    names = () if remark.passage.is_code else names_in(remark)
+    placed = (name for name in names if placing(remark.words, name.end, start))
+    return next((name for name in placed if len(name.commands) == 1), None)
 
 
 def _spellings(remark: Remark) -> Iterator[tuple[int, int, list[str]]]:
@@ -107,6 +119,8 @@ def _is_a_file_path(path: str, before: str, after: str) -> bool:
     top, _, rest = path.removeprefix("/").partition("/")
     if len(path) > path_names.LONGEST_PATH or not rest:
         return False
+    if cue("note_paths.called_a_route").match(after):
+        return False
     if top == "~" or cue("note_paths.top_of_a_system").fullmatch(top):
         return True
     if cue("note_paths.route").search(f"{before} {after}") or top in ("dev", "proc", "sys"):
@@ -114,20 +128,29 @@ def _is_a_file_path(path: str, before: str, after: str) -> bool:
     return bool(cue("note_paths.likely_top").fullmatch(top) or os.path.isdir(f"/{top}"))
 
 
-def _doubt_of_place(remark: Remark, path: str, start: int, end: int) -> Doubt | None:
-    """A server has its /etc too, so any talk of one is enough, unless the note says "here"."""
+def _doubt_of_place(remark: Remark, path: str, start: int, end: int, is_absent: bool) -> Doubt | None:
+    """Every server has its /etc, so such a path takes plain words and no talk of one, or a "here"."""
     home = os.path.expanduser("~")
     if path.startswith(("~", f"{home}/")) or remark.place(start, end) is Place.HERE:
         return None
-    scene = f"{remark.earlier}\n{remark.words}\n{remark.later}"
-    is_remote = cue("notes.remote").search(scene) or cue("note_paths.of_a_server").match(path)
-    return Doubt.OTHER_MACHINE if is_remote else None
+    is_remote = (
+        cue("notes.remote").search(f"{remark.earlier}\n{remark.words}")
+        or cue("notes.elsewhere").search(remark.later)
+        or cue("note_paths.of_a_server").match(path)
+    )
+    if is_remote:
+        return Doubt.OTHER_MACHINE
+    is_command = remark.passage.is_code or remark.words[start - 1 : start] == BLOT
+    is_located = is_command or cue("note_paths.located").search(remark.clause(start, end)[0])
+    return None if is_absent or is_located else Doubt.NO_SIGN
 
 
 def _doubt_of_being(remark: Remark, before: str, after: str, end: int) -> Doubt | None:
     """Why a path that is named today, of this machine, still need not be there."""
     rest = f"{remark.words[end:]} {remark.later.partition(chr(10))[0][:200]}"
-    if cue("note_paths.given_up").search(rest) or cue("note_paths.shunned").search(before):
+    if cue("note_paths.given_up").search(rest):
+        return Doubt.PAST
+    if cue("note_paths.shunned").search(before) and not cue("note_paths.vouched_for").search(rest):
         return Doubt.AVOIDED
     if cue("note_paths.optional").search(f"{before} {after}"):
         return Doubt.OPTIONAL

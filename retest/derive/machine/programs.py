@@ -30,7 +30,8 @@ def program_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
                 yield from _presences(remark, series, present)
         elif cue("note_programs.shell").search(remark.words, 0, start) and series[0].known:
             yield from _presences(remark, series[:1], (start, end))
-    for found in cue("note_programs.sought_in_vain").finditer(remark.text):
+    searches = ("note_programs.sought_in_vain", "note_programs.not_found")
+    for found in (each for search in searches for each in cue(search).finditer(remark.text)):
         name = Name(found["name"], *found.span("name"))
         yield _absence(remark, name, found.span(), remark.doubt(*found.span()), repo)
     yield from _of_pronoun(remark, repo)
@@ -139,7 +140,7 @@ def _of_pronoun(remark: Remark, repo: Repo) -> Iterator[Claim]:
     before = remark.words[: found.start()]
     scene = before if re.search(r"\w{3}", before.removeprefix("Why")) else remark.earlier
     text = scene.rstrip().rpartition("\n")[2] if scene is not before else before
-    about = replace(remark, text=text)
+    about = replace(remark, text=text.replace("-based", ""))
     names = [name for name in names_in(about) if name.is_quoted or not _is_a_word(name)]
     shunned = [n for n in names if cue("note_programs.shunning").search(text, 0, n.start)]
     if len({name.text.lower() for name in shunned or names}) == 1:

@@ -130,7 +130,7 @@ class Remark:
             return False
         if cue("notes.present").search(own):
             return False
-        return bool(cue("notes.past").search(f"{before}{BLOT}{after}"))
+        return bool(cue("notes.past").search(f"{before}{BLOT}{after.partition(', and ')[0]}"))
 
 
 def any_of(probes: Sequence[Probe]) -> Probe:

@@ -29,8 +29,8 @@ def system_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
         )
         doubt = remark.doubt_of_time(*span)
         # "On macOS" is itself a place, so only the words around it can set it elsewhere.
-        is_this = cue("notes.here").search(remark.words[span[0] : span[1] + 20])
-        if not is_this and _may_be_another(remark, span[0]):
+        is_this = cue("note_system.this_very").search(remark.words[span[0] : span[1] + 12])
+        if not is_this and (_may_be_another(remark, span[0]) or cue("notes.elsewhere").match(after.lstrip(" )"))):
             doubt = Doubt.OTHER_MACHINE
         if probes := list(_probes(found[0])):
             yield remark.claim(span, "system", *probes, doubt=doubt)
@@ -49,6 +49,8 @@ def _probes(words: str) -> Iterator[Probe]:
         yield Wsl()
     elif re.search(r"(?i)\bwindows", words):
         yield AnyOf((Os("windows"), Wsl()))
+    elif re.search(r"(?i)\bfreebsd", words):
+        yield Os("freebsd")
     elif mac := cue("note_system.mac").search(words):
         yield Os("macos")
         if mac["mac_release"]:
