@@ -14,7 +14,7 @@ from retest.derive.derived_check import Derivation, DerivedCheck, may_get_a_chec
 from retest.derive.recipes import RECIPES, names_sought
 from retest.derive.recipes.condition import Condition, narrowed
 from retest.derive.recipes.recipe import Finds, Recipe
-from retest.instructions.personal import has_known_base
+from retest.instructions.personal import has_known_base, is_personal
 from retest.language.disowning import is_disowned
 from retest.language.inline import readable
 from retest.language.prose import Mention, Passage
@@ -22,9 +22,11 @@ from retest.model.directive import Directive, Span, plain
 from retest.model.document import Block, Document, Shape
 from retest.model.errors import CannotTell
 from retest.model.finding import Finding, in_order
+from retest.probes import Reach
 from retest.repo.view import Repo
 
 _LONGEST_COMMAND = 300
+_OF_A_MACHINE = (Reach.MACHINE, Reach.COMMAND)
 
 _Found = tuple[Recipe, Condition]
 
@@ -38,7 +40,7 @@ class Reading:
         self._documents = documents
         self._directives = directives
         self._repo = repo
-        self._baseless = {each.path for each in documents if not has_known_base(each)}
+        self._notes = {each.path: each for each in documents if is_personal(each)}
         self._conditions: dict[tuple[Recipe, Passage], list[Condition]] = {}
 
     @cached_property
@@ -110,13 +112,24 @@ class Reading:
         return {(d.path, block.line): block for d in self._documents for block in d.blocks}
 
     def _found(self, recipe: Recipe, sentence: Passage) -> list[Condition]:
-        if recipe.needs_project and sentence.path in self._baseless:
+        note = self._notes.get(sentence.path)
+        if recipe.needs_project and note and not has_known_base(note):
             return []
         if (recipe, sentence) not in self._conditions:
             found = self._conditions[recipe, sentence] = []
             with suppress(CannotTell):  # a recipe that can't see the project has nothing to say
-                found.extend(recipe.find(sentence, self._repo))
+                conditions = recipe.find(sentence, self._repo)
+                found.extend(each for each in conditions if self._stands(each, sentence))
         return self._conditions[recipe, sentence]
+
+    def _stands(self, condition: Condition, sentence: Passage) -> bool:
+        """A note is often about a server, and then what is missing there may well be here."""
+        note = self._notes.get(sentence.path)
+        if note is None or all(p.reach not in _OF_A_MACHINE for p in condition.probes):
+            return True
+        from retest.derive.machine import is_in_doubt  # slow to import, and only notes need it
+
+        return not is_in_doubt(note, condition.claim)
 
 
 def _derivation(rule: Directive, found: list[_Found]) -> Derivation:

@@ -37,6 +37,7 @@ class Doubt(StrEnum):
     IN_PROJECT = "the one on PATH is the project's own, and may not be the one meant"
     ONE_OF_SEVERAL = "it may be one of several versions that are installed"
     UNASKED = "retest knows no safe way to ask that program for its version"
+    SCRATCH = "it may be a scratch file, which was not meant to last"
     NO_BASE = "the note does not say which repository it means"
 
 

@@ -22,16 +22,16 @@ def shelf_life_claims(passage: Passage) -> Iterator[Claim]:
         is_about_now = not (passage.in_code(mention.start) or _is_history(mention))
         if is_about_now and (last := last_day(found["date"])):
             yield Claim(mention, "shelf-life", (Until(last),))
-    for mention, last in periods_in(passage):
-        yield Claim(mention, "shelf-life", (Until(last),))
-
-
-def periods_in(passage: Passage) -> Iterator[tuple[Mention, date]]:
-    """Each "as of DATE, good for 30 days", with its last day."""
     for mention, found in passage.find(cue("shelf_life.period")):
-        if start := last_day(found["date"]):
-            period = timedelta(days=int(found["count"]) * _DAYS[found["unit"].lower()])
-            yield mention, start + min(period, date.max - start)
+        if last := end_of_period(found):
+            yield Claim(mention, "shelf-life", (Until(last),))
+
+
+def end_of_period(found: re.Match[str]) -> date | None:
+    """From the groups `date`, `count` and `unit`."""
+    start = last_day(found["date"])
+    period = timedelta(days=int(found["count"]) * _DAYS[found["unit"].lower()])
+    return start and start + min(period, date.max - start)
 
 
 def header_shelf_life(document: Document) -> Iterator[Claim]:

@@ -5,7 +5,7 @@ A note is a few lines of loose prose, so each reader needs words that plainly ma
 """
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from retest.derive.claims.claim import Claim
 from retest.derive.machine.branches import branch_claims
@@ -15,6 +15,7 @@ from retest.derive.machine.programs import module_claims, program_claims
 from retest.derive.machine.remarks import Remark, remarks_in
 from retest.derive.machine.system import system_claims
 from retest.derive.machine.versions import version_claims
+from retest.instructions.memory import memory_type
 from retest.language.prose import Passage
 from retest.model.document import Document
 from retest.model.finding import Finding
@@ -43,20 +44,28 @@ def machine_findings(notes: Sequence[Document], tree: WorkTree, shell: Shell) ->
 
 
 def machine_claims(notes: Sequence[Document], repo: Repo) -> Iterator[Claim]:
-    return (claim for note in notes for claim in _claims(note, repo))
+    by_path = {note.path: note for note in notes}
+    return (claim for note in notes for claim in _claims(note, by_path, repo))
 
 
-def _claims(note: Document, repo: Repo) -> Iterator[Claim]:
-    """The summary in a header comes last, and is passed over where it repeats the text."""
+def is_in_doubt(note: Document, words: str) -> bool:
+    """Whether a note may say these words of some other machine, or of another time."""
+    places = ((each, each.text.find(words)) for each in remarks_in(note, {}))
+    doubts = [each.doubt(at, at + len(words)) for each, at in places if at >= 0]
+    return bool(doubts) and all(doubts)
+
+
+def _claims(note: Document, others: Mapping[str, Document], repo: Repo) -> Iterator[Claim]:
+    """A note of one fact makes each claim once, though its summary and its text repeat it."""
     if _came_with_clone(note, repo.tree):
         yield Claim(next(Passage(note.text, note.path, line=1).lines()), "unread", doubt=_CLONED)
         return
-    made: set[str] = set()
-    for remark in remarks_in(note):
+    made: set[tuple[int, str]] = set()
+    for remark in remarks_in(note, others):
+        place = 0 if memory_type(note) else remark.passage.line
         for claim in _claims_of(remark, repo):
-            names = {claim.mention.text, repr(claim.probes or claim.mention.text)}
-            if not (remark.is_summary and names & made):
-                made |= names
+            if (key := (place, repr(claim.probes or claim.mention.text))) not in made:
+                made.add(key)
                 yield claim
 
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from retest.derive.claims.claim import Claim
-from retest.derive.claims.shelf_life import last_day, periods_in
+from retest.derive.claims.shelf_life import end_of_period, last_day
 from retest.derive.machine.remarks import Remark
 from retest.language.cues import cue
-from retest.language.prose import Passage
 from retest.probes import Until
 from retest.repo.view import Repo
 
@@ -20,8 +19,10 @@ def date_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
         last = last_day(found.groupdict().get("date") or " ".join(found.groups()))
         if last and not (_is_a_record(remark, *found.span()) or _is_put_off(remark, found.end())):
             yield remark.claim(found.span(), "shelf-life", Until(last))
-    for mention, last in periods_in(Passage(remark.text)):
-        yield remark.claim((mention.start, mention.end), "shelf-life", Until(last))
+    for kind in ("shelf_life.period", "note_dates.period"):
+        for found in cue(kind).finditer(words):
+            if (last := end_of_period(found)) and not remark.is_set_aside(*found.span()):
+                yield remark.claim(found.span(), "shelf-life", Until(last))
 
 
 def _last_days(remark: Remark, words: str) -> Iterator[re.Match[str]]:

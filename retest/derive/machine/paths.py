@@ -21,6 +21,8 @@ from retest.repo.view import Repo
 _START = r"(?:~|\$HOME|\$\{HOME\})?/"
 _PATH = re.compile(rf"""{_START}[\w.@+](?:\\ |[^\s`"'()|,;])*""")
 _IN_PROSE = re.compile(rf"""(?<![^\s("'|=\[])(?<!\]\(){_PATH.pattern}""")
+_VOLATILE = ("dev", "proc", "run", "sys")
+_SCRATCH = ("/tmp/", "/var/tmp/", "/private/tmp/")
 _HOME = re.compile(r"^\$\{?HOME\}?")
 _REST_OF_NAME = re.compile(r"(?: (?:[A-Z\d][\w.-]*|[\w.-]+(?=/))(?:/[\w./-]*)?){1,3}")
 _SETTING = re.compile(rf"""(?:export )?(?P<name>[A-Z_]+)=["']?(?P<path>{_PATH.pattern})""")
@@ -45,9 +47,14 @@ def _claim(remark: Remark, start: int, end: int, longer: list[str]) -> Claim | N
     doubt = remark.doubt(start, end) or _doubt_of_place(remark, path, start, end, bool(is_absent))
     if is_absent and path == written and not longer:
         return remark.claim((start, end), "absence", Missing(path), doubt=doubt)
-    doubt = doubt or (Doubt.PATTERN if is_absent else _doubt_of_being(remark, before, after, end))
+    doubt = doubt or (Doubt.PATTERN if is_absent else _doubt_of_being(remark, path, start, end))
     if path.rstrip("/").endswith("/bin") and (program := _said_to_be_in(remark, start)):
-        return remark.claim((program.start, end), "path", Exists(posixpath.join(path, program.commands[0])), doubt=doubt)
+        return remark.claim(
+            (program.start, end),
+            "path",
+            Exists(posixpath.join(path, program.commands[0])),
+            doubt=doubt,
+        )
     names = [path, *(f"{path}{rest}" for rest in longer if path == written)]
     there = [name for name in names if os.path.lexists(os.path.expanduser(name))]
     name = (there or names)[-1 if there or "/" in names[-1][len(path) :] else 0]
@@ -123,30 +130,39 @@ def _is_a_file_path(path: str, before: str, after: str) -> bool:
         return False
     if top == "~" or cue("note_paths.top_of_a_system").fullmatch(top):
         return True
-    if cue("note_paths.route").search(f"{before} {after}") or top in ("dev", "proc", "sys"):
+    if cue("note_paths.route").search(f"{before} {after}") or top in _VOLATILE:
         return False
     return bool(cue("note_paths.likely_top").fullmatch(top) or os.path.isdir(f"/{top}"))
 
 
-def _doubt_of_place(remark: Remark, path: str, start: int, end: int, is_absent: bool) -> Doubt | None:
-    """Every server has its /etc, so such a path takes plain words and no talk of one, or a "here"."""
-    home = os.path.expanduser("~")
-    if path.startswith(("~", f"{home}/")) or remark.place(start, end) is Place.HERE:
+def _doubt_of_place(
+    remark: Remark, path: str, start: int, end: int, is_plain: bool
+) -> Doubt | None:
+    """Every server has its paths too, and there is no end to the ways of naming one.
+
+    So unless the note says "here", it takes plain words, and no hint of another machine. For a
+    path in the home folder, either will do.
+    """
+    if remark.place(start, end) is Place.HERE:
         return None
-    is_remote = (
-        cue("notes.remote").search(f"{remark.earlier}\n{remark.words}")
+    is_command = remark.passage.is_code or remark.words[start - 1 : start] == BLOT
+    is_plain |= bool(is_command or cue("note_paths.located").search(remark.clause(start, end)[0]))
+    scene = f"{remark.earlier}\n{remark.words}\n{remark.summed_up[:200]}"
+    is_hinted = cue("notes.perhaps_remote").search(scene)
+    if path.startswith(("~", f"{os.path.expanduser('~')}/")):
+        return Doubt.OTHER_MACHINE if is_hinted and not is_plain else None
+    if (
+        is_hinted
         or cue("notes.elsewhere").search(remark.later)
         or cue("note_paths.of_a_server").match(path)
-    )
-    if is_remote:
+    ):
         return Doubt.OTHER_MACHINE
-    is_command = remark.passage.is_code or remark.words[start - 1 : start] == BLOT
-    is_located = is_command or cue("note_paths.located").search(remark.clause(start, end)[0])
-    return None if is_absent or is_located else Doubt.NO_SIGN
+    return None if is_plain else Doubt.NO_SIGN
 
 
-def _doubt_of_being(remark: Remark, before: str, after: str, end: int) -> Doubt | None:
+def _doubt_of_being(remark: Remark, path: str, start: int, end: int) -> Doubt | None:
     """Why a path that is named today, of this machine, still need not be there."""
+    before, after = remark.clause(start, end)
     rest = f"{remark.words[end:]} {remark.later.partition(chr(10))[0][:200]}"
     if cue("note_paths.given_up").search(rest):
         return Doubt.PAST
@@ -156,5 +172,8 @@ def _doubt_of_being(remark: Remark, before: str, after: str, end: int) -> Doubt 
         return Doubt.OPTIONAL
     if cue("note_paths.made").search(before) or cue("note_paths.made_after").search(rest):
         return Doubt.UNMADE
+    is_stated = cue("notes.present_before").search(before) or cue("notes.present").match(after)
+    if path.startswith(_SCRATCH) and not is_stated:
+        return Doubt.SCRATCH
     is_shunned = cue("stance.title_of_bans").fullmatch(remark.passage.heading.lower())
     return Doubt.AVOIDED if is_shunned else None

@@ -1,22 +1,27 @@
 """A note's sentences, and whether what one says is said of this machine, today."""
 
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise
 
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
-from retest.instructions.memory import memory_type
+from retest.instructions.memory import index_summary, memory_type
 from retest.language.cues import cue
 from retest.language.inline import BLOT, CODE_SPAN, sentence_ends, with_plain_marks
 from retest.language.prose import LONGEST_SENTENCE, Mention, Passage
-from retest.model.document import Document, Shape
+from retest.model.document import Block, Document, Shape
 from retest.probes import AnyOf, Probe
+from retest.repo.paths import joined
 
 _CONTEXT = 1500  # characters of a note that are read on each side of a sentence
+_BLOCKS = 20  # and how many of its blocks
+_NOTE_FILE = re.compile(r"[\w./-]{1,200}\.md\b")
+_SHORT_MONTH = re.compile(r"(?:Jan|Feb|Mar|Apr|Aug|Sep|ept|Oct|Nov|Dec)\. \d")  # ends no sentence
 _KEPT = re.compile(r"`[^`]{1,400}`|\*{2,3}|\s+|(?:[^`*\s]+ (?=\S))*[^`*\s]+|.")
 _SUMMARY = re.compile(r"""^description: *["']?(.*?)["']? *$""", re.MULTILINE)
 _NO_WORDS = re.compile(r"(?<![\w/])(?:~|\$\{?HOME\}?)?/[^\s`,;)]*[^\s`,;).:]|\w+://\S+|\]\([^)]*\)")
@@ -37,7 +42,7 @@ class Remark:
     origins: Sequence[int]  # where each character is in the passage
     earlier: str  # what sets its scene: titles and the text before it, on a line each
     later: str  # the rest of its block, or of a note that holds one fact
-    is_summary: bool = False
+    summed_up: str = ""  # of a header's summary or a line of an index: the text that it stands for
 
     @cached_property
     def words(self) -> str:
@@ -90,7 +95,7 @@ class Remark:
             self.passage.text.count("~~", 0, self.origins[start]) % 2
             or any(map(cue("notes.title_of_the_past").match, titles))
             or cue("notes.title_of_the_past").match(self.words[:start].rpartition(":")[0])
-            or cue("notes.correction").search(f"{self.words[end:]}\n{self.later}")
+            or cue("notes.correction").search(f"{self.words[end:]}\n{self.later}\n{self.summed_up}")
         )
 
     def place(self, start: int, end: int) -> Place | None:
@@ -110,17 +115,16 @@ class Remark:
     def is_about_machine(self) -> bool:
         """Whether it, or a title above it, speaks of this machine."""
         titles = (self.passage.heading, self.passage.lead, self.words.partition(":")[0])
-        named = re.sub(r"[-_]", " ", str(self.note.front_matter.get("name", "")))
         return bool(
             cue("notes.this_machine").search(f"{self.earlier[-300:]}\n{self.words}")
-            or any(map(cue("notes.title_of_machine").search, (named, *titles[:2])))
+            or any(map(cue("notes.title_of_machine").search, (_name_of(self.note), *titles[:2])))
             or cue("notes.title_of_machine").fullmatch(titles[2])
         )
 
     @property
     def _place_of_summary(self) -> list[Place]:
         """A summary leaves out much, so the text's setting is its own."""
-        return _places_in(self.later)[:1] if self.is_summary else []
+        return _places_in(self.summed_up[:_CONTEXT])[:1]
 
     @staticmethod
     def _is_narrated(before: str, own: str, after: str) -> bool:
@@ -130,6 +134,8 @@ class Remark:
             return False
         if cue("notes.present").search(own):
             return False
+        if cue("notes.called_old").search(before):
+            return True
         return bool(cue("notes.past").search(f"{before}{BLOT}{after.partition(', and ')[0]}"))
 
 
@@ -137,47 +143,61 @@ def any_of(probes: Sequence[Probe]) -> Probe:
     return probes[0] if len(probes) == 1 else AnyOf(tuple(probes))
 
 
-def remarks_in(note: Document) -> Iterator[Remark]:
-    """Those of its text, and then those of the summary in its header."""
-    is_one_fact = memory_type(note) is not None
-    summary = _summary_of(note)
-    titles = [re.sub(r"[-_]", " ", str(note.front_matter.get("name", "")))]
+def remarks_in(note: Document, others: Mapping[str, Document]) -> Iterator[Remark]:
+    """Those of its text, and then those of the summary in its header. `others` are by path."""
+    name, summary = _name_of(note), _summary_of(note)
     texts = [_words_of(_flattened(block.text)[0]) for block in note.blocks]
+    is_one_fact = memory_type(note) is not None
     for number, block in enumerate(note.blocks):
-        passage = Passage.of(block, note.path)
-        scene = [*titles, *map(_words_of, (*block.headings, block.lead))]
-        later = ""
-        if is_one_fact:
-            above = zip(note.blocks[:number][-20:], texts[:number][-20:], strict=True)
-            # An item speaks for itself, and not for the next.
-            said = (
-                t for b, t in above if b.shape is Shape.PARAGRAPH and b.headings == block.headings
+        scene = [name, _words_of(summary.text) if summary and is_one_fact else ""]
+        scene += map(_words_of, block.headings)
+        if is_one_fact:  # an item speaks for itself, but a paragraph sets the scene for the next
+            scene += (
+                texts[above]
+                for above in range(max(number - _BLOCKS, 0), number)
+                if note.blocks[above].shape is Shape.PARAGRAPH
+                and note.blocks[above].headings == block.headings
             )
-            scene[1:1] = [_words_of(summary.text) if summary else ""]
-            scene[-1:-1] = said
-            later = "\n".join(texts[number + 1 : number + 20])
-        if block.header:
-            scene.append(_words_of(block.header))
-        yield from _remarks(note, passage, "\n".join(scene), later)
+        scene += map(_words_of, filter(None, (block.lead, block.header)))
+        later = "\n".join(texts[number + 1 : number + _BLOCKS]) if is_one_fact else ""
+        indexed = _indexed_by(block, note, others)
+        whole = Remark(note, Passage.of(block, note.path), "", (), "\n".join(scene), later, indexed)
+        yield from _sentences(whole)
     if summary:
-        yield from _remarks(note, summary, titles[0], "\n".join(texts[:20]), is_summary=True)
+        text = "\n".join(texts[:_BLOCKS])
+        yield from _sentences(Remark(note, summary, "", (), name, text, text))
 
 
-def _remarks(
-    note: Document, passage: Passage, earlier: str, later: str, is_summary: bool = False
-) -> Iterator[Remark]:
-    earlier, later = earlier[-_CONTEXT:], later[:_CONTEXT]
+def _sentences(block: Remark) -> Iterator[Remark]:
+    passage, earlier, later = block.passage, block.earlier[-_CONTEXT:], block.later[:_CONTEXT]
     if passage.is_code:
-        yield Remark(note, passage, passage.text, range(len(passage.text)), earlier, later)
+        yield replace(block, text=passage.text, origins=range(len(passage.text)))
         return
     text, origins = _flattened(passage.text)
     words = _words_of(text)
-    for start, end in pairwise([0, *sentence_ends(text)]):
+    *ends, last = sentence_ends(text)
+    ends = [end for end in ends if not _SHORT_MONTH.fullmatch(text, end - 5, end + 1)]
+    for start, end in pairwise([0, *ends, last]):
         if 0 < end - start <= LONGEST_SENTENCE:
-            before = f"{earlier}\n{words[max(start - _CONTEXT, 0) : start]}"
-            after = f"{words[end : end + _CONTEXT]}\n{later}"
-            own = text[start:end].rstrip()
-            yield Remark(note, passage, own, origins[start:end], before, after, is_summary)
+            yield replace(
+                block,
+                text=text[start:end].rstrip(),
+                origins=origins[start:end],
+                earlier=f"{earlier}\n{words[max(start - _CONTEXT, 0) : start]}",
+                later=f"{words[end : end + _CONTEXT]}\n{later}",
+            )
+
+
+def _indexed_by(block: Block, index: Document, others: Mapping[str, Document]) -> str:
+    """The words of the note that a line of an index points to."""
+    link = index_summary(index, block) is not None and _NOTE_FILE.search(block.text)
+    note = others.get(joined(posixpath.dirname(index.path), link[0])) if link else None
+    texts = (_flattened(each.text)[0] for each in note.blocks[:_BLOCKS]) if note else ()
+    return "\n".join(map(_words_of, texts))
+
+
+def _name_of(note: Document) -> str:
+    return re.sub(r"[-_]", " ", str(note.front_matter.get("name", "")))
 
 
 def _summary_of(note: Document) -> Passage | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
 from retest.derive.machine.remarks import Place, Remark
+from retest.instructions.memory import memory_type
 from retest.language.cues import cue
 from retest.probes import AnyOf, Os, Probe
 from retest.probes.this_machine import Distribution, MacRelease, Processor, Wsl
@@ -16,7 +17,7 @@ from retest.repo.view import Repo
 def system_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
     for found in cue("note_system.described").finditer(remark.words):
         before, after = remark.clause(*found.span())
-        opening = cue("note_system.this_is").search(before)
+        opening = cue("note_system.this_is").search(before) or _users_own(remark, before)
         is_item = not before.strip("| ") and cue("note_system.no_more").match(after)
         is_called_this = cue("note_system.is_this").match(after)
         if not (opening or is_called_this or (is_item and remark.is_about_machine)):
@@ -30,10 +31,20 @@ def system_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
         doubt = remark.doubt_of_time(*span)
         # "On macOS" is itself a place, so only the words around it can set it elsewhere.
         is_this = cue("note_system.this_very").search(remark.words[span[0] : span[1] + 12])
-        if not is_this and (_may_be_another(remark, span[0]) or cue("notes.elsewhere").match(after.lstrip(" )"))):
+        if not is_this and (
+            _may_be_another(remark, span[0]) or cue("notes.elsewhere").match(after.lstrip(" )"))
+        ):
             doubt = Doubt.OTHER_MACHINE
         if probes := list(_probes(found[0])):
             yield remark.claim(span, "system", *probes, doubt=doubt)
+
+
+def _users_own(remark: Remark, before: str) -> re.Match[str] | None:
+    note = remark.note
+    is_of_user = memory_type(note) == "user" and not cue("note_system.someone_else").search(
+        note.text
+    )
+    return cue("note_system.works_on").search(before) if is_of_user else None
 
 
 def _may_be_another(remark: Remark, start: int) -> bool:

@@ -8,6 +8,7 @@ from retest.language.cues import cue
 from retest.language.prose import Passage
 from retest.language.stance import Stance
 from retest.probes import Fails, NotInstalled
+from retest.repo.programs import known_programs
 from retest.repo.tools import KNOWN
 from retest.repo.view import Repo
 
@@ -25,7 +26,11 @@ def not_installed(sentence: Passage, repo: Repo) -> Iterator[Condition]:
         return
     if name and ("PATH" in sentence.text or not _is_a_library(name, repo)):
         name = name.lower() if name.istitle() else name
-        yield Condition(found[0], f"`{name}` is not installed", (NotInstalled(name),))
+        known = known_programs().get(name.lower())
+        command = (
+            known.commands[0] if known and name not in known.commands else name
+        )  # ripgrep is `rg`
+        yield Condition(found[0], f"`{name}` is not installed", (NotInstalled(command),))
 
 
 def lacks_module(sentence: Passage, repo: Repo) -> Iterator[Condition]:
