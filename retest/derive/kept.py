@@ -61,8 +61,7 @@ class KeptReading:
         def work_out() -> list[Finding]:
             return self._reading.findings(resolve)
 
-        # What a command answers, or what lies outside the project, is not noted.
-        if resolve or any(os.path.isabs(document.path) for document in self._documents):
+        if resolve:  # what a command answers is not noted
             return work_out()
         return self._kept("claims", _KeptAnswer[list[Finding]], (today(), _on_path()), work_out)
 

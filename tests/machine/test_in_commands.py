@@ -61,6 +61,29 @@ def test_no_answer_about_the_machine_comes_from_the_cache(home, tmp_path):
         (home / "fixtures").rmdir()
 
 
+def test_a_lost_note_is_seen_through_the_cache(repo, notes):
+    (notes / "MEMORY.md").write_text("- [Plan](plan.pdf) — the plan\n")
+    (notes / "plan.pdf").touch()
+    assert repo.retest("audit", "--source", notes).code == 0
+    (notes / "plan.pdf").unlink()
+    assert repo.retest("audit", "--source", notes).code == 1
+
+
+def test_an_index_line_is_set_where_its_note_is(repo, notes):
+    (notes / "MEMORY.md").write_text("- [Checkpoints](a.md) — kept in `~/ckpt`\n")
+    for text, code in (("On the GPU server, they fill up.", 0), ("They fill up.", 1)):
+        (notes / "a.md").write_text(fact(text))
+        assert repo.retest("audit", "--source", notes).code == code
+
+
+def test_a_rule_about_another_machine_gets_no_check_of_this_one(repo, notes):
+    for place, status in (("there", "no-check"), ("here", "needs-review")):
+        rule = f"Never use `git` from the bastion. `git` is not installed {place}."
+        (notes / "a.md").write_text(fact(rule, "feedback"))
+        repo.retest("sweep", "--source", notes)
+        assert status in repo.statuses("--source", notes).values()
+
+
 def test_a_shared_file_says_nothing_of_this_machine(repo):
     repo.commit({"AGENTS.md": "This is macOS. There is no git here. Keys are in `~/keys`.\n"})
     assert flagged(repo.retest("audit", "--json"), "findings") == {"~/keys": "unknown"}

@@ -61,6 +61,21 @@ def test_a_claim_is_given_as_written_and_on_its_own_line(machine):
     assert (found.line, found.claim, found.portable) == (2, "`jq`** is", False)
 
 
+def test_a_branch_that_a_narrow_clone_never_fetched_is_unknown(machine):
+    note = "The work is on branch `feat/search`."
+    machine.repo.git("remote", "add", "origin", "nowhere")
+    assert verdict(machine.findings(note)) == "stale"
+    machine.repo.git("remote", "set-branches", "origin", "main")
+    assert verdict(machine.findings(note)) == "quiet"
+    machine.repo.git("update-ref", "refs/remotes/origin/feat/search", "HEAD")
+    assert verdict(machine.findings(note)) == "sound"
+
+
+def test_a_program_that_is_not_in_the_table_is_never_run(machine):
+    machine.findings("frobctl here is 1.2. `frobctl --version` prints 1.2. `~/bin/git` is 2.20.")
+    assert machine.commands == []
+
+
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_note_breaks_the_reader_or_chooses_a_command(machine, text):

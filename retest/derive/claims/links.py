@@ -1,6 +1,5 @@
 """Markdown links, [[wiki]] links between memories, and @imports."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,7 +37,7 @@ class _BesideMemory(Probe, frozen=True):
     place: str
 
     def observe(self, repo: Repo, shell: Shell) -> Observation:
-        there = os.path.exists(self.place)
+        there = repo.tree.exists_outside(self.place)
         return observed(there, f"{'found' if there else 'nothing is at'} {self.place}")
 
 
@@ -146,7 +145,8 @@ def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> tuple[Cla
             return Claim(mention, kind, (InProject(found),)), False
     missing = f"no {target} under {shown(folder)}"
     if is_outside(folder) and beside.startswith(f"{folder}/"):
-        return Claim(mention, kind, (_BesideMemory(beside),), missing), not os.path.exists(beside)
+        is_there = scope.repo.tree.exists_outside(beside)
+        return Claim(mention, kind, (_BesideMemory(beside),), missing), not is_there
     if is_outside(beside):
         return Claim(mention, kind, doubt=Doubt.OUTSIDE), False
     missing += namesake(beside, scope.paths)

@@ -25,6 +25,11 @@ class Name:
         return known_programs().get(self.text.lower())
 
     @property
+    def is_plainly_a_name(self) -> bool:
+        """As `make` is, and jq, but not make."""
+        return self.is_quoted or (self.known is not None and not self.known.is_a_word)
+
+    @property
     def commands(self) -> tuple[str, ...]:
         """`python`, as code, is that very command. In prose it is also python3."""
         if self.known is None or (self.is_quoted and self.text in self.known.commands):

@@ -59,29 +59,25 @@ def _series(remark: Remark) -> Iterator[list[Name]]:
 
 
 def _said(remark: Remark, series: list[Name], state: str) -> _Span | None:
-    """The words that say that they are `absent`, or `present`."""
+    """The words that say that they are `absent`, or `present`: after, before or above them."""
     words, start, end = remark.words, series[0].start, series[-1].end
     if found := cue(f"note_programs.{state}_after").match(words, end):
         return start, found.end()
-    tail = cue("note_programs.no_more").match(words, end)
-    if tail and (found := cue(f"note_programs.{state}_before").search(words, 0, start)):
-        is_of_machine = remark.is_about_machine or cue("note_programs.of_the_machine").search(
-            tail[0]
-        )
-        if is_of_machine or found.groupdict().get("plain"):
-            return found.start(), tail.end()
-    titles = (remark.passage.lead or remark.passage.heading).strip("*: ")
-    is_item = tail and not words[:start].strip("| ") and remark.origins[0] < 3
-    return (
-        (start, end) if is_item and cue(f"note_programs.{state}_title").fullmatch(titles) else None
-    )
+    if not (tail := cue("note_programs.no_more").match(words, end)):
+        return None
+    if found := cue(f"note_programs.{state}_before").search(words, 0, start):
+        is_plain = found["plain"] or cue("note_programs.of_the_machine").search(tail[0])
+        return (found.start(), tail.end()) if is_plain or remark.is_about_machine else None
+    title = (remark.passage.lead or remark.passage.heading).strip("*: ")
+    is_listed = remark.opens_block(start) and cue(f"note_programs.{state}_title").fullmatch(title)
+    return (start, end) if is_listed else None
 
 
 def _absences(remark: Remark, series: list[Name], span: _Span, repo: Repo) -> Iterator[Claim]:
     is_outright = cue("note_programs.outright").search(remark.words, *span)
     doubt = remark.doubt(*span)
     for name, own in _shares(series, span):
-        is_plain = name.known and (name.is_quoted or not name.known.is_a_word or len(series) > 1)
+        is_plain = name.known and (name.is_plainly_a_name or len(series) > 1)
         if is_plain or is_outright or (name.known and remark.place(*span) is Place.HERE):
             yield _absence(remark, name, own, doubt, repo)
 
@@ -101,7 +97,7 @@ def _presences(remark: Remark, series: list[Name], span: _Span) -> Iterator[Clai
         doubt = doubt or Doubt.OFF_PATH
     is_outright = cue("note_programs.outright").search(remark.words, *span)
     for name, own in _shares(series, span):
-        if name.known and (name.is_quoted or is_outright or series[1:] or not name.known.is_a_word):
+        if name.known and (name.is_plainly_a_name or is_outright or len(series) > 1):
             why = Doubt.OFF_PATH if name.known.may_be_off_path else None
         elif name.known is None and (is_outright or name.is_quoted):
             why = None if _is_a_command(name, remark, span) else Doubt.OFF_PATH
@@ -114,14 +110,11 @@ def _presences(remark: Remark, series: list[Name], span: _Span) -> Iterator[Clai
 
 def _is_a_command(name: Name, remark: Remark, span: _Span) -> bool:
     """As against a library, an application or a package of the system's."""
-    if cue("note_programs.as_a_command").search(remark.words, *span):
-        return True
-    is_run = re.search(
-        rf"(?:`|^|^\$ ){re.escape(name.text)} +-{{0,2}}[a-z]", remark.note.text, re.M
-    )
+    with_arguments = rf"(?:`|\$ ){re.escape(name.text)} +-{{0,2}}[a-z]"
     return bool(
-        (is_run and is_run[0][0] in "`$")
+        cue("note_programs.as_a_command").search(remark.words, *span)
         or cue("note_programs.name_of_a_command").search(name.text)
+        or re.search(with_arguments, remark.note.text)
     )
 
 
@@ -133,20 +126,15 @@ def _shares(series: list[Name], span: _Span) -> Iterator[tuple[Name, _Span]]:
 
 
 def _of_pronoun(remark: Remark, repo: Repo) -> Iterator[Claim]:
-    """ "Don't use jq; it isn't installed" is about the one program that is shunned, or named."""
-    found = cue("note_programs.it_is_absent").search(remark.words)
-    if not found:
+    """In "it isn't installed", that is the one program that was last shunned, or else named."""
+    if not (found := cue("note_programs.it_is_absent").search(remark.words)):
         return
-    before = remark.words[: found.start()]
-    scene = before if re.search(r"\w{3}", before.removeprefix("Why")) else remark.earlier
-    text = scene.rstrip().rpartition("\n")[2] if scene is not before else before
-    about = replace(remark, text=text.replace("-based", ""))
-    names = [name for name in names_in(about) if name.is_quoted or not _is_a_word(name)]
-    shunned = [n for n in names if cue("note_programs.shunning").search(text, 0, n.start)]
-    if len({name.text.lower() for name in shunned or names}) == 1:
+    text = remark.words[: found.start()]
+    if not re.search(r"\w{3}", text.removeprefix("Why")):
+        text = remark.earlier.rstrip().rpartition("\n")[2]
+    text = text.replace("-based", "")
+    named = [name for name in names_in(replace(remark, text=text)) if name.is_plainly_a_name]
+    shunned = [name for name in named if cue("note_programs.shunning").search(text, 0, name.start)]
+    if len({name.text.lower() for name in shunned or named}) == 1:
         doubt = remark.doubt(*found.span())
-        yield _absence(remark, (shunned or names)[0], found.span(), doubt, repo)
-
-
-def _is_a_word(name: Name) -> bool:
-    return name.known is None or name.known.is_a_word
+        yield _absence(remark, (shunned or named)[0], found.span(), doubt, repo)

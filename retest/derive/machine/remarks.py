@@ -20,6 +20,7 @@ from retest.repo.paths import joined
 
 _CONTEXT = 1500  # characters of a note that are read on each side of a sentence
 _BLOCKS = 20  # and how many of its blocks
+_LONGEST_FENCE = 3000  # a longer one is a script or a log, and no advice
 _NOTE_FILE = re.compile(r"[\w./-]{1,200}\.md\b")
 _SHORT_MONTH = re.compile(r"(?:Jan|Feb|Mar|Apr|Aug|Sep|ept|Oct|Nov|Dec)\. \d")  # ends no sentence
 _KEPT = re.compile(r"`[^`]{1,400}`|\*{2,3}|\s+|(?:[^`*\s]+ (?=\S))*[^`*\s]+|.")
@@ -61,6 +62,9 @@ class Remark:
             opens_inside = self.text.count("`", 0, start) % 2
             start, end = (self.text.rfind("`", 0, start), end) if opens_inside else (start, end + 1)
         return self.passage.at(self.origins[start], self.origins[min(end, len(self.text)) - 1] + 1)
+
+    def opens_block(self, start: int) -> bool:
+        return not self.passage.text[: self.origins[start]].strip("*| ")
 
     def clause(self, start: int, end: int) -> tuple[str, str]:
         """The words of its clause, before and after a stretch."""
@@ -171,7 +175,8 @@ def remarks_in(note: Document, others: Mapping[str, Document]) -> Iterator[Remar
 def _sentences(block: Remark) -> Iterator[Remark]:
     passage, earlier, later = block.passage, block.earlier[-_CONTEXT:], block.later[:_CONTEXT]
     if passage.is_code:
-        yield replace(block, text=passage.text, origins=range(len(passage.text)))
+        if len(text := passage.text) <= _LONGEST_FENCE:
+            yield replace(block, text=text, origins=range(len(text)), earlier=earlier, later=later)
         return
     text, origins = _flattened(passage.text)
     words = _words_of(text)

@@ -24,35 +24,32 @@ def system_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
             continue
         if cue("note_system.of_something_else").match(after):
             continue
-        span = (
-            found.start() - len(before) + (opening.start() if opening else len(before)),
-            found.end(),
-        )
-        doubt = remark.doubt_of_time(*span)
-        # "On macOS" is itself a place, so only the words around it can set it elsewhere.
-        is_this = cue("note_system.this_very").search(remark.words[span[0] : span[1] + 12])
-        if not is_this and (
-            _may_be_another(remark, span[0]) or cue("notes.elsewhere").match(after.lstrip(" )"))
-        ):
-            doubt = Doubt.OTHER_MACHINE
-        if probes := list(_probes(found[0])):
-            yield remark.claim(span, "system", *probes, doubt=doubt)
+        start = found.start() - (len(before) - opening.start() if opening else 0)
+        span = start, found.end()
+        doubt = Doubt.OTHER_MACHINE if _may_be_another(remark, *span) else None
+        probes = _probes(found[0])
+        yield remark.claim(span, "system", *probes, doubt=doubt or remark.doubt_of_time(*span))
 
 
 def _users_own(remark: Remark, before: str) -> re.Match[str] | None:
-    note = remark.note
-    is_of_user = memory_type(note) == "user" and not cue("note_system.someone_else").search(
-        note.text
-    )
-    return cue("note_system.works_on").search(before) if is_of_user else None
+    if memory_type(remark.note) != "user" or cue("note_system.someone_else").search(
+        remark.note.text
+    ):
+        return None
+    return cue("note_system.works_on").search(before)
 
 
-def _may_be_another(remark: Remark, start: int) -> bool:
+def _may_be_another(remark: Remark, start: int, end: int) -> bool:
     """A user who works on a Mac may be logged in to this machine from there."""
-    scene = f"{remark.earlier}\n{remark.words}\n{remark.later}"
+    if cue("note_system.this_very").search(remark.words[start : end + len(" machine here")]):
+        return False
+    # "On macOS" is itself a place, so only the words around it can set it elsewhere.
     opening = replace(remark, text=remark.text[:start])
-    is_elsewhere = opening.place(start, start) is Place.ELSEWHERE
-    return is_elsewhere or bool(cue("note_system.logged_in").search(scene))
+    return bool(
+        opening.place(start, start) is Place.ELSEWHERE
+        or cue("notes.elsewhere").match(remark.words[end:].lstrip(" )"))
+        or cue("note_system.logged_in").search(f"{remark.earlier}\n{remark.words}\n{remark.later}")
+    )
 
 
 def _probes(words: str) -> Iterator[Probe]:

@@ -12,7 +12,7 @@ from retest.derive.claims.doubts import Doubt
 from retest.derive.machine.names import Name, names_in
 from retest.derive.machine.remarks import Remark, any_of
 from retest.language.cues import cue
-from retest.probes import Installed, Probe, Version
+from retest.probes import Installed, Version
 from retest.repo.programs import known_programs
 from retest.repo.view import Repo
 
@@ -25,22 +25,21 @@ _SPELT_OUT = re.compile(
 
 def version_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
     for name, folder in _subjects(remark):
-        if not (name.known and (found := cue("note_versions.stated").match(remark.text, name.end))):
+        program = name.known
+        found = program and cue("note_versions.stated").match(remark.text, name.end)
+        if not (program and found and _is_of_machine(remark, name, found, bool(folder))):
             continue
         span = name.start, found.end()
-        if not _is_of_machine(remark, name, found, bool(folder)):
-            continue
         doubt = remark.doubt(*span)
         if cue("note_versions.one_of_several").search("".join(remark.clause(*span))):
             doubt = doubt or Doubt.ONE_OF_SEVERAL
-        if not name.known.asked:
+        commands = _commands(remark, name, found, folder, repo)
+        if not program.asked:
             doubt = doubt or Doubt.UNASKED
-        is_systems = cue("note_versions.the_systems").search(remark.words, 0, name.start)
-        probe = _probe(
-            name, found, folder or ("/usr/bin/" if is_systems else ""), bool(folder), repo
-        )
-        if isinstance(probe.leaves[0], Installed) and name.known.may_be_off_path:
+        elif program.may_be_off_path and not commands:
             doubt = doubt or Doubt.OFF_PATH
+        probes = [Version(f"{each} {program.asked}", _range(name, found)) for each in commands]
+        probe = any_of(probes) if probes else Installed(folder + name.commands[0])
         yield remark.claim(span, "version", probe, doubt=doubt)
 
 
@@ -59,10 +58,9 @@ def _is_of_machine(remark: Remark, name: Name, found: re.Match[str], is_placed: 
         return False
     if cue("note_versions.of_a_release").match(after) or cue("notes.denial").search(before):
         return False
-    is_installed = cue("note_versions.installed").search(
-        f"{before[-40:]}{remark.words[name.start : found.end()]}{after[:30]}"
-    )
-    if is_placed or is_installed or remark.text[name.start : name.end].count(" -"):
+    nearby = f"{before[-40:]}{remark.words[name.start : found.end()]}{after[:30]}"
+    is_asked = " -" in remark.text[name.start : name.end]
+    if is_placed or is_asked or cue("note_versions.installed").search(nearby):
         return True
     if found["verb"] and name.known and not name.known.is_runtime:
         return True
@@ -72,22 +70,23 @@ def _is_of_machine(remark: Remark, name: Name, found: re.Match[str], is_placed: 
     return bool(says_here) or remark.is_about_machine
 
 
-def _probe(name: Name, found: re.Match[str], folder: str, only_there: bool, repo: Repo) -> Probe:
-    """Any of the program's commands may bear the note out, as `python3.12` may."""
-    version, asked = found["version"], name.known.asked if name.known else None
-    names = list(name.commands)
-    if not found["verb"] and name.known is known_programs()["python"]:
-        names.append("python" + ".".join(version.split(".")[:2]))
-    commands = [] if only_there else list(filter(repo.surroundings.which, names))
-    commands += [folder + each for each in names if folder and os.path.isfile(folder + each)]
-    if not commands:
-        return Installed(folder * only_there + names[0])
-    sign = "<" if found["older"] else ">=" if found["onwards"] else ""
-    # Java 8 calls itself 1.8.
-    wanted = f"{sign}{version}" + (" || 1.8" if names[0] == "java" and version == "8" else "")
-    places = {
-        os.path.realpath(repo.surroundings.which(each) or each): each for each in commands[::-1]
-    }
-    return any_of(
-        [Version(f"{each} {asked}", wanted) for each in commands if each in places.values()]
-    )
+def _commands(
+    remark: Remark, name: Name, found: re.Match[str], folder: str, repo: Repo
+) -> list[str]:
+    """Those that are there and may bear the note out. None is the same file as another."""
+    names = [folder + each for each in name.commands]
+    if cue("note_versions.the_systems").search(remark.words, 0, name.start):
+        names += [f"/usr/bin/{each}" for each in name.commands]
+    if name.known is known_programs()["python"] and not (found["verb"] or folder):
+        names.append("python" + ".".join(found["version"].split(".")[:2]))
+    by_file: dict[str, str] = {}
+    for each in names:
+        if file := repo.surroundings.which(each):
+            by_file.setdefault(os.path.realpath(file), each)
+    return list(by_file.values())
+
+
+def _range(name: Name, found: re.Match[str]) -> str:
+    if name.commands[0] == "java" and found["version"] == "8":
+        return "8 || 1.8"  # as it calls itself
+    return ("<" if found["older"] else ">=" if found["onwards"] else "") + found["version"]

@@ -12,11 +12,12 @@ from retest.derive.silence import silenced
 from retest.instructions.ids import with_unique_ids
 from retest.instructions.loading import Instructions
 from retest.instructions.parsed import parsed
+from retest.instructions.personal import is_personal
 from retest.instructions.rewording import Rewording
 from retest.instructions.rulebook import Rulebook
 from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.directive import Directive
-from retest.model.finding import Finding
+from retest.model.finding import Finding, in_order
 from retest.operations.decide.edits import Edit
 from retest.operations.project import Project
 from retest.repo.view import Repo
@@ -43,8 +44,13 @@ class Supposed:
         """On its lines."""
         if (span := directive.source) is None:
             return []
-        findings = silenced(self._reading(directive).findings(), self._project.config.audit.silence)
+        found = [*self._of_machine(span.path), *self._reading(directive).findings()]
+        findings = silenced(in_order(found), self._project.config.audit.silence)
         return [each for each in findings if each.fails and span.line <= each.line <= span.end_line]
+
+    def _of_machine(self, path: str) -> list[Finding]:
+        notes = [d for d in self._instructions.documents if d.path == path and is_personal(d)]
+        return self._project.claims_of_machine(notes)
 
     def _reading(self, directive: Directive) -> "Reading":
         from retest.derive.reading import Reading  # slow to import

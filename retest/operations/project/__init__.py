@@ -21,6 +21,7 @@ from retest.instructions.rulebook import Rulebook
 from retest.model.config import LOCAL_FILE, SHARED_FILE, Problem
 from retest.model.decision import Decision
 from retest.model.directive import Directive
+from retest.model.document import Document
 from retest.model.errors import RetestError
 from retest.model.evidence import Evidence
 from retest.model.finding import Finding, claim_key, in_order
@@ -107,7 +108,10 @@ class Project:
     @cached_property
     def machine_findings(self) -> list[Finding]:
         """What personal notes claim of this machine. It is looked at afresh, and never cached."""
-        if not (notes := list(filter(is_personal, self.rulebook.documents.values()))):
+        return self.claims_of_machine([*filter(is_personal, self.rulebook.documents.values())])
+
+    def claims_of_machine(self, notes: Sequence[Document]) -> list[Finding]:
+        if not notes:
             return []
         from retest.checks.fixed_commands import mirror_shell, not_asked
         from retest.derive.machine import machine_findings  # slow to import

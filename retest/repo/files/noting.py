@@ -15,6 +15,7 @@ Look = tuple[str, str, str]  # a question, its argument, and a digest of the ans
 _QUESTIONS: dict[str, Callable[[WorkTree, str], Any]] = {
     "files": lambda tree, _: sorted(tree.files),
     "exists": WorkTree.exists,
+    "outside": WorkTree.exists_outside,
     "read": WorkTree.read_bytes,
     "names": lambda tree, folder: sorted(tree.names_in(folder)),
     "find": WorkTree.find,
@@ -40,6 +41,9 @@ class NotingTree(Tree):
 
     def exists(self, path: str) -> bool:
         return bool(self._ask("exists", path))
+
+    def exists_outside(self, path: str) -> bool:
+        return bool(self._ask("outside", path))
 
     def read_bytes(self, path: str) -> bytes | None:
         data: bytes | None = self._ask("read", path)

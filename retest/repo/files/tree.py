@@ -50,6 +50,10 @@ class Tree(ABC):
         data = self.read_bytes(path)
         return None if data is None else decode(data)
 
+    def exists_outside(self, path: str) -> bool:
+        """Of an absolute path beside a trusted file, which lets its folder be looked in."""
+        return os.path.exists(path)
+
     def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027
         """Get ready to read these files, where reading them one by one is slow."""
 
