@@ -78,7 +78,7 @@ def _sort(root: Path, path: str, found: Listing) -> bool:
             found.folders.add(path)
         else:
             with open(os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as opened:
-                data = opened.read(LARGEST_DOCUMENT)
+                data = opened.read()
             if b"\0" in data and "\0" in decode(data):
                 found.others[path] = "it is not text"
             else:

@@ -121,10 +121,11 @@ def test_an_edit_that_ends_a_persons_check_needs_review(folder):
     added = folder.retest("add", id, "--holds-while", '{ exists = "b.md" }')
     assert added.code == 0, added
     folder.call("delete", "b.md")
-    assert "Lapsed" in folder.call("view", "a.md")
+    folder.rename("a.md", "c.md")
+    assert "Lapsed" in folder.call("view", "c.md")
     folder.create("b.md", "It is slower.\n")
-    assert "Lapsed" not in folder.call("view", "a.md")
-    folder.replace("a.md", "Never", "Always")
+    assert "Lapsed" not in folder.call("view", "c.md")
+    folder.replace("c.md", "Never", "Always")
     assert len(folder.for_review()) == 1
 
 

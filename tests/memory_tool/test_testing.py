@@ -51,6 +51,7 @@ def test_links_between_notes_are_checked_and_paths_of_unknown_projects_are_not(f
     folder.create("one.md", "---\nname: First Things\n---\nOne.\n")
     text = "See [[first-things]], [[one]] and [it](one.md). The parser is in `src/parse.py`.\n"
     assert APART not in folder.create("two.md", text)
+    assert "no memory is named gone" in folder.create("three.md", "Unlike [[gone]].\n")
     assert "gone.md" in folder.create("MEMORY.md", "- [Gone](gone.md): when it matters\n")
 
 
@@ -122,6 +123,11 @@ def test_a_bad_command_is_refused_in_words(folder, sent):
     folder.create("a.md", "One.\nTwo.")
     assert refusal(folder.tool.call, sent).encode()
     assert files_in(folder.root) == {"a.md": b"One.\nTwo."}
+
+
+def test_a_note_that_is_one_long_word_is_read_in_good_time(folder):
+    """A pattern that started afresh at each letter would take minutes."""
+    assert APART not in folder.create("a.md", "x" * limits.LARGEST_NOTE)
 
 
 def test_no_new_str_means_none(folder):

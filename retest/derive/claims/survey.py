@@ -6,6 +6,7 @@ from functools import cached_property
 
 from retest.derive.claims import path_names
 from retest.instructions.forms import is_on_demand
+from retest.instructions.personal import is_personal
 from retest.language.inline import CODE_SPAN, without_code
 from retest.language.languages import ENGLISH, language_of
 from retest.model.document import Block, Document, Shape
@@ -27,7 +28,10 @@ class Survey:
         path = document.path
         self.is_on_demand = is_on_demand(path)
         self.is_memory = not self.is_on_demand and (
-            is_outside(path) or "memor" in path.lower() or "name" in document.front_matter
+            is_outside(path)
+            or is_personal(document)
+            or "memor" in path.lower()
+            or "name" in document.front_matter
         )
 
     @cached_property

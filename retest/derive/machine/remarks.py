@@ -25,7 +25,9 @@ _NOTE_FILE = re.compile(r"[\w./-]{1,200}\.md\b")
 _SHORT_MONTH = re.compile(r"(?:Jan|Feb|Mar|Apr|Aug|Sep|ept|Oct|Nov|Dec)\. \d")  # ends no sentence
 _KEPT = re.compile(r"`[^`]{1,400}`|\*{2,3}|\s+|(?:[^`*\s]+ (?=\S))*[^`*\s]+|.")
 _SUMMARY = re.compile(r"""^description: *["']?(.*?)["']? *$""", re.MULTILINE)
-_NO_WORDS = re.compile(r"(?<![\w/])(?:~|\$\{?HOME\}?)?/[^\s`,;)]*[^\s`,;).:]|\w+://\S+|\]\([^)]*\)")
+_NO_WORDS = re.compile(
+    r"(?<![\w/])(?:~|\$\{?HOME\}?)?/[^\s`,;)]*[^\s`,;).:]|\b\w++://\S+|\]\([^)]{0,500}+\)"
+)
 
 
 class Place(Enum):

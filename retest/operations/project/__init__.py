@@ -29,7 +29,12 @@ from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
 from retest.operations.project.memory import Memory
 from retest.operations.project.note_history import NoteHistory
-from retest.operations.project.notes import as_it_was, as_notes, with_earlier_versions
+from retest.operations.project.notes import (
+    as_it_was,
+    as_notes,
+    following_renames,
+    with_earlier_versions,
+)
 from retest.operations.project.retired import with_retired
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
@@ -85,6 +90,8 @@ class Project:
     @cached_property
     def rulebook(self) -> Rulebook:
         entries, services = self.config.entries, self.config.services
+        if self.note_history:
+            entries = following_renames(entries, self.note_history)
         return Rulebook(self.tree, self.instructions, entries, self.trust.allows_file, services)
 
     @cached_property

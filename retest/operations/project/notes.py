@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from retest.model.config import is_entry_file
+from retest.model.config import Entry, is_entry_file
 from retest.model.decision import Action, Decision
 from retest.model.directive import Directive, Kind
 from retest.model.document import Document
@@ -17,6 +17,12 @@ from retest.store.versions import recall
 from retest.system.text import decode
 
 _KINDS = (Kind.IRREVERSIBLE, Kind.VIOLATION, Kind.CHECKABLE, Kind.PREFERENCE)  # the first wins
+
+
+def following_renames(entries: Sequence[Entry], history: NoteHistory) -> tuple[Entry, ...]:
+    """A note's entry goes with it, though the model may not edit retest.toml."""
+    paths = {id: path for path, id in history.present.items()}
+    return tuple(replace(e, source=paths.get(e.directive.id, e.source)) for e in entries)
 
 
 def as_notes(
