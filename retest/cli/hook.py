@@ -9,11 +9,12 @@ import click
 from retest.cli.options import json_option
 from retest.cli.results import Printer
 from retest.cli.terminal import Styled, bold, coloured, dim, paragraph, print_json, say, visible
-from retest.hosts.hook import firing, installing
+from retest.hosts.hook import firing
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.guard_test import GuardTest, Outcome
-from retest.hosts.hook.self_test import EventTest, SelfTest, last_failure, run_self_tests
-from retest.hosts.hook.settings import HOSTS
+from retest.hosts.hook.check.findings import EventTest, SelfTest, last_failure, run_self_tests
+from retest.hosts.hook.check.guards import GuardTest, Outcome
+from retest.hosts.hook.install import installing
+from retest.hosts.hook.install.settings import HOSTS
 from retest.model.units import counted
 from retest.reports.wording import ago
 from retest.system.root import project_root

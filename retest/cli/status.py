@@ -127,7 +127,7 @@ def status(
 def _warn_if_unarmed(guards: int) -> None:
     if not guards:
         return
-    from retest.hosts.hook.installed import is_installed_whole
+    from retest.hosts.hook.install.installed import is_installed_whole
 
     if not is_installed_whole(here().root):
         warning = f"No hook arms this project's {counted(guards, 'guard')}"

@@ -4,7 +4,7 @@ import json
 import textwrap
 
 from retest.hosts.agents.shift import TOOL_SECONDS
-from retest.hosts.hook.command_line import this_program
+from retest.hosts.hook.install.command_line import this_program
 from retest.reports.schedules.job import OWN_VARIABLES
 from retest.sandbox import toolchains
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from retest.hosts.hook.settings import HOSTS
+from retest.hosts.hook.install.settings import HOSTS
 from retest.store import hits
 from tests.hosts.test_hook_settings import CLAUDE, PERSONAL, checked
 from tests.support import RETEST

@@ -7,9 +7,9 @@ import pytest
 
 from retest.hosts.guards.acts import Act
 from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import SELF_TEST
-from retest.hosts.hook.payloads import Payloads
-from retest.hosts.hook.settings import HOSTS
+from retest.hosts.hook.install.settings import HOSTS
 from tests.support import RETEST
 
 CLAUDE = ".claude/settings.json"

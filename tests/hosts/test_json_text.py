@@ -5,7 +5,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retest.hosts.hook.json_text import JsonText
+from retest.hosts.hook.install.json_text import JsonText
 
 WORDS = st.text(alphabet='a/*"\\,:[]{}é ', max_size=4)
 VALUES = st.recursive(

@@ -16,7 +16,7 @@ from retest.system.root import has_used_retest
 
 DEADLINE = 8  # seconds
 LARGEST_PAYLOAD = 16 * 2**20  # it holds whatever the user pasted
-REHEARSALS = "rehearsals"  # the key under which `hook check` sends many payloads in one
+BATCH = "batch"  # the key under which `hook check` sends many payloads in one
 
 
 def fire(host: str, for_user: bool = False) -> None:
@@ -48,10 +48,10 @@ class _Firing:
             self._adapter = adapter_for(self._host, payload)
             self._call = self._adapter.read(payload)
             self._ensure_usable(self._call)
-            if self._call.is_self_test and isinstance(batch := payload.get(REHEARSALS), list):
-                from retest.hosts.hook.rehearsal import rehearse
+            if self._call.is_self_test and isinstance(batch := payload.get(BATCH), list):
+                from retest.hosts.hook.check.batch import answer_all
 
-                rehearse(self._host, batch)
+                answer_all(self._host, batch)
             elif self._is_wanted():
                 HANDLERS[self._call.event](self._call, self._reply)
                 self._tell_once(self._call, self._reply)
@@ -102,7 +102,7 @@ class _Firing:
         call, host = self._call, self._adapter.name or "unknown"
         notes, failure = Notes(root), "; ".join(filter(None, [*self._reply.faults, fault])) or None
         if call.is_self_test:
-            notes.write("rehearsed", failure=failure)
+            notes.write("checked", failure=failure)
             return
         if call.event in HANDLERS:
             notes.write(firing_note(host, call.event), failure=failure)

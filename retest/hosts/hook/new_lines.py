@@ -7,8 +7,8 @@ from pathlib import Path
 
 from retest.hosts.hook.arrivals import brought_by_git
 from retest.hosts.hook.authorship import without_others_lines
-from retest.hosts.hook.command_line import this_program
 from retest.hosts.hook.events import Call
+from retest.hosts.hook.install.command_line import this_program
 from retest.hosts.hook.lapses import cut
 from retest.hosts.hook.notes import Notes
 from retest.hosts.hook.stamps import CLOCK_TICK, changed_since

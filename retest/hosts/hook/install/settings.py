@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.command_line import starts_the_hook
 from retest.hosts.hook.events import BEFORE_TOOL
 from retest.hosts.hook.firing import DEADLINE
-from retest.hosts.hook.json_text import JsonText, Keys
+from retest.hosts.hook.install.command_line import starts_the_hook
+from retest.hosts.hook.install.json_text import JsonText, Keys
 from retest.model.errors import RetestError
 from retest.system.git import GitError, git
 from retest.system.root import claude_home, codex_home

@@ -8,14 +8,14 @@ from retest.hosts.hook.events import Reply
 from retest.hosts.hook.handlers import HANDLERS
 
 
-def rehearse(host: str, payloads: list[dict[str, object]]) -> None:
+def answer_all(host: str, payloads: list[dict[str, object]]) -> None:
     """Each line goes out at once, so that the deadline loses only those that were to come."""
     with open(os.dup(1), "w", buffering=1, encoding="ascii") as out:
         for payload in payloads:
             adapter, reply = adapter_for(host, payload), Reply()
             call = adapter.read(payload)
             if not call.is_self_test:
-                raise ValueError("only `hook check` sends rehearsals")
+                raise ValueError("only `hook check` sends a batch")
             try:
                 HANDLERS[call.event](call, reply)
             except Exception as error:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from retest.hosts.hook.settings import (
+from retest.hosts.hook.install.settings import (
     CLAUDE_CODE,
     CODEX,
     GEMINI,

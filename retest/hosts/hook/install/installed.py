@@ -6,9 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.command_line import PROGRAM, command_for, is_for_user, names_lost_program
 from retest.hosts.hook.events import BEFORE_TOOL
-from retest.hosts.hook.settings import (
+from retest.hosts.hook.install.command_line import (
+    PROGRAM,
+    command_for,
+    is_for_user,
+    names_lost_program,
+)
+from retest.hosts.hook.install.settings import (
     CLAUDE_CODE,
     CODEX,
     CURSOR,
@@ -19,7 +24,7 @@ from retest.hosts.hook.settings import (
     personal_file,
     user_file,
 )
-from retest.hosts.hook.switches import Switches
+from retest.hosts.hook.install.switches import Switches
 from retest.model.errors import RetestError
 from retest.system.root import has_used_retest
 

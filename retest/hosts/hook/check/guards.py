@@ -10,11 +10,11 @@ from msgspec import Struct
 from retest.hosts.guards.acts import Act
 from retest.hosts.guards.examples import example_for
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.calling import Answer, Line, NoAnswer
+from retest.hosts.hook.check.calling import Answer, Line, NoAnswer
+from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import AFTER_MESSAGE, AFTER_TOOL, BEFORE_TOOL, STOP, TURN_START
-from retest.hosts.hook.installed import Installed
-from retest.hosts.hook.payloads import Payloads
-from retest.hosts.hook.settings import HOSTS
+from retest.hosts.hook.install.installed import Installed
+from retest.hosts.hook.install.settings import HOSTS
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.guard import Guard, Response

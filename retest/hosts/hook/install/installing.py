@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from retest.hosts.hook import armoury, briefing
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.command_line import (
+from retest.hosts.hook.install.command_line import (
     PROGRAM,
     command_for,
     is_as_we_write_it,
@@ -16,8 +16,7 @@ from retest.hosts.hook.command_line import (
     this_program,
     this_script,
 )
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.settings import (
+from retest.hosts.hook.install.settings import (
     CLAUDE_CODE,
     CODEX,
     HOSTS,
@@ -26,7 +25,8 @@ from retest.hosts.hook.settings import (
     shown,
     user_file,
 )
-from retest.hosts.hook.switches import Switches
+from retest.hosts.hook.install.switches import Switches
+from retest.hosts.hook.notes import Notes
 from retest.model.errors import RetestError
 from retest.store.folder import append_line
 from retest.system.git import git

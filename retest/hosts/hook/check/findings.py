@@ -9,14 +9,14 @@ from msgspec import Struct
 from retest.hosts.guards.live import guarded_rules
 from retest.hosts.hook import briefing
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.calling import Answer, Line, NoAnswer
+from retest.hosts.hook.check.calling import Answer, Line, NoAnswer
+from retest.hosts.hook.check.guards import Example, GuardTest, Outcome, examples_for, fire_guards
+from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import SESSION_START, Reply
 from retest.hosts.hook.firing import firing_note
-from retest.hosts.hook.guard_test import Example, GuardTest, Outcome, examples_for, fire_guards
-from retest.hosts.hook.installed import Installed
+from retest.hosts.hook.install.installed import Installed
+from retest.hosts.hook.install.settings import CLAUDE_CODE, CURSOR, HOSTS
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.payloads import Payloads
-from retest.hosts.hook.settings import CLAUDE_CODE, CURSOR, HOSTS
 from retest.model.output import masked
 from retest.operations.job import Listener, Location
 

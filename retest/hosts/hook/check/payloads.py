@@ -18,7 +18,7 @@ from retest.hosts.hook.events import (
     SUBAGENT_STOP,
     TURN_START,
 )
-from retest.hosts.hook.settings import CLAUDE_CODE, CODEX, CURSOR, GEMINI, Json
+from retest.hosts.hook.install.settings import CLAUDE_CODE, CODEX, CURSOR, GEMINI, Json
 
 _TOOLS = {
     CLAUDE_CODE: {SHELL: "Bash", EDIT: "Write", READ: "Read"},

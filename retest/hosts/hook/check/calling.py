@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Struct
 
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.command_line import is_as_we_write_it, is_for_user
-from retest.hosts.hook.firing import REHEARSALS
+from retest.hosts.hook.firing import BATCH
+from retest.hosts.hook.install.command_line import is_as_we_write_it, is_for_user
+from retest.hosts.hook.install.settings import TIMEOUT, Json
 from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.settings import TIMEOUT, Json
 from retest.model.output import masked
 
 
@@ -38,7 +38,7 @@ class Line(Struct, frozen=True):
     def answer(self, payload: Json) -> Answer:
         start, notes = time.time(), Notes(str(self.root))
         done = self._run(payload)
-        note = notes.read("rehearsed")
+        note = notes.read("checked")
         if note.get("time", 0) < start:
             said = masked(done.stderr).strip().rpartition("\n")[2]
             no_records = f"it can't keep its records in {notes.folder}"
@@ -51,7 +51,7 @@ class Line(Struct, frozen=True):
         while left := payloads[len(answers) :]:
             before = len(answers)
             with suppress(msgspec.DecodeError):  # at the hook's own reply, which comes last
-                for line in self._run(left[0] | {REHEARSALS: left}).stdout.splitlines():
+                for line in self._run(left[0] | {BATCH: left}).stdout.splitlines():
                     answers.append(msgspec.json.decode(line, type=Answer))
             if len(answers) == before:
                 raise NoAnswer("the hook did not answer; it may be an older retest")

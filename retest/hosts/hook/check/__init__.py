@@ -1,0 +1,1 @@
+"""`hook check`: calling the installed command line as each host would."""
