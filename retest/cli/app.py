@@ -156,7 +156,7 @@ def app(context: click.Context, directory: str | None) -> None:
     if directory:
         os.chdir(directory)
     if context.invoked_subcommand in _CHANGE_STATUS:
-        from retest.hosts.hook.briefing import renew
+        from retest.hosts.hook.evidence.briefing import renew
         from retest.system.root import project_root
 
         context.call_on_close(lambda: renew(project_root(".")))

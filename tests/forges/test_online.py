@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from retest.hosts.hook import briefing
+from retest.hosts.hook.evidence import briefing
 from retest.operations.add import add
 from retest.operations.job import Location
 from retest.operations.run import run

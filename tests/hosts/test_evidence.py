@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from retest.hosts.hook import examining
 from retest.hosts.hook.events import Call
-from retest.hosts.hook.evidence import at_guard
+from retest.hosts.hook.evidence import checking
+from retest.hosts.hook.evidence.at_use import at_guard
 from retest.operations.project import Project
 from tests.hosts.test_hook import claude, fire
 from tests.support import RETEST
@@ -159,7 +159,7 @@ def test_a_guard_runs_no_command_and_moves_its_rule_up(project):
 
 def test_out_of_time_a_guard_does_not_say_that_its_rule_holds(project, monkeypatch):
     project.retest("sweep")
-    monkeypatch.setattr(examining, "SECONDS_AT_A_TOOL", 0)
+    monkeypatch.setattr(checking, "SECONDS_AT_A_TOOL", 0)
     said = at_guard(Call(), str(project.root), ["push"])["push"]
     assert said.startswith("It was not tested just now, since its check did not fit the time.")
 

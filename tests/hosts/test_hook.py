@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from retest.hosts.hook import briefing, lapses
-from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.evidence import briefing, wording
 from tests.hosts.projects import FILES, OVEN
 from tests.support import RETEST, Repo
 
@@ -96,7 +96,7 @@ def test_many_long_rules_fit_the_budget_and_the_rest_are_counted(repo):
     repo.retest("sweep")
     text = told(repo)
     listed = re.findall(r"^- (r\d+)", text, re.MULTILINE)
-    assert len(text) <= lapses.BUDGET
+    assert len(text) <= wording.BUDGET
     assert (listed[0], len(text.splitlines())) == ("r40", len(listed) + 3)
     assert f"and {40 - len(listed)} more" in text
 
@@ -204,14 +204,14 @@ def test_a_rule_whose_file_goes_and_comes_back_is_told_again(repo):
 
 
 def test_text_from_files_that_changed_as_they_were_read_is_not_kept(lapsed, monkeypatch):
-    in_words = lapses.in_words
+    in_words = wording.in_words
 
     def raced(facts):
         stale = in_words(facts)
         lapsed.write({"AGENTS.md": f"- {OVEN}\n"})
         return stale
 
-    monkeypatch.setattr(lapses, "in_words", raced)
+    monkeypatch.setattr(wording, "in_words", raced)
     assert "AGENTS.md:7" in briefing.current(str(lapsed.root))
     assert "AGENTS.md:1" in told(lapsed)
 
@@ -221,6 +221,6 @@ def test_a_cache_is_believed_only_outside_the_project(lapsed, monkeypatch, insid
     folder = lapsed.root if inside else lapsed.root.parent
     monkeypatch.setenv("XDG_CACHE_HOME", os.fspath(folder / "cache"))
     told(lapsed)
-    notes = Notes(str(lapsed.root))
+    notes = Cache(str(lapsed.root))
     notes.write("briefing", **notes.read("briefing") | {"text": "planted", "inputs": {}})
     assert (told(lapsed) == "planted") is not inside

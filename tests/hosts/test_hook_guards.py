@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from retest.hosts.hook import armoury
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.arming import NEAREST_FOLDERS
+from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.events import SELF_TEST, Reply
+from retest.hosts.hook.guards import cached
+from retest.hosts.hook.guards.loading import NEAREST_FOLDERS
 from retest.hosts.hook.handlers import HANDLERS
-from retest.hosts.hook.notes import Notes
 from retest.store import hits
 from retest.system.places import user_cache, user_data
 from tests.hosts.guarded import HOSTS, Agent, entry
@@ -264,7 +264,7 @@ def test_a_repository_that_the_agent_only_visits_is_not_read(agent, tmp_path):
     visited = Repo(tmp_path / "visited")
     agent.prompt().folder = visited.root
     assert (RULE in agent.run("git push -f"), agent.run("ls")) == (True, "")
-    assert armoury.notes_of(str(visited.root)).names() == []
+    assert cached.cache_of(str(visited.root)).names() == []
 
 
 def test_the_host_may_name_the_project_before_any_turn_is_seen(repo, agent, tmp_path, monkeypatch):
@@ -298,7 +298,7 @@ def test_the_log_has_ids_and_no_text_and_outlives_the_cache(repo, agent):
 
 def test_a_call_that_fits_no_clue_imports_next_to_nothing(repo, agent):
     repo.write({"retest.local.toml": entry("models", '{ edits = "*.sql", then = "make" }')})
-    armoury.current(str(repo.root))
+    cached.current(str(repo.root))
     repo.write({"web/new.js": "\n"})
     payload = agent.payload("before", tool_name="Bash", tool_input={"command": "git log; make"})
     _, imports = fire(payload, program=(sys.executable, "-X", "importtime", RETEST))
@@ -311,4 +311,4 @@ def test_a_call_that_fits_no_clue_imports_next_to_nothing(repo, agent):
 def test_its_notes_are_in_the_cache_that_the_rest_uses(monkeypatch, chosen):
     monkeypatch.setenv("XDG_CACHE_HOME", chosen)
     expected = user_cache() if chosen != "relative" else user_cache().home() / ".cache/retest"
-    assert Notes("a").folder.startswith(f"{expected.resolve()}/hook/")
+    assert Cache("a").folder.startswith(f"{expected.resolve()}/hook/")

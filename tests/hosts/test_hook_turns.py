@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from retest.hosts.hook.new_lines import MOST_LISTED
-from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.new_lines.request import MOST_LISTED
 from tests.hosts.projects import FILES
 from tests.hosts.test_hook import cursor, fire, last_failure
 from tests.support import RETEST, Repo
@@ -130,7 +130,7 @@ def test_with_no_start_of_a_turn_it_asks_nothing(repo, agents):
 
 
 def test_with_its_cache_lost_it_asks_nothing(repo, agents, turn):
-    shutil.rmtree(Notes(str(repo.root)).folder)
+    shutil.rmtree(Cache(str(repo.root)).folder)
     append(agents, LINE)
     assert turn.stop() == ""
 
@@ -327,7 +327,7 @@ def test_a_turn_that_changes_no_instructions_imports_nothing_heavy(repo, turn):
     repo.commit({"stamp.sh": "date -u\n", "docs/new/guide.md": "No instructions.\n"})
     for event in ("Stop", "UserPromptSubmit"):
         _, imports = fire(turn.payload(event), program=(sys.executable, "-X", "importtime", RETEST))
-        assert "retest.hosts.hook.watch" in imports
+        assert "retest.hosts.hook.cache.watch" in imports
         assert not re.search("click|msgspec|sqlite|logging|subprocess", imports)
 
 

@@ -7,11 +7,11 @@ import sys
 import time
 
 from retest.hosts.hook.adapters import adapter_for
+from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.events import BEFORE_TOOL, SESSION_START, STOP, SUBAGENT_STOP, Call, Reply
-from retest.hosts.hook.guarding import projects_of
+from retest.hosts.hook.guards.screening import projects_of
+from retest.hosts.hook.guards.session import Session
 from retest.hosts.hook.handlers import HANDLERS
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.session import Session
 from retest.system.root import has_used_retest
 
 DEADLINE = 8  # seconds
@@ -74,7 +74,7 @@ class _Firing:
 
     def _tell_once(self, call: Call, reply: Reply) -> None:
         if call.id and (reply.refusal or reply.context) and not call.is_self_test:
-            from retest.hosts.hook.twins import hush_if_told
+            from retest.hosts.hook.second_copy import hush_if_told
 
             hush_if_told(call, reply, self._for_user)
 
@@ -100,7 +100,7 @@ class _Firing:
     def _record(self, root: str, fault: str) -> None:
         """`fault` is the one that cut the work short."""
         call, host = self._call, self._adapter.name or "unknown"
-        notes, failure = Notes(root), "; ".join(filter(None, [*self._reply.faults, fault])) or None
+        notes, failure = Cache(root), "; ".join(filter(None, [*self._reply.faults, fault])) or None
         if call.is_self_test:
             notes.write("checked", failure=failure)
             return
@@ -109,7 +109,7 @@ class _Firing:
         if failure:
             notes.write("failed", host=host, failure=failure)
         if fault and call.event in (BEFORE_TOOL, STOP, SUBAGENT_STOP):
-            from retest.hosts.hook.recording import log_fault
+            from retest.hosts.hook.guards.hit_log import log_fault
 
             log_fault(call, root)
 

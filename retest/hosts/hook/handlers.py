@@ -1,6 +1,5 @@
 """What the hook does at each event."""
 
-from retest.hosts.hook import guarding
 from retest.hosts.hook.events import (
     AFTER_MESSAGE,
     AFTER_TOOL,
@@ -14,32 +13,33 @@ from retest.hosts.hook.events import (
     Reply,
     joined,
 )
-from retest.hosts.hook.session import Session
+from retest.hosts.hook.guards import screening
+from retest.hosts.hook.guards.session import Session
 from retest.system.root import project_root
 
 
 def _at_start(call: Call, reply: Reply) -> None:
-    from retest.hosts.hook import briefing
+    from retest.hosts.hook.evidence import briefing
 
-    here, roots = project_root(call.folder), guarding.projects_of(call, Session(call))
+    here, roots = project_root(call.folder), screening.projects_of(call, Session(call))
     briefing.at_start(call, reply, here if here in roots else roots[0])
 
 
 def _at_turn_start(call: Call, reply: Reply) -> None:
-    from retest.hosts.hook import turns
+    from retest.hosts.hook.new_lines import turn
 
     if call.is_from_subagent:
         return
     with Session(call) as session:
         session.begin_turn(project_root(call.folder))
     session.catch_up(reply)
-    turns.begin(call)
-    list(guarding.armouries_for(call, reply, session))  # so that a fault in them is told at once
+    turn.begin(call)
+    list(screening.armouries_for(call, reply, session))  # so that a fault in them is told at once
 
 
 def _before_tool(call: Call, reply: Reply) -> None:
     session = Session(call)
-    guarding.before_tool(call, reply, session)
+    screening.before_tool(call, reply, session)
     session.catch_up(reply)
 
 
@@ -54,14 +54,14 @@ def _after_message(call: Call, _: Reply) -> None:
 
 def _at_stop(call: Call, reply: Reply) -> None:
     """The agent is sent back once, for its guards and its new lines together."""
-    from retest.hosts.hook import turns
+    from retest.hosts.hook.new_lines import turn
 
-    guarding.at_stop(call, reply, Session(call))
-    reply.refusal = joined(reply.refusal, turns.end(call))
+    screening.at_stop(call, reply, Session(call))
+    reply.refusal = joined(reply.refusal, turn.end(call))
 
 
 def _at_subagent_stop(call: Call, reply: Reply) -> None:
-    guarding.at_stop(call, reply, Session(call))
+    screening.at_stop(call, reply, Session(call))
 
 
 HANDLERS = {

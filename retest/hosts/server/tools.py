@@ -8,7 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from retest.hosts.guards.vetting import ensure_sound
-from retest.hosts.hook import briefing
+from retest.hosts.hook.evidence import briefing
 from retest.hosts.server.errors import as_tool_errors
 from retest.model.directive import Directive, Span
 from retest.model.guard import Guard, guards_in_words

@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Struct
 
 from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.firing import BATCH
 from retest.hosts.hook.install.command_line import is_as_we_write_it, is_for_user
 from retest.hosts.hook.install.settings import TIMEOUT, Json
-from retest.hosts.hook.notes import Notes
 from retest.model.output import masked
 
 
@@ -36,7 +36,7 @@ class Line(Struct, frozen=True):
     command: str
 
     def answer(self, payload: Json) -> Answer:
-        start, notes = time.time(), Notes(str(self.root))
+        start, notes = time.time(), Cache(str(self.root))
         done = self._run(payload)
         note = notes.read("checked")
         if note.get("time", 0) < start:

@@ -7,16 +7,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from retest.hosts.guards.live import guarded_rules
-from retest.hosts.hook import briefing
 from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.check.calling import Answer, Line, NoAnswer
 from retest.hosts.hook.check.guards import Example, GuardTest, Outcome, examples_for, fire_guards
 from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import SESSION_START, Reply
+from retest.hosts.hook.evidence import briefing
 from retest.hosts.hook.firing import firing_note
 from retest.hosts.hook.install.installed import Installed
 from retest.hosts.hook.install.settings import CLAUDE_CODE, CURSOR, HOSTS
-from retest.hosts.hook.notes import Notes
 from retest.model.output import masked
 from retest.operations.job import Listener, Location
 
@@ -64,7 +64,7 @@ def run_self_tests(root: Path, host: str | None, listener: Listener) -> list[Sel
 
 
 def last_failure(root: Path) -> Failure | None:
-    note = Notes(str(root)).read("failed")
+    note = Cache(str(root)).read("failed")
     when = _time_of(note)
     return Failure(when, str(note.get("host")), masked(str(note.get("failure")))) if when else None
 
@@ -114,7 +114,7 @@ def _event_tests(installed: Installed) -> list[EventTest]:
         for line in dict.fromkeys(Line(installed.root, each.host, each.command) for each in wires):
             by_line.setdefault(line, []).append(event)
     faults = {line: _faults(line, installed.host, events) for line, events in by_line.items()}
-    notes, tests = Notes(str(installed.root)), []
+    notes, tests = Cache(str(installed.root)), []
     for event in installed.wires:
         tried = [(line.command, each[event]) for line, each in faults.items() if event in each]
         command, fault = min(tried, key=lambda each: not each[1], default=(None, None))

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.hosts.hook import armoury, briefing
 from retest.hosts.hook.adapters import ADAPTERS
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.evidence import briefing
+from retest.hosts.hook.guards import cached
 from retest.hosts.hook.install.command_line import (
     PROGRAM,
     command_for,
@@ -26,7 +28,6 @@ from retest.hosts.hook.install.settings import (
     user_file,
 )
 from retest.hosts.hook.install.switches import Switches
-from retest.hosts.hook.notes import Notes
 from retest.model.errors import RetestError
 from retest.store.folder import append_line
 from retest.system.git import git
@@ -69,10 +70,10 @@ def install(root: Path, host: str, for_user: bool) -> Change:
 
 def get_ready(root: str) -> None:
     """Do the hook's slow work now, so that no agent waits for it."""
-    Notes(root).write("installed")  # from now on, commands keep the hook's text ready
+    Cache(root).write("installed")  # from now on, commands keep the hook's text ready
     briefing.renew(root)
     with suppress(RetestError, OSError):  # the hook will meet the same fault, and record it
-        armoury.current(root)
+        cached.current(root)
 
 
 def uninstall(root: Path, host: str, for_user: bool) -> Change:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from retest.hosts.guards.acts import Act
 from retest.hosts.guards.matcher import fires_before, fires_on_text, is_owed_after
-from retest.hosts.hook import refusals
-from retest.hosts.hook.armed import Armed, unpacked
-from retest.hosts.hook.armoury import Suspects
 from retest.hosts.hook.events import Call, Reply, joined
-from retest.hosts.hook.recording import log
-from retest.hosts.hook.session import Session
+from retest.hosts.hook.guards import refusals
+from retest.hosts.hook.guards.cached import Suspects
+from retest.hosts.hook.guards.hit_log import log
+from retest.hosts.hook.guards.live_guard import LiveGuard, unpacked
+from retest.hosts.hook.guards.session import Session
 from retest.model.errors import CannotTell
 from retest.model.guard import Response
 from retest.store.hits import Done
@@ -25,7 +25,7 @@ _LEAST_SECONDS = 0.05
 class _Suspect(NamedTuple):
     root: str
     key: str
-    armed: Armed
+    armed: LiveGuard
 
     @property
     def rule(self) -> str:
@@ -121,7 +121,7 @@ class Judge:
     def _evidence(self, fired: list[_Suspect]) -> dict[str, str]:
         evidence: dict[str, str] = {}
         for root in dict.fromkeys(each.root for each in fired):
-            from retest.hosts.hook.evidence import at_guard
+            from retest.hosts.hook.evidence.at_use import at_guard
 
             ids = list(dict.fromkeys(each.armed.id for each in fired if each.root == root))
             try:

@@ -19,7 +19,7 @@ def name_for(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-class Notes:
+class Cache:
     """Small JSON files, each replaced whole. One that is lost or damaged reads as empty."""
 
     def __init__(self, subject: str) -> None:

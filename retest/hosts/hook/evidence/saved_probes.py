@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from retest.hosts.hook.briefing import kept
+from retest.hosts.hook.evidence.briefing import kept
 from retest.model.evidence import Outcome
 from retest.probes import Exists, Probe, observe_all
 from retest.repo.files import WorkTree

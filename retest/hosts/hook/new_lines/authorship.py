@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from retest.hosts.hook.stamps import CLOCK_TICK, changed_since
+from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since
 from retest.hosts.transcripts.events import Call, Script
 from retest.hosts.transcripts.reading import events_in
 from retest.operations.project.lines import Line

@@ -1,7 +1,7 @@
 """What the guards keep in mind between the events of one session."""
 
+from retest.hosts.hook.cache.entries import Cache, name_for
 from retest.hosts.hook.events import Call, Reply, joined
-from retest.hosts.hook.notes import Notes, name_for
 
 SENT_BACK = "retest: this turn"  # how each refusal of a turn's end begins
 _SUBJECT = "guarded sessions"
@@ -23,7 +23,7 @@ class Session:
     warned: list[str]  # the troubles that it was told of
 
     def __init__(self, call: Call) -> None:
-        self._call, self._notes, self._name = call, Notes(_SUBJECT), name_for(call.session)
+        self._call, self._notes, self._name = call, Cache(_SUBJECT), name_for(call.session)
         self.is_saved = False
         self._load()
 

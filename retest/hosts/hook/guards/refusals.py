@@ -1,14 +1,14 @@
 """What an agent is told when guards fire. It is put as fact, since orders can look like attacks."""
 
-from retest.hosts.hook.armed import Armed
-from retest.hosts.hook.session import SENT_BACK
+from retest.hosts.hook.guards.live_guard import LiveGuard
+from retest.hosts.hook.guards.session import SENT_BACK
 from retest.model.output import masked
 
 BUDGET = 3000  # characters of rules, so that a refusal and all beside it fit every host's cap
 _LONGEST_CAUSE = 300
 
 
-def refusal(fired: list[Armed], evidence: dict[str, str]) -> str:
+def refusal(fired: list[LiveGuard], evidence: dict[str, str]) -> str:
     """`evidence` is what is known today of each rule."""
     if not fired:
         return ""
@@ -24,7 +24,7 @@ def refusal(fired: list[Armed], evidence: dict[str, str]) -> str:
     return "\n".join([opening, *_listed(fired, evidence), closing])
 
 
-def reminder(fired: list[Armed], evidence: dict[str, str]) -> str:
+def reminder(fired: list[LiveGuard], evidence: dict[str, str]) -> str:
     if not fired:
         return ""
     what = "The end of the last turn" if fired[0].guard.is_for_turn_end else "This call"
@@ -32,12 +32,12 @@ def reminder(fired: list[Armed], evidence: dict[str, str]) -> str:
     return "\n".join([opening, *_listed(fired, evidence)])
 
 
-def _rules(fired: list[Armed]) -> str:
+def _rules(fired: list[LiveGuard]) -> str:
     count = len({each.id for each in fired})
     return "a rule" if count == 1 else f"{count:,} rules"
 
 
-def _listed(fired: list[Armed], evidence: dict[str, str]) -> list[str]:
+def _listed(fired: list[LiveGuard], evidence: dict[str, str]) -> list[str]:
     rules, room = {each.id: each for each in fired}.values(), BUDGET
     entries: list[str] = []
     for number, each in enumerate(rules):
@@ -50,7 +50,7 @@ def _listed(fired: list[Armed], evidence: dict[str, str]) -> list[str]:
     return entries
 
 
-def _cause(armed: Armed) -> str:
+def _cause(armed: LiveGuard) -> str:
     """Before a tool, the call itself shows it."""
     guard, cause = armed.guard, ""
     if guard.then:

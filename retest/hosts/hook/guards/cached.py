@@ -1,8 +1,8 @@
 """A project's live guards, kept for as long as the files that they came from stay as they are."""
 
 from retest.hosts.guards.sieve import Clue
-from retest.hosts.hook import watch
-from retest.hosts.hook.notes import Notes
+from retest.hosts.hook.cache import watch
+from retest.hosts.hook.cache.entries import Cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 NOTE = "guards"
 
 
-class Armoury:
+class ProjectGuards:
     """A guard is known by its key, which changes when it is edited."""
 
     def __init__(self, root: str, note: "dict[str, Any]") -> None:
@@ -24,26 +24,26 @@ class Armoury:
         self.trouble: str = note["trouble"]  # why some guards may be missing
 
 
-Suspects = list[tuple[Armoury, list[str]]]  # the keys of each project's guards that may fire
+Suspects = list[tuple[ProjectGuards, list[str]]]  # the keys of each project's guards that may fire
 
 
-def current(root: str) -> Armoury:
-    notes = notes_of(root)
+def current(root: str) -> ProjectGuards:
+    notes = cache_of(root)
     # The watch is written last and read first, so the guards are never older than it is.
     if watch.if_it_holds(root, notes) and (note := notes.read(NOTE)):
-        return Armoury(root, note)
-    from retest.hosts.hook.arming import arm
+        return ProjectGuards(root, note)
+    from retest.hosts.hook.guards.loading import arm
 
     return arm(root)
 
 
 def expect(root: str, files: list[str]) -> None:
     """These are the instruction files now. One may have come in a folder that is not watched."""
-    notes = notes_of(root)
+    notes = cache_of(root)
     if notes.read(NOTE).get("files", files) != files:
         notes.write(watch.NOTE)
 
 
-def notes_of(root: str) -> Notes:
+def cache_of(root: str) -> Cache:
     """With a lock of their own, so that no call of a tool waits for another session's turn."""
-    return Notes(f"guards of {root}")
+    return Cache(f"guards of {root}")

@@ -5,14 +5,14 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from retest.hosts.hook.arrivals import brought_by_git
-from retest.hosts.hook.authorship import without_others_lines
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since
 from retest.hosts.hook.events import Call
+from retest.hosts.hook.evidence.wording import cut
 from retest.hosts.hook.install.command_line import this_program
-from retest.hosts.hook.lapses import cut
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.stamps import CLOCK_TICK, changed_since
-from retest.hosts.hook.survey import Sightings
+from retest.hosts.hook.new_lines.authorship import without_others_lines
+from retest.hosts.hook.new_lines.first_seen import Sightings
+from retest.hosts.hook.new_lines.from_git import brought_by_git
 from retest.model.directive import Directive
 from retest.model.units import counted
 from retest.operations.project import Project
@@ -34,7 +34,7 @@ facts, an irreversible act) needs nothing. You will not be asked about these lin
 
 def ask_for_checks(root: str, began: int, call: Call, other_transcripts: list[str]) -> str:
     """Empty if the turn wrote no line that wants one."""
-    notes = Notes(root)
+    notes = Cache(root)
     with notes.lock(), Project(Path(root)) as project:
         sightings = Sightings(notes)
         lines = _unsettled(project, sightings.since(began), began)

@@ -3,8 +3,8 @@
 import os
 import time
 
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.stamps import CLOCK_TICK, changed_since, still_hold, terms
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since, still_hold, terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,16 +19,16 @@ _MOST_NEW_FOLDERS = 500
 
 def time_of_newest_line(root: str) -> int:
     """When a line was last seen that had never been seen before, as of now."""
-    notes = Notes(root)
+    notes = Cache(root)
     with notes.lock():
         if watch := if_it_holds(root, notes):
             return int(watch["newest"])
-        from retest.hosts.hook.survey import survey
+        from retest.hosts.hook.new_lines.first_seen import survey
 
         return survey(root, notes)
 
 
-def if_it_holds(root: str, notes: Notes) -> "dict[str, Any] | None":
+def if_it_holds(root: str, notes: Cache) -> "dict[str, Any] | None":
     """The watch in these notes, unless an instruction file has changed or may have come."""
     watch = notes.read(NOTE)
     if not (watch.get("terms") == terms() and still_hold(watch["files"])):

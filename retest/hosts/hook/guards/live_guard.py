@@ -5,16 +5,16 @@ import msgspec
 from retest.model.guard import Guard
 
 
-class Armed(msgspec.Struct, frozen=True, kw_only=True):
+class LiveGuard(msgspec.Struct, frozen=True, kw_only=True):
     guard: Guard
     id: str  # of its rule
     quote: str  # the rule, its place and its reason, on one line
     declared_in: str
 
 
-def packed(guards: dict[str, Armed]) -> str:
+def packed(guards: dict[str, LiveGuard]) -> str:
     return msgspec.json.encode(guards).decode()
 
 
-def unpacked(text: str) -> dict[str, Armed]:
-    return msgspec.json.decode(text, type=dict[str, Armed])
+def unpacked(text: str) -> dict[str, LiveGuard]:
+    return msgspec.json.decode(text, type=dict[str, LiveGuard])

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from retest.hosts.hook import armoury, watch
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.stamps import let_clock_pass
-from retest.hosts.hook.watched import watch_of
+from retest.hosts.hook.cache import watch
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.cache.stamps import let_clock_pass
+from retest.hosts.hook.cache.watched_paths import watch_of
+from retest.hosts.hook.guards import cached
 from retest.operations.project import Project
 from retest.operations.project.lines import digest_of
 
@@ -19,7 +20,7 @@ _MOST_GONE = 10_000  # lines that are remembered in case they come back, as from
 class Sightings:
     """When each line was first seen, by its digest. The caller holds the lock of the notes."""
 
-    def __init__(self, notes: Notes) -> None:
+    def __init__(self, notes: Cache) -> None:
         self._notes = notes
         self._times: dict[str, int] | None = notes.read("sightings").get("times")
 
@@ -42,7 +43,7 @@ class Sightings:
         self._notes.write("sightings", times=times)
 
 
-def survey(root: str, notes: Notes) -> int:
+def survey(root: str, notes: Cache) -> int:
     """Returns the time of the newest line. The caller holds the lock of the notes."""
     start = time.time_ns()
     let_clock_pass(start)
@@ -51,5 +52,5 @@ def survey(root: str, notes: Notes) -> int:
         digests = (digest_of(each, block) for each in documents for block in each.blocks)
         newest = Sightings(notes).see(digests)
         notes.write(watch.NOTE, newest=newest, **watch_of(project, start))
-    armoury.expect(root, [str(project.root / each.path) for each in documents])
+    cached.expect(root, [str(project.root / each.path) for each in documents])
     return newest

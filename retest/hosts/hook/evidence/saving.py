@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from retest.derive.derived_check import may_get_a_check
-from retest.hosts.hook import ready
-from retest.hosts.hook.lapses import at_a_guard
-from retest.hosts.hook.ready import Ready, Trial
+from retest.hosts.hook.evidence import saved_probes
+from retest.hosts.hook.evidence.saved_probes import Ready, Trial
+from retest.hosts.hook.evidence.wording import at_a_guard
 from retest.instructions.personal import is_personal
 from retest.model.directive import Directive
 from retest.model.evidence import Outcome
@@ -29,7 +29,7 @@ def readied(project: Project, look: Look, states: Sequence[State]) -> dict[str, 
         id = state.directive.id
         trials = [*_check_trials(state.directive, look), *of_claims.get(id, ())]
         sentence = at_a_guard(state, look.seen.get(id), look.left.get(id))
-        found[id] = Ready(basis_of(state), ready.packed(trials), sentence, look.left.get(id))
+        found[id] = Ready(basis_of(state), saved_probes.packed(trials), sentence, look.left.get(id))
     return found
 
 
@@ -66,14 +66,14 @@ def _claim_trials(project: Project, rules: Sequence[Directive]) -> dict[str, lis
     ]
     ids = {rule.id for rule in rules}
     underived = [d for d in project.rulebook.directives if d.id in ids and may_get_a_check(d)]
-    views, trials = ready.views_of(project.root), defaultdict(list)
+    views, trials = saved_probes.views_of(project.root), defaultdict(list)
     claims = {
         False: Reading(documents, underived, views[False]).claims(),
         True: [*machine_claims([*filter(is_personal, documents)], views[True])],
     }
     for of_machine, view in views.items():
         for claim in (each for each in claims[of_machine] if each.probes):
-            trial = Trial(claim.probes, ready.outcome_of(claim.probes, view), of_machine)
+            trial = Trial(claim.probes, saved_probes.outcome_of(claim.probes, view), of_machine)
             for id in owners[claim.mention.passage.path, claim.mention.line]:
                 trials[id].append(trial)
     return trials

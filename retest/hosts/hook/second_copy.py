@@ -1,7 +1,7 @@
 """With the hook in both the user's and the project's settings, a host starts it twice at once."""
 
+from retest.hosts.hook.cache.entries import Cache, name_for
 from retest.hosts.hook.events import Call, Reply
-from retest.hosts.hook.notes import Notes, name_for
 
 _MOST_KEPT = 50  # replies; a twin's comes within moments
 
@@ -9,7 +9,7 @@ _MOST_KEPT = 50  # replies; a twin's comes within moments
 def hush_if_told(call: Call, reply: Reply, for_user: bool) -> None:
     """Take out what the other has just told of this call. A refusal stands: hosts show only one."""
     notes, said = (
-        Notes("twins"),
+        Cache("twins"),
         name_for(f"{call.session} {call.id} {reply.refusal} {reply.context}"),
     )
     try:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from retest.hosts.hook.watch import listings
+from retest.hosts.hook.cache.watch import listings
 from retest.instructions.discovery import is_host_folder
 from retest.instructions.personal import is_personal
 from retest.operations.project import Project

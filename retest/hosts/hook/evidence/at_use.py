@@ -2,22 +2,22 @@
 
 import os
 
-from retest.hosts.hook import briefing
 from retest.hosts.hook.events import Call
-from retest.hosts.hook.heard import Heard
+from retest.hosts.hook.evidence import briefing
+from retest.hosts.hook.evidence.told import Told
 
 
 def at_guard(call: Call, root: str, ids: list[str]) -> dict[str, str]:
     """A sentence for each of these rules, if there is anything to say."""
-    from retest.hosts.hook import ready
+    from retest.hosts.hook.evidence import saved_probes
 
     if call.is_self_test or not briefing.is_wanted(root):
         return {}
-    sentences = ready.unchanged(root, ids)
+    sentences = saved_probes.unchanged(root, ids)
     if others := [id for id in ids if id not in sentences]:
-        from retest.hosts.hook.examining import Examination
+        from retest.hosts.hook.evidence.checking import Checking
 
-        sentences |= Examination(root).at_guard(others)
+        sentences |= Checking(root).at_guard(others)
     return sentences
 
 
@@ -29,11 +29,11 @@ def on_read(call: Call, root: str, paths: list[str]) -> str:
         paths = [path for path in paths if os.path.realpath(path) in known["unsettled_files"]]
     if not paths:
         return ""
-    from retest.hosts.hook.examining import Examination
-    from retest.hosts.hook.lapses import Fact, of_files
+    from retest.hosts.hook.evidence.checking import Checking
+    from retest.hosts.hook.evidence.wording import Fact, of_files
 
-    found = Examination(root).on_read(paths)
-    with Heard(call) as heard:
+    found = Checking(root).on_read(paths)
+    with Told(call) as heard:
         news: list[Fact] = []
         for path, facts in found.items():
             before = heard.swap(os.path.join(root, path), {each.key: each.id for each in facts})

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from retest.hosts.hook.stamps import stamps_of, terms
-from retest.hosts.hook.watch import listings
+from retest.hosts.hook.cache.stamps import stamps_of, terms
+from retest.hosts.hook.cache.watch import listings
 from retest.instructions.discovery import MOST_ENTRIES, is_host_folder
 from retest.instructions.memory import is_memory_folder
 from retest.instructions.personal import is_notes_project

@@ -3,25 +3,25 @@
 import sys
 import time
 
+from retest.hosts.hook.cache.entries import Cache, name_for
 from retest.hosts.hook.events import Call
-from retest.hosts.hook.notes import Notes, name_for
 
 _SUBJECT = "heard"
 _KEPT_FOR = 30 * 86400  # seconds
 _ONE_EVENT = 10  # seconds, within which a second copy of the hook has answered the same event
 
 
-class Heard:
+class Told:
     """It is used inside a `with`, which keeps other hooks out and then saves it."""
 
     def __init__(self, call: Call) -> None:
-        self._call, self._notes = call, Notes(_SUBJECT)
+        self._call, self._notes = call, Cache(_SUBJECT)
         self._name = name_for(f"{call.host} {call.session} {call.agent}")
         self._told: dict[str, dict[str, str]] = {}
         self._forgotten: list[object] = []  # when, why and by which command line
         self._is_locked = False
 
-    def __enter__(self) -> "Heard":
+    def __enter__(self) -> "Told":
         if self._call.session:
             try:
                 self._lock = self._notes.lock()

@@ -2,9 +2,9 @@
 
 import time
 
+from retest.hosts.hook.cache.entries import Cache, name_for
+from retest.hosts.hook.cache.watch import time_of_newest_line
 from retest.hosts.hook.events import Call
-from retest.hosts.hook.notes import Notes, name_for
-from retest.hosts.hook.watch import time_of_newest_line
 from retest.system.root import project_root
 
 # Turns are not kept by project, since an agent may end one in another folder.
@@ -14,7 +14,7 @@ _KEPT_FOR = 7 * 86400  # seconds
 
 def begin(call: Call) -> None:
     """Lines that are there by now are no work of this turn."""
-    sessions, name, root = Notes(_SESSIONS), _note_name(call), project_root(call.folder)
+    sessions, name, root = Cache(_SESSIONS), _note_name(call), project_root(call.folder)
     if not sessions.read(name):
         sessions.forget_older_than(_KEPT_FOR)
     # An interrupted turn gets no `Stop`, and must not stay open if what follows fails.
@@ -26,7 +26,7 @@ def begin(call: Call) -> None:
 
 def end(call: Call) -> str:
     """A request for checks, or nothing. The turn is closed first, so it is sent back only once."""
-    sessions, name = Notes(_SESSIONS), _note_name(call)
+    sessions, name = Cache(_SESSIONS), _note_name(call)
     turn = sessions.read(name)
     root, began = turn.get("root"), turn.get("began")
     if not (isinstance(root, str) and isinstance(began, int)):
@@ -34,7 +34,7 @@ def end(call: Call) -> str:
     sessions.write(name, root=root, transcript=call.transcript)
     if call.was_sent_back or call.was_cut_short or time_of_newest_line(root) <= began:
         return ""
-    from retest.hosts.hook.new_lines import ask_for_checks
+    from retest.hosts.hook.new_lines.request import ask_for_checks
 
     others = (sessions.read(each) for each in sessions.names() if each != name)
     beside = [str(each.get("transcript")) for each in others if each.get("root") == root]

@@ -4,11 +4,11 @@ import os
 
 from retest.hosts.guards.acts import Act
 from retest.hosts.guards.sieve import RUNS, SAYS, fold, has_words, sifted
-from retest.hosts.hook import armoury
-from retest.hosts.hook.armoury import Armoury
 from retest.hosts.hook.events import Call, Reply, joined
-from retest.hosts.hook.reads import instructions_read
-from retest.hosts.hook.session import Session
+from retest.hosts.hook.evidence.reads import instructions_read
+from retest.hosts.hook.guards import cached
+from retest.hosts.hook.guards.cached import ProjectGuards
+from retest.hosts.hook.guards.session import Session
 from retest.system.root import has_used_retest, is_top, project_root
 
 TYPE_CHECKING = False
@@ -21,13 +21,13 @@ def before_tool(call: Call, reply: Reply, session: Session) -> None:
         raise ValueError("the payload names no tool")
     for each in armouries_for(call, reply, session):
         if keys := _fitting(each, act, session):
-            from retest.hosts.hook.judging import Judge
+            from retest.hosts.hook.guards.judging import Judge
 
             Judge(call, reply, session).before_tool(act, [(each, keys)])
         if reply.refusal:
             return
         if not call.is_self_test and (paths := instructions_read(act, each.files)):
-            from retest.hosts.hook.evidence import on_read
+            from retest.hosts.hook.evidence.at_use import on_read
 
             session.tell(reply, on_read(call, each.root, paths))
 
@@ -39,7 +39,7 @@ def at_stop(call: Call, reply: Reply, session: Session) -> None:
     text = _text_of_turn(call, session, armouries)
     suspects = [(each, keys) for each in armouries if (keys := _due(each, text, call, session))]
     if suspects:
-        from retest.hosts.hook.judging import Judge
+        from retest.hosts.hook.guards.judging import Judge
 
         Judge(call, reply, session).at_stop(text, suspects)
     elif not call.agent:
@@ -56,13 +56,13 @@ def projects_of(call: Call, session: Session) -> list[str]:
     return list(dict.fromkeys([*own, here] if is_wanted else own))
 
 
-def armouries_for(call: Call, reply: Reply, session: Session) -> "Iterator[Armoury]":
+def armouries_for(call: Call, reply: Reply, session: Session) -> "Iterator[ProjectGuards]":
     """One by one, so that a project that is broken or slow to read does not disarm another."""
     for root in projects_of(call, session):
         try:
-            kept = armoury.current(root)
+            kept = cached.current(root)
         except Exception as error:
-            from retest.hosts.hook.recording import log_fault
+            from retest.hosts.hook.guards.hit_log import log_fault
 
             _warn(f"retest is not guarding this project: {error}", reply, session)
             log_fault(call, root)
@@ -82,14 +82,14 @@ def _warn(trouble: str, reply: Reply, session: Session) -> None:
         session.tell(reply, trouble)
 
 
-def _fitting(kept: Armoury, act: Act, session: Session) -> list[str]:
+def _fitting(kept: ProjectGuards, act: Act, session: Session) -> list[str]:
     """The command of a `then` matters only while it is owed."""
     idle = set(kept.with_then).difference(session.owed.get(kept.root, ()))
     fits = ((kept.keys[at], kept.clues[at][0]) for at in sifted(kept.clues, act))
     return list(dict.fromkeys(key for key, subject in fits if subject != RUNS or key not in idle))
 
 
-def _due(kept: Armoury, text: str, call: Call, session: Session) -> list[str]:
+def _due(kept: ProjectGuards, text: str, call: Call, session: Session) -> list[str]:
     """An agent answers for its subagents' edits too."""
     debts = session.owed.get(kept.root, {})
     due = [key for key in kept.with_then if key in debts and call.agent in ("", debts[key])]
@@ -98,7 +98,7 @@ def _due(kept: Armoury, text: str, call: Call, session: Session) -> list[str]:
     return due + [key for key, (on, words) in clues if on == SAYS and has_words(folded, words)]
 
 
-def _text_of_turn(call: Call, session: Session, armouries: list[Armoury]) -> str:
+def _text_of_turn(call: Call, session: Session, armouries: list[ProjectGuards]) -> str:
     if not any(subject == SAYS for each in armouries for subject, _ in each.clues):
         return ""
     from retest.hosts.transcripts.turn import text_of_turn

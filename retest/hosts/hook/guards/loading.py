@@ -7,14 +7,14 @@ from pathlib import Path
 
 from retest.hosts.guards.clues import clues_of
 from retest.hosts.guards.live import guarded_rules
-from retest.hosts.hook import watch
-from retest.hosts.hook.armed import Armed, packed, unpacked
-from retest.hosts.hook.armoury import NOTE, Armoury, notes_of
-from retest.hosts.hook.faults import Faults
-from retest.hosts.hook.lapses import cut
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.stamps import let_clock_pass
-from retest.hosts.hook.watched import watch_of
+from retest.hosts.hook.cache import watch
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.cache.stamps import let_clock_pass
+from retest.hosts.hook.cache.watched_paths import watch_of
+from retest.hosts.hook.evidence.wording import cut
+from retest.hosts.hook.guards.cached import NOTE, ProjectGuards, cache_of
+from retest.hosts.hook.guards.file_faults import FileFaults
+from retest.hosts.hook.guards.live_guard import LiveGuard, packed, unpacked
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.operations.project import Project
@@ -26,8 +26,8 @@ NEAREST_FOLDERS = 200
 _LONGEST_WORDS = 600  # characters of a rule, a reason or a fault
 
 
-def arm(root: str) -> Armoury:
-    notes, start = notes_of(root), time.time_ns()
+def arm(root: str) -> ProjectGuards:
+    notes, start = cache_of(root), time.time_ns()
     let_clock_pass(start)
     try:
         with Project(Path(root)) as project:
@@ -35,13 +35,13 @@ def arm(root: str) -> Armoury:
     except (RetestError, OSError) as error:
         if not (before := notes.read(NOTE)).get("keys"):
             raise
-        return Armoury(root, before | {"trouble": _trouble(str(error))})
+        return ProjectGuards(root, before | {"trouble": _trouble(str(error))})
 
 
-def _read(project: Project, notes: Notes, start: int) -> Armoury:
+def _read(project: Project, notes: Cache, start: int) -> ProjectGuards:
     root, before = str(project.root), unpacked(notes.read(NOTE).get("guards", "{}"))
     guards = {key: each for rule in guarded_rules(project) for key, each in _armed(rule)}
-    faults = Faults(project)
+    faults = FileFaults(project)
     spared = faults.hidden_among(before)
     fault = faults.first_of_guards() or (faults.first if spared else None)
     guards |= spared
@@ -60,15 +60,15 @@ def _read(project: Project, notes: Notes, start: int) -> Armoury:
             notes.write(watch.NOTE, **watched)
     with suppress(OSError, RetestError):
         hits.note_armed(root, guards)
-    return Armoury(root, note)
+    return ProjectGuards(root, note)
 
 
-def _armed(rule: Directive) -> Iterator[tuple[str, Armed]]:
+def _armed(rule: Directive) -> Iterator[tuple[str, LiveGuard]]:
     place = f" ({rule.source})" if rule.source else ""
     reason = f" The reason: {cut(rule.reason, _LONGEST_WORDS)}" if rule.reason else ""
     quote = f'{cut(rule.id + place, _LONGEST_WORDS)}: "{cut(rule.wording, _LONGEST_WORDS)}"{reason}'
     for guard in rule.guards:
-        armed = Armed(guard=guard, id=rule.id, quote=quote, declared_in=rule.declared_in or "")
+        armed = LiveGuard(guard=guard, id=rule.id, quote=quote, declared_in=rule.declared_in or "")
         yield hits.guard_key(rule.id, guard), armed
 
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from retest.config.settings import LARGEST_CONFIG
 from retest.hosts.guards.live import retired_ids
-from retest.hosts.hook.armed import Armed
+from retest.hosts.hook.guards.live_guard import LiveGuard
 from retest.model.config import Problem, is_entry_file
 from retest.operations.project import Project
 from retest.system.text import decode
@@ -16,7 +16,7 @@ _GUARD_KEY = re.compile(r"\bguard[\"']?(?:\s*[=:\]]|\.\w)")
 _TABLE = re.compile(r"\s*\[(?!.*\.guard\b)")
 
 
-class Faults:
+class FileFaults:
     def __init__(self, project: Project) -> None:
         self._project, self._text_of = project, cache(self._read)
         readers = (project.config, project.rulebook, project.instructions)
@@ -27,7 +27,7 @@ class Faults:
         """Any other is no business of the hook's, and to tell of it would be crying wolf."""
         return next(filter(self._may_cost_a_guard, self._problems), None)
 
-    def hidden_among(self, before: dict[str, Armed]) -> dict[str, Armed]:
+    def hidden_among(self, before: dict[str, LiveGuard]) -> dict[str, LiveGuard]:
         """Those of the guards last read that are missing by a fault, and by nobody's choice."""
         project, faulty_files = self._project, {problem.path for problem in self._problems}
         now = {each.id: each for each in project.rulebook.directives if each.declared_in}
@@ -36,14 +36,14 @@ class Faults:
         with_fault = {each.id for each in as_written if each.trouble}
         counts, retired = Counter(each.id for each in before.values()), retired_ids(project)
 
-        def is_hidden(armed: Armed) -> bool:
+        def is_hidden(armed: LiveGuard) -> bool:
             if rule := now.get(armed.id):
                 return rule.id in with_fault and len(rule.guards) < counts[rule.id]
             return armed.declared_in in faulty_files and not self._was_deleted(armed)
 
         return {k: each for k, each in before.items() if each.id not in retired and is_hidden(each)}
 
-    def _was_deleted(self, armed: Armed) -> bool:
+    def _was_deleted(self, armed: LiveGuard) -> bool:
         text = self._text_of(armed.declared_in)
         return is_entry_file(armed.declared_in) and bool(text) and armed.id not in text
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from retest.hosts.hook import briefing, lapses, ready
-from retest.hosts.hook.footing import files_of_rules, files_of_world
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.readying import basis_of, readied
-from retest.hosts.hook.stamps import let_clock_pass, stamps_of
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.cache.stamps import let_clock_pass, stamps_of
+from retest.hosts.hook.evidence import briefing, saved_probes, wording
+from retest.hosts.hook.evidence.inputs import files_of_rules, files_of_world
+from retest.hosts.hook.evidence.saving import basis_of, readied
 from retest.instructions.forms import Form, form_of, is_on_demand
 from retest.instructions.memory import memory_type
 from retest.instructions.personal import is_personal
@@ -29,11 +29,11 @@ SECONDS_AT_START, SECONDS_AT_A_TOOL, SECONDS_TO_REHEARSE = 3, 2, 1  # for the ch
 _LAST_SECOND = 5.5  # with the reading of the project, so that a reply fits the hook's deadline
 
 
-class Examination:
+class Checking:
     """One reading of a project, for one of its public methods."""
 
     def __init__(self, root: str) -> None:
-        self._root, self._notes = root, Notes(root)
+        self._root, self._notes = root, Cache(root)
         self._start = self._ledger_start = time.time_ns()
         self._asked: set[str] = set()  # every path that was looked at
         self._to_keep: list[tuple[str, Iterable[str], dict[str, Any]]] = []
@@ -65,17 +65,17 @@ class Examination:
             look = Look(project, ids=ids)
             look.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
             with suppress(StorageError):
-                self._record(project, look, ready.OCCASION)
+                self._record(project, look, saved_probes.OCCASION)
             states = project.states()
             if look.finished and not look.has_news:
                 self._get_ready(project, look, states)
         return {
-            id: lapses.at_a_guard(state, look.seen.get(id), look.left.get(id))
+            id: wording.at_a_guard(state, look.seen.get(id), look.left.get(id))
             for state in states
             if (id := state.directive.id) in ids
         }
 
-    def on_read(self, paths: list[str]) -> dict[str, list[lapses.Fact]]:
+    def on_read(self, paths: list[str]) -> dict[str, list[wording.Fact]]:
         """What has tested false in each file."""
         with self._reading() as project:
             names = set(map(project.tree.shown, paths))
@@ -83,7 +83,7 @@ class Examination:
             look.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
             done = look.conclude("an agent read it")
         return {
-            name: lapses.facts_of(
+            name: wording.facts_of(
                 (state for state in done.states if is_in(state.directive, [name])),
                 (finding for finding in done.false_claims if finding.path == name),
             )
@@ -114,8 +114,8 @@ class Examination:
 
     def _briefing(self, project: Project, look: Look | None) -> dict[str, Any]:
         states = project.states()
-        facts = lapses.facts_of(states, _false_in_loaded_files(project, look, states))
-        note: dict[str, Any] = {"text": lapses.in_words(facts), "facts": facts}
+        facts = wording.facts_of(states, _false_in_loaded_files(project, look, states))
+        note: dict[str, Any] = {"text": wording.in_words(facts), "facts": facts}
         paths = files_of_rules(project)
         if look and look.finished:
             self._get_ready(project, look, states)
@@ -131,7 +131,7 @@ class Examination:
         guarded = {s.directive.id: s for s in states if s.directive.guards and not s.retired}
         if not guarded or self._seconds_left <= 0:
             return
-        note = self._notes.read(ready.NOTE)
+        note = self._notes.read(saved_probes.NOTE)
         before = note["rules"] if note.get("terms") == briefing.todays_terms() else {}
         rules = {
             id: before[id]
@@ -141,7 +141,7 @@ class Examination:
         looked_at = (state.directive.id for state in look.states)
         wanted = [id for id in looked_at if id in guarded and not (look.is_of_all and id in rules)]
         rules |= msgspec.to_builtins(readied(project, look, [guarded[id] for id in wanted]))
-        self._to_keep.append((ready.NOTE, files_of_rules(project), {"rules": rules}))
+        self._to_keep.append((saved_probes.NOTE, files_of_rules(project), {"rules": rules}))
 
 
 def _false_in_loaded_files(

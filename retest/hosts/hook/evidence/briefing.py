@@ -3,10 +3,10 @@
 import os
 import time
 
+from retest.hosts.hook.cache.entries import Cache
+from retest.hosts.hook.cache.stamps import still_hold, terms
 from retest.hosts.hook.events import SESSION_START, Call, Reply
-from retest.hosts.hook.heard import Heard
-from retest.hosts.hook.notes import Notes
-from retest.hosts.hook.stamps import still_hold, terms
+from retest.hosts.hook.evidence.told import Told
 from retest.system.root import has_used_retest
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def at_start(call: Call, reply: Reply, root: str) -> None:
         is_session = call.event == SESSION_START
         occasion = "a session started" if is_session else "a subagent started"
         briefing = _checked(root, occasion, reply)
-        with Heard(call) as heard:
+        with Told(call) as heard:
             if is_session and call.source != "resume":
                 heard.forget()
             reply.context = _news(root, briefing, heard)
@@ -36,31 +36,31 @@ def current(root: str) -> str:
     if not is_wanted(root):
         return ""
     if not (briefing := kept(root, NOTE)):
-        from retest.hosts.hook.examining import Examination
+        from retest.hosts.hook.evidence.checking import Checking
 
-        briefing = Examination(root).recall()
+        briefing = Checking(root).recall()
     return str(briefing["text"])
 
 
 def renew(root: str) -> None:
     """Do the slow part now, if the hook is in use here, so that no agent waits for it."""
-    if os.path.isdir(Notes(root).folder) and is_wanted(root) and not kept(root, NOTE):
+    if os.path.isdir(Cache(root).folder) and is_wanted(root) and not kept(root, NOTE):
         from contextlib import suppress
 
-        from retest.hosts.hook.examining import Examination
+        from retest.hosts.hook.evidence.checking import Checking
 
         with suppress(Exception):  # the hook will meet the same fault, and record it
-            Examination(root).rehearse()
+            Checking(root).rehearse()
 
 
 def is_wanted(root: str) -> bool:
     """A hook may fire in any folder, and stores nothing in one that has never used retest."""
-    return has_used_retest(root) or bool(Notes(root).read("installed"))
+    return has_used_retest(root) or bool(Cache(root).read("installed"))
 
 
 def kept(root: str, name: str) -> "dict[str, Any]":
     """A note, or nothing unless it was made today and from the files as they are."""
-    notes = Notes(root)
+    notes = Cache(root)
     # A cache folder inside the project could have come by `git pull`.
     if os.path.commonpath([root, notes.folder]) == root:
         return {}
@@ -77,25 +77,25 @@ def todays_terms() -> list[str]:
 def _checked(root: str, occasion: str, reply: Reply) -> "dict[str, Any]":
     briefing = kept(root, NOTE)
     if not briefing.get("is_checked"):
-        from retest.hosts.hook.examining import Examination
+        from retest.hosts.hook.evidence.checking import Checking
 
-        return Examination(root).at_start(occasion, reply.faults)
+        return Checking(root).at_start(occasion, reply.faults)
     if briefing["unmoved"]:
         from pathlib import Path
 
         from retest.store.handover import leave
 
         leave(Path(root), briefing["unmoved"], occasion, pressing=False)
-        Notes(root).write(NOTE, **briefing | {"unmoved": {}})
+        Cache(root).write(NOTE, **briefing | {"unmoved": {}})
     return briefing
 
 
-def _news(root: str, briefing: "dict[str, Any]", heard: Heard) -> str:
+def _news(root: str, briefing: "dict[str, Any]", heard: Told) -> str:
     ids = {key: id for key, id, *_ in briefing["facts"]}
     before = heard.swap(root, ids)
     text = str(briefing["text"]) if ids.keys() - before else ""
     if text and ids.keys() & before:
-        from retest.hosts.hook.lapses import Fact, in_words
+        from retest.hosts.hook.evidence.wording import Fact, in_words
 
         text = in_words([Fact(*each) for each in briefing["facts"] if each[0] not in before])
     if closed := sorted(set(before.values()) - {"", *ids.values()}):

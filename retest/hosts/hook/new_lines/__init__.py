@@ -1,0 +1,1 @@
+"""Asking an agent for the checks of the lines that it wrote in this turn."""
