@@ -1,4 +1,7 @@
-"""The rig keeps the real hosts away from this machine's network, variables and programs."""
+"""The rig keeps the real hosts away from this machine's network, variables, programs and /tmp."""
+
+import uuid
+from pathlib import Path
 
 import pytest
 
@@ -21,3 +24,11 @@ def test_a_command_has_only_loopback_and_the_rigs_variables(rig, repo, monkeypat
     run = rig.run(["sh", "-c", looks], cwd=repo.root)
 
     assert run.out.split() == ["unset", str(rig.home), str(rig.bin / "claude"), "lo"]
+
+
+def test_what_a_command_leaves_in_tmp_goes_with_it(rig, repo):
+    left = Path("/tmp", uuid.uuid4().hex)
+
+    run = rig.run(["touch", left, repo.root / "kept"], cwd=repo.root)
+
+    assert (run.code, left.exists(), (repo.root / "kept").exists()) == (0, False, True)

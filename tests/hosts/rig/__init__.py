@@ -4,8 +4,9 @@
     run = rig.run(["claude", "-p"], cwd=repo.root, stdin="Go.", script=["Hello."])
     assert "Go." in run.requests[0].text
 
-Whatever is run has a network namespace with only loopback, a throwaway $HOME whose settings name
-the model, and no variable of the machine's. The only hosts on its PATH are those of `make hosts`.
+Whatever is run has a network namespace with only loopback, a /tmp of its own, a throwaway $HOME
+whose settings name the model, and no variable of the machine's. The only hosts on its PATH are
+those of `make hosts`.
 """
 
 import functools
@@ -96,11 +97,12 @@ class Rig:
         variables = {k: v for k, v in (self.environment | (env or {})).items() if v is not None}
         ours, theirs = socket.socketpair()
         enter = [sys.executable, "-IS", Path(__file__).with_name("enter.py"), theirs.fileno()]
+        kept = _tops_in_tmp(cwd, self.home, __file__, _PACKAGES, sys.prefix, sys.base_prefix)
         with ours, theirs, tempfile.TemporaryFile() as given:
             given.write(stdin.encode())
             given.seek(0)
             process = subprocess.Popen(
-                [*_unshare(), *map(str, [*enter, _PORT, *command])],
+                [*_unshare(), *map(str, [*enter, _PORT, kept, *command])],
                 cwd=cwd,
                 env=variables,
                 stdin=given,
@@ -148,8 +150,15 @@ class Started:
         os.close(self._namespace)
 
 
+def _tops_in_tmp(*paths):
+    """The names of the folders of /tmp that hold these, joined by slashes."""
+    parts = (Path(each).resolve().parts for each in paths)
+    return "/".join({each[2] for each in parts if each[1:2] == ("tmp",)})
+
+
 def _unshare():
-    return [shutil.which("unshare"), "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    as_root = ["--map-root-user"] if os.geteuid() else []
+    return [shutil.which("unshare"), "--net", "--mount", *as_root]
 
 
 @functools.cache
@@ -157,5 +166,5 @@ def _why_not():
     if not all((_PACKAGES / program).exists() for program in _PROGRAMS.values()):
         return "Claude Code and Codex are not installed for the tests; run `make hosts`"
     if not shutil.which("unshare") or subprocess.run([*_unshare(), "true"]).returncode:
-        return "`unshare` can't make a network namespace here"
+        return "`unshare` can't make namespaces here"
     return None
