@@ -5,8 +5,7 @@ A wrong guard stops honest work, so any condition, exception or doubt means no o
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -19,8 +18,9 @@ from retest.instructions.forms import is_on_demand, scope_of
 from retest.language.cues import cue
 from retest.language.inline import CODE, readable, sentences, skeleton
 from retest.language.prose import Mention, Passage
-from retest.language.shell import commands_in
+from retest.language.shell import Command, commands_in
 from retest.language.shell.handed_on import handed_on
+from retest.language.shell.wanted import Wanted
 from retest.language.stance import Stance
 from retest.model.directive import Directive, Span, plain
 from retest.model.document import About, Block, Document
@@ -98,36 +98,20 @@ class GuardOffers:
 
     def _is_in_use(self, guard: Guard) -> bool:
         """Whether it might stop a command that the instructions give with no warning against it."""
-        program, *rest = (guard.runs or "").split()
-        return any(
-            _parts(rest) <= given and not (guard.with_ and given.isdisjoint(guard.with_))
-            for given in self._arguments_given.get(posixpath.basename(program), ())
-        )
+        wanted = Wanted.of(guard.runs or "")
+        return any(wanted.is_banned_in(each, guard.with_, ()) for each in self._commands_given)
 
     @cached_property
-    def _arguments_given(self) -> dict[str, list[set[str]]]:
-        """For each program, those of each use of it. A wrapper, such as `sudo`, is used too."""
-        uses = defaultdict(list)
+    def _commands_given(self) -> list[Command]:
+        commands: list[Command] = []
         passages = (Passage.of(b, d.path) for d in self._documents.values() for b in d.blocks)
         for passage in passages:
             mentions = passage.lines() if passage.is_code else passage.code_spans
             for mention in filterfalse(_is_warned_against, mentions):
-                outer = commands_in(mention.text)
-                inner = (c for each in outer for line in handed_on(each) for c in commands_in(line))
-                for command in (*outer, *inner):
-                    given = _parts(word.value for word in command.words)
-                    for word in (*command.prefix, command.words[0]):
-                        uses[posixpath.basename(word.value)].append(given)
-        return uses
-
-
-def _parts(words: Iterable[str]) -> set[str]:
-    """So that `-rf` is the same as `-f -r`, and `--env=prod` as `--env prod`."""
-    parts = set()
-    for word in words:
-        is_joined = re.fullmatch(r"-[A-Za-z]+", word)
-        parts.update([f"-{letter}" for letter in word[1:]] if is_joined else word.split("="))
-    return parts
+                commands += (outer := commands_in(mention.text))
+                inner = (line for each in outer for line in handed_on(each))
+                commands += (each for line in inner for each in commands_in(line))
+        return commands
 
 
 def _whole_sentences(rule: Directive, block: Block | None) -> str:

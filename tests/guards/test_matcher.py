@@ -95,9 +95,9 @@ def test_the_same_words_in_another_act_run(line):
         ({"runs": "rm -rf"}, "rm -f -r x", True),
         ({"runs": "rm -rf"}, "rm -f x", False),
         ({"runs": "sudo"}, "sudo -u me ls", True),
+        ({"runs": "postgres"}, "sudo -u postgres psql", False),
         ({"runs": "sudo pip install"}, "sudo -H pip install x", True),
         ({"runs": "sudo pip install"}, "pip install sudo", False),
-        ({"runs": "pytest"}, "uv run pytest", False),
         ({"runs": "make deploy"}, "make -j4 STAGE=1 build deploy", True),
         ({"runs": "make deploy"}, "make -C deploy build", False),
         ({"runs": "kubectl delete"}, "kubectl -n prod delete pod a", True),
@@ -116,12 +116,39 @@ def test_arguments_are_read_as_programs_read_them(keys, line, expected):
 
 
 @pytest.mark.parametrize(
+    ("keys", "line", "expected"),
+    [
+        ({"runs": "prisma migrate reset"}, "npx -y prisma@latest migrate reset", True),
+        ({"runs": "prisma migrate reset"}, "pnpm --filter db prisma migrate reset", True),
+        ({"runs": "rails db:drop"}, "RAILS_ENV=test bundle exec rails db:drop", True),
+        ({"runs": "alembic downgrade"}, "uv run --with a python -m alembic downgrade -1", True),
+        ({"runs": "pytest", "with": "--update"}, "poetry run pytest --update", True),
+        ({"runs": "./ship.py"}, "uv run ship.py", True),
+        ({"runs": "pip"}, ".venv/bin/python3.12 -X dev -m pip install a", True),
+        ({"runs": "pytest"}, "uv run pytest", False),
+        ({"runs": "pytest"}, "uv run python -m pytest", False),
+        ({"runs": "pytest", "without": "python -m"}, "python -m pytest", False),
+        ({"runs": "ruff check", "without": "uv run"}, "uv run ruff check", False),
+        ({"runs": "ruff check", "without": "uv run"}, "npx ruff check", True),
+        ({"runs": "pip install"}, "uv pip install a", False),
+        ({"runs": "pytest"}, "python -m pip install pytest", False),
+        ({"runs": "pytest"}, "python -c pytest", False),
+        ({"runs": "rm -r"}, "pnpm rm -r left-pad", False),
+        ({"runs": "ruff check"}, "uv run --with ruff check", False),
+    ],
+)
+def test_a_launcher_hides_no_act_but_may_be_what_a_plain_ban_asks_for(keys, line, expected):
+    assert fires(keys, line) is expected
+
+
+@pytest.mark.parametrize(
     ("line", "expected"),
     [
         ('git commit -m "ignore .env"', False),
         ("cat .env", False),
         ("cat < .env > copy 2>&1", False),
         ("cp .env backup", False),
+        ("cp -t backup .env", False),
         ("sed s/a/b/ .env", False),
         ("cd docs && echo x > .env", False),
         ("echo x > $OUT/.env", False),
@@ -204,6 +231,7 @@ def test_an_mcp_tool_is_guarded_as_any_host_spells_it(name, tool):
         (["echo > src/a.py && uv run make test"], False),
         (["make test; echo > src/a.py"], True),
         (["echo > src/a.py", "echo make test"], True),
+        (["echo > src/a.py", "uv add make test"], True),
     ],
 )
 def test_a_command_is_owed_until_it_follows_the_last_edit(lines, expected):

@@ -79,6 +79,8 @@ def test_no_offer_stops_what_its_rule_recommends(repo, wording):
         ("pytest", ".venv/bin/pytest"),
         ("pytest", "pytest tests/unit"),
         ("pytest", "uv run pytest"),
+        ("pytest", "python -m pytest"),
+        ("ruff check", "uv run ruff check"),
         ("make test", "CI=1 make -j4 lint test"),
         ("git push", "git -C web push"),
         ("rm -rf", "rm -fr build"),

@@ -5,8 +5,8 @@ import warnings
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from retest.hosts.guards.commands import Wanted
 from retest.hosts.guards.sieve import EDITS, RUNS, SAYS, Clue, fold
+from retest.language.shell.wanted import Wanted
 from retest.model.guard import Guard
 from retest.repo.files.globs import alternatives
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from retest.hosts.guards.acts import patched_paths
 from retest.language.shell import Command, Redirection, Script, Word, read_script
@@ -59,7 +60,8 @@ def _files_written(command: Command, here: str) -> list[str]:
         case "sed" if any(_IN_PLACE.fullmatch(word.value) for word in given):
             return _edited_by_sed(given)
         case "cp" | "mv" if operands[1:]:
-            *sources, target = operands
+            into = [word.value for flag, word in pairwise(given) if flag.value == "-t"]
+            *sources, target = sorted(operands, key=into.__contains__)
             if target.endswith("/") or os.path.isdir(_reached(here, target)):
                 return [f"{target}/{os.path.basename(each.rstrip('/'))}" for each in sources]
             return [target]

@@ -9,16 +9,12 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from retest.hosts.guards.acts import EDIT, Act
-from retest.hosts.guards.commands import Wanted, has
 from retest.hosts.guards.effects import Effect, effects_of
 from retest.language.shell import Command
+from retest.language.shell.wanted import Wanted
 from retest.model.guard import Guard
 from retest.repo.files.globs import alternatives
 from retest.system.patterns import search
-
-# What starts a project's own copy of a program. A guard on `pytest` may be there to insist on
-# `uv run pytest`, so `runs` does not see through these. `then` does.
-_LAUNCHERS = re.compile(r"(?:.*/)?(?:python[\d.]*|uvx?|npx|bunx?|npm|pnpm|yarn|poetry|pdm|bundle)")
 
 
 def fires_before(guard: Guard, act: Act, root: str) -> bool:
@@ -26,8 +22,8 @@ def fires_before(guard: Guard, act: Act, root: str) -> bool:
     if guard.tool:
         return act.is_call_of(guard.tool) and bool(search(guard.matches or "", act.raw_input()))
     if guard.runs:
-        commands = (each for each in _effects(act) if isinstance(each, Command))
-        return any(_is_guarded(each, guard.runs, guard) for each in commands)
+        wanted = Wanted.of(guard.runs)
+        return any(wanted.is_banned_in(each, guard.with_, guard.without) for each in _commands(act))
     if guard.edits and not guard.then:
         return any(_is_edit(each, guard.edits, root) for each in _effects(act))
     return False
@@ -40,7 +36,7 @@ def is_owed_after(guard: Guard, act: Act, root: str, was_owed: bool) -> bool:
     for effect in reversed(_effects(act)):
         if _is_edit(effect, guard.edits, root):
             return True
-        if isinstance(effect, Command) and _settles(effect, Wanted.of(guard.then)):
+        if isinstance(effect, Command) and Wanted.of(guard.then).is_done_by(effect):
             return False
     return was_owed
 
@@ -56,8 +52,7 @@ def is_only_quoted(guard: Guard, act: Act) -> bool:
     """Whether one word or document of a shell line holds what would fire the guard if it ran."""
     if not (guard.runs and act.command) or fires_before(guard, act, ""):
         return False
-    commands = [each for each in _effects(act) if isinstance(each, Command)]
-    words = (w for c in commands for w in (*c.words, *(r.target for r in c.redirections)))
+    words = (w for c in _commands(act) for w in (*c.words, *(r.target for r in c.redirections)))
     name = re.escape(Wanted.of(guard.runs).program)
     quoted = (m for w in words for m in re.findall(rf"(?<!\w){name} [^\n`'\"]{{0,200}}", w.value))
     lines = (Act(act.tool, line.rstrip(".,)"), act.folder) for line in quoted)
@@ -70,17 +65,8 @@ def _effects(act: Act) -> Sequence[Effect]:
     return effects_of(act.command, act.folder) if act.command else ()
 
 
-def _is_guarded(command: Command, runs: str, guard: Guard) -> bool:
-    given = Wanted.of(runs).arguments_in(command)
-    if given is None or any(has(given, each) for each in guard.without):
-        return False
-    return not guard.with_ or any(has(given, each) for each in guard.with_)
-
-
-def _settles(command: Command, wanted: Wanted) -> bool:
-    words = [word.value for word in command.words]
-    starts = range(len(words) if _LAUNCHERS.fullmatch(words[0]) else 1)
-    return any(wanted.fits(words[at:]) for at in starts)
+def _commands(act: Act) -> list[Command]:
+    return [each for each in _effects(act) if isinstance(each, Command)]
 
 
 def _is_edit(effect: Effect, glob: str, root: str) -> bool:

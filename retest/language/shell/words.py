@@ -34,6 +34,10 @@ def unquoted(text: str) -> str:
     return _QUOTED.sub(_content, text)
 
 
+def is_wrapper(word: str) -> bool:
+    return word.rpartition("/")[2] in _WRAPPERS
+
+
 def program_index(words: Sequence[Word]) -> int | None:
     """Past assignments and wrappers. A wrapper with nothing to run is itself the program."""
     at, wrapper = 0, None

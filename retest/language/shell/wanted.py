@@ -1,12 +1,14 @@
 """Whether a command is the one that a guard names, however its flags are arranged."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, takewhile
 
 from retest.language.shell import Command, read_script
+from retest.language.shell.launchers import PYTHON, launched
+from retest.language.shell.words import is_wrapper
 
 # The flags that may stand before a subcommand and take the next word as their value.
 # For a program that is not listed, any flag may.
@@ -43,25 +45,43 @@ class Wanted:
         wrappers = tuple(word for word in prefix if not word.startswith("-"))
         return Wanted(wrappers, program.removeprefix("./"), operands, tuple(rest[len(operands) :]))
 
-    def arguments_in(self, command: Command) -> list[str] | None:
-        """All that the command is given, if it is this one."""
+    def is_done_by(self, command: Command) -> bool:
+        """However it is started."""
+        return any(self._uses_in(command))
+
+    def is_banned_in(self, command: Command, with_: Sequence[str], without: Sequence[str]) -> bool:
+        """`without` may name a launcher, as well as an argument."""
+        # A ban on plain `pytest` is as likely as not there to ask for `uv run pytest`.
+        is_plain = not (self.operands or self.arguments or with_ or set(self.program) & set("./"))
+        for launcher, given in self._uses_in(command):
+            is_spared = (
+                (is_plain and launcher and not PYTHON.fullmatch(launcher[0]))
+                or any(_has(given, each) for each in without)
+                or any(_has(launcher, each) for each in without if not each.startswith("-"))
+            )
+            if not is_spared and (not with_ or any(_has(given, each) for each in with_)):
+                return True
+        return False
+
+    def _uses_in(self, command: Command) -> Iterator[tuple[list[str], list[str]]]:
+        """For each, the words that launch it, and all that it is given."""
         words = [word.value for word in (*command.prefix, *command.words)]
         start = len(command.prefix)
         # A wrapper is run too, so `runs = "sudo"` fires on `sudo rm x`.
-        for at in (start, *(at for at in range(start) if words[at].isalpha() or "/" in words[at])):
-            wrapped = all(any(_names(w, word) for word in words[:at]) for w in self.wrappers)
-            if wrapped and self.fits(words[at:]):
-                return words[at + 1 :]
-        return None
+        wrappers = (at for at in range(start) if is_wrapper(words[at]))
+        for at in (*wrappers, start, *(start + at for at in launched(words[start:]))):
+            if _names(self.program, words[at]) and self._fits(words[:at], words[at + 1 :]):
+                yield words[start:at], words[at + 1 :]
 
-    def fits(self, words: Sequence[str]) -> bool:
-        if not _names(self.program, words[0]):
-            return False
-        name, given = self.program.rpartition("/")[2], words[1:]
-        return _leads(name, self.operands, given) and all(has(given, a) for a in self.arguments)
+    def _fits(self, before: Sequence[str], given: Sequence[str]) -> bool:
+        return (
+            all(any(_names(wrapper, word) for word in before) for wrapper in self.wrappers)
+            and _leads(self.program.rpartition("/")[2], self.operands, given)
+            and all(_has(given, each) for each in self.arguments)
+        )
 
 
-def has(given: Sequence[str], argument: str) -> bool:
+def _has(given: Sequence[str], argument: str) -> bool:
     """`-f` is in `-uf`, `--env` in `--env=prod`, and `--env prod` is the same as that."""
     before_end = list(takewhile(lambda word: word != "--", given))
     among = before_end if argument.startswith("-") and argument != "--" else given
@@ -76,7 +96,9 @@ def has(given: Sequence[str], argument: str) -> bool:
 
 
 def _names(program: str, word: str) -> bool:
-    return f"/{word}".removesuffix(".exe").endswith(f"/{program.lstrip('/')}")
+    """A launcher may be given a version too, as in `npx prisma@latest`."""
+    names = (word.removesuffix(".exe"), word.rpartition("@")[0])
+    return any(f"/{name}".endswith(f"/{program.lstrip('/')}") for name in names)
 
 
 def _leads(program: str, operands: Sequence[str], given: Sequence[str]) -> bool:
