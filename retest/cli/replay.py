@@ -21,7 +21,7 @@ from retest.reports.wording import minute
 
 _MOST_LISTED = 10
 _EXCUSES = {
-    Excuse.INVALID: "in calls that the host threw out before any hook saw them",
+    Excuse.INVALID: "in calls that the host dropped before any hook saw them",
     Excuse.UNSURE: "where the transcript does not show all that the hook saw",
     Excuse.BEFORE_GUARD: "from before the guard stood as it does now",
     Excuse.BEFORE_LOG: "from before the hook's log begins",

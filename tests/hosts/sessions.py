@@ -92,9 +92,10 @@ class ClaudeCode(_Session):
 
     def stop(self, text="That is it."):
         self.say(text)
-        if self._is_refused("Stop", last_assistant_message=text):
+        event = "SubagentStop" if self.agent else "Stop"
+        if self._is_refused(event, last_assistant_message=text):
             self.user("Stop hook feedback:\nno", isMeta=True).say("Sorry.")
-            assert not self._is_refused("Stop", stop_hook_active=True)
+            assert not self._is_refused(event, stop_hook_active=True)
         return self
 
 

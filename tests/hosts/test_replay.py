@@ -111,8 +111,32 @@ def test_a_hook_that_never_ran_misses_all_since_the_guard_whatever_is_edited_lat
     assert replayed(project) == (1, [("no-force", False), ("use-uv", False)], [])
     project.write({"retest.toml": ENTRIES.replace('"pip install"', '"pip"')})
     assert replayed(project) == (1, [("no-force", False)], ["before-guard"])
+
+
+def test_to_arm_the_hook_hides_no_earlier_miss(project):
+    Codex(project.root).start().run("git push -f")
     ClaudeCode(project.root, is_armed=True).start().run("true")
-    assert replayed(project)[:2] == (0, [])
+    assert replayed(project) == (1, [("no-force", False)], [])
+
+
+def test_a_log_that_was_lost_makes_no_miss_of_what_was_refused(project):
+    session = ClaudeCode(project.root, is_armed=True).start().run("git push -f")
+    shutil.rmtree(user_data() / "hits")
+    project.write({"AGENTS.md": "Keep names short."})
+    session.start()
+    assert replayed(project) == (0, [], ["before-log"])
+
+
+def test_a_guard_in_memory_that_the_hook_could_not_read_makes_no_miss(project, tmp_path):
+    note = tmp_path / "memory/no-yarn.md"
+    note.parent.mkdir()
+    note.write_text("---\ntype: feedback\nretest:\n  guard: {runs: yarn}\n---\nNever use yarn.\n")
+    for file in (note, project.root / "retest.toml"):
+        backdate(file, 2 * HOUR)
+    ClaudeCode(project.root, ago=HOUR).start().run("yarn")
+    assert replayed(project, "--source", note.parent) == (0, [], [])
+    assert project.retest("trust", note.parent).code == 0
+    assert replayed(project) == (0, [], ["before-guard"])
 
 
 def test_a_call_made_while_its_rule_was_withdrawn_is_no_miss(project):
@@ -190,6 +214,8 @@ def test_an_agent_is_guarded_wherever_it_goes_in_a_turn_but_not_in_one_begun_els
     session.folder = str(Repo(tmp_path / "elsewhere").root)
     session.run("git push -f").stop().start().run("git push -f")
     assert replayed(project) == (1, [("no-force", False)], ["other-project"])
+    session.run("pip install x")
+    assert (tallies(project)["use-uv"], handover.read(project.root).moved) == ((0, 0, 0), {})
 
 
 def test_a_subagent_is_replayed_with_its_parent_and_may_settle_its_debt(project):
@@ -198,6 +224,21 @@ def test_a_subagent_is_replayed_with_its_parent_and_may_settle_its_debt(project)
     parent.stop().start().subagent().edit("schema/b.sql").run("true")
     parent.stop()
     assert replayed(project, parent.path) == (1, [("no-force", False), ("generated", False)], [])
+
+
+def test_a_subagent_owes_nothing_that_its_parent_or_another_has_taken_over(project):
+    parent = ClaudeCode(project.root, is_armed=True).start()
+    first, second = (parent.subagent().edit("schema/a.sql") for _ in range(2))
+    first.stop()
+    parent.stop()
+    second.stop()
+    assert replayed(project) == (0, [("generated", True)], [])
+
+
+def test_a_command_that_another_hook_refused_leaves_no_debt_as_a_miss(project):
+    session = ClaudeCode(project.root, is_armed=True).start().edit("schema/a.sql")
+    session.call("Bash", {"command": "make models"}, "PreToolUse:Bash hook error: no").stop()
+    assert replayed(project) == (0, [], [])
 
 
 def test_a_debt_is_not_called_unpaid_while_its_command_may_be_running(project):
@@ -309,7 +350,8 @@ def test_what_an_earlier_release_left_is_read(project):
     assert project.retest("replay").code == 0
 
 
-def test_a_command_too_long_to_parse_is_counted(project):
-    ClaudeCode(project.root).start().run("true; " * 30_000 + "git push -f")
+@pytest.mark.parametrize(("start", "times"), [("true; ", 30_000), ("true|", 6_000)])
+def test_a_command_too_long_to_parse_is_counted(project, start, times):
+    ClaudeCode(project.root).start().run(start * times + "git push -f")
     reply = project.retest("replay")
     assert (reply.code, "Gave up 1 time" in reply.words) == (0, True)

@@ -1,5 +1,9 @@
 """`retest replay` on the transcripts that the real Claude Code and Codex write."""
 
+import json
+import signal
+import time
+
 import pytest
 
 from tests.hosts.rig import HOSTS, Native
@@ -85,3 +89,44 @@ def test_a_subagent_and_a_fork_of_claude_code_show_no_false_miss(rig, repo):
         ("modest", True),
         ("modest", False),
     ]
+
+
+def hits_in(reply):
+    """Each hit's rule, and why it was set aside."""
+    return [(hit["directive"], hit["set_aside"]) for hit in reply["hits"] + reply["set_aside"]]
+
+
+def test_a_call_that_claude_code_never_shows_a_hook_is_no_miss(rig, repo):
+    repo.commit({"retest.toml": ENTRIES})
+    assert rig.run(["retest", "hook", "install", "claude-code"], cwd=repo.root).code == 0
+    slow = "retest replay --json > meanwhile; mv meanwhile meanwhile.json; sleep 200"
+    script = [
+        create("claude-code", repo.root / "models/a.py", "x = 1"),
+        [shell("claude-code", slow), shell("claude-code", "touch queued")],
+    ]
+    claude = [*COMMANDS["claude-code"], "--disallowedTools", "Edit(models/**)"]
+    meanwhile = repo.root / "meanwhile.json"
+    with rig.start(claude, cwd=repo.root, stdin="Go.", script=script) as started:
+        while started.process.poll() is None and not meanwhile.exists():
+            time.sleep(0.1)
+        started.process.send_signal(signal.SIGINT)
+        started.wait()
+
+    denied = ("generated", "invalid-call")
+    assert hits_in(json.loads(meanwhile.read_text())) == [denied, ("no-touch", "cannot-tell")]
+    reply = rig.run(["retest", "replay", "--json"], cwd=repo.root)
+    assert (reply.code, hits_in(reply.json)) == (0, [denied, ("no-touch", "invalid-call")])
+
+
+def test_a_review_and_a_summary_of_codex_are_no_turns_of_the_agent(rig, repo):
+    repo.commit({"retest.toml": ENTRIES})
+    assert rig.run(["retest", "hook", "install", "codex"], cwd=repo.root).code == 0
+    codex = COMMANDS["codex"]
+    review = rig.run([*codex, "review", "--uncommitted"], cwd=repo.root, script=["All done."])
+    script = [shell("codex", "ls"), "All done, in summary.", "Here it is."]
+    forgetful = [*codex, "-c", "model_auto_compact_token_limit=500"]
+    compacted = rig.run(forgetful, cwd=repo.root, stdin="Go.", script=script)
+    assert (len(review.requests), len(compacted.requests)) == (1, 3)
+
+    reply = rig.run(["retest", "replay", "--json"], cwd=repo.root)
+    assert (reply.code, hits_in(reply.json), reply.json["counts"]["turns"]) == (0, [], 1)

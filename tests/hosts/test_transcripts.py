@@ -63,6 +63,7 @@ def test_a_turn_that_is_interrupted_or_fails_has_no_end(tmp_path):
     session = ClaudeCode(tmp_path).start().say("Done.").user("[Request interrupted by user]")
     session.start().say("Done.").run("true")
     session.write({"type": "assistant", "message": {"model": "<synthetic>", "content": "Error"}})
+    session.start().say("Done, and").write({"type": "assistant", "isApiErrorMessage": True})
     assert read(session.path, TurnEnd) == []
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,10 +18,10 @@ from retest.hosts.replay.matching import Firing, Matching
 from retest.hosts.replay.reconciling import Reconciling
 from retest.hosts.replay.results import Counts, Excuse, Hit, Outcome, ReplayResult, Tally
 from retest.hosts.replay.streaming import Streaming
-from retest.hosts.transcripts.events import Result
 from retest.model.directive import Directive, Kind, digest
 from retest.model.errors import StorageError
 from retest.operations.job import NOBODY, Listener, Location, Unread
+from retest.operations.project import Project
 from retest.store import handover, replays
 
 _BROKEN = "an agent broke it, and the call succeeded"
@@ -40,8 +41,10 @@ def replay(
     root, counts = location.root, Counts()
     checkouts, stored = Checkouts(root), replays.read(root)
     with location.read(listener) as project:
-        rules, dates = guarded_rules(project), guard_dates(project, stored.since)
         costing, unread = Costing(project), Unread.of(project)
+        # The hook is given no further sources, so it knows none of their guards.
+        with Project(root) if location.sources else nullcontext(project) as known:
+            rules, dates = guarded_rules(known), guard_dates(known, stored.since)
     if paths:
         transcripts = named_transcripts(paths, checkouts, counts)
     else:
@@ -115,6 +118,8 @@ def _tallies(
 ) -> dict[str, Tally]:
     tallies = {rule.id: Tally(rule.id, quoted=quoted[rule.id]) for rule in rules}
     for hit in hits:
+        if hit.set_aside is Excuse.ELSEWHERE:
+            continue
         tally = tallies[hit.directive]
         tally.refused += hit.outcome is Outcome.REFUSED
         tally.broken += hit.outcome is Outcome.BROKEN and hit.set_aside is not Excuse.UNSURE
@@ -125,7 +130,7 @@ def _tallies(
 def _move_up(root: Path, firings: Sequence[Firing], rules: Sequence[Directive]) -> list[str]:
     """Dated by the call, so that a test since then spends it, however often it is replayed."""
     never = {rule.id for rule in rules if rule.kind is Kind.IRREVERSIBLE}
-    broken = (each for each in firings if each.call is not None and each.result is Result.SUCCEEDED)
+    broken = (each for each in firings if each.is_unpunished)
     latest = {each.directive: each.where.at for each in broken if each.directive not in never}
     for id, when in latest.items():
         handover.move_up(root, [id], _BROKEN, when)

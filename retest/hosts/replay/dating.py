@@ -43,11 +43,13 @@ def hook_first_ran(root: str, log: hits.Log) -> float:
 def _written(project: Project, rule: Directive) -> float:
     """Its guards have stood as they are since then, if not for longer."""
     declared = project.root / (rule.declared_in or "")
+    note = project.rulebook.documents.get(rule.source.path) if rule.source else None
     files = [declared]
-    if is_entry_file(rule.declared_in):  # the guard may come from the other, or from a header
-        files = [declared.with_name(SHARED_FILE), declared.with_name(LOCAL_FILE)]
-        note = project.rulebook.documents.get(rule.source.path) if rule.source else None
-        files += [project.root / note.path] if note and declares_check(note) else []
+    if is_entry_file(rule.declared_in):  # the guard may come from the other
+        files += [declared.with_name(SHARED_FILE), declared.with_name(LOCAL_FILE)]
+    if note and declares_check(note):  # or from a header, which may have been out of reach
+        files += [project.root / each for each in (note.path, SHARED_FILE, LOCAL_FILE)]
+        files += map(Path, project.trust.files)
     return max(map(_changed, files))
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from retest.hosts.replay.matching import Firing
 from retest.hosts.replay.results import Draft
-from retest.hosts.transcripts.events import Result
 from retest.model.directive import Directive, Kind
 from retest.model.output import MASK, masked
 
@@ -29,8 +28,6 @@ def drafts_from(firings: Sequence[Firing], rules: Sequence[Directive]) -> list[D
     latest = {
         each.directive: each.command
         for each in firings
-        if each.directive in wanted
-        and each.result is Result.SUCCEEDED
-        and each.command not in barred
+        if each.directive in wanted and each.is_unpunished and each.command not in barred
     }
     return [Draft(id, _GIVEN_SECRET.sub(rf"\1{MASK}", masked(text))) for id, text in latest.items()]

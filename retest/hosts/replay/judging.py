@@ -13,6 +13,7 @@ from retest.hosts.replay.reconciling import Reconciling
 from retest.hosts.replay.results import Excuse, Hit, Outcome
 from retest.hosts.transcripts.events import Result
 from retest.model.errors import RetestError
+from retest.model.guard import Response
 from retest.operations.project import Project
 from retest.store import hits
 from retest.store.hits import Done
@@ -24,6 +25,7 @@ _OUTCOMES = {
     Result.REFUSED: Outcome.REFUSED,
     Result.DECLINED: Outcome.NOT_RUN,
     Result.INVALID: Outcome.NOT_RUN,
+    Result.QUEUED: Outcome.UNKNOWN,
     Result.UNKNOWN: Outcome.UNKNOWN,
 }
 
@@ -66,7 +68,7 @@ def _never_shown(firing: Firing) -> Excuse | None:
     """Why no hook, however well armed, need have logged it."""
     if firing.result is Result.INVALID:
         return Excuse.INVALID
-    return Excuse.UNSURE if firing.is_unsure else None
+    return Excuse.UNSURE if firing.is_unsure or firing.result is Result.QUEUED else None
 
 
 class Hindsight:
@@ -88,7 +90,13 @@ class Hindsight:
         if where.at + _CLOCK_SLACK < min(self._dates[root].get(key, math.inf) for key in keys):
             return Excuse.BEFORE_GUARD
         began = max(self._first_ran[root], self.logs[root].whole_since)
-        return Excuse.BEFORE_LOG if where.at < began else None
+        return Excuse.BEFORE_LOG if where.at < began and not _is_sure_miss(firing) else None
+
+
+def _is_sure_miss(firing: Firing) -> bool:
+    """What should have been refused went ahead. It takes no log to show that."""
+    refuses = any(guard.action is Response.REFUSE for guard in firing.guards)
+    return refuses and _OUTCOMES[firing.result] is Outcome.BROKEN
 
 
 def _dates_in(worktree: str) -> Mapping[str, float]:

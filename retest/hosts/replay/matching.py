@@ -1,6 +1,5 @@
 """Sending transcripts through the matcher, as the hook would have."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,9 +11,11 @@ from retest.hosts.guards.clues import clues_of
 from retest.hosts.guards.effects import effects_of
 from retest.hosts.guards.sieve import SAYS, fold, has_words, sifted
 from retest.hosts.replay.checkouts import Checkouts
+from retest.hosts.replay.debts import Debts
 from retest.hosts.replay.results import Counts
 from retest.hosts.transcripts.events import (
     Call,
+    Compacted,
     Event,
     Result,
     Said,
@@ -29,10 +30,11 @@ from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.guard import Guard
 
-LONGEST_DRAFT = 1000  # characters of a command that is worth keeping in mind
+_LONGEST_DRAFT = 1000  # characters of a command that is worth keeping in mind
 # A parsed command takes about a kilobyte for each word.
 _LONGEST_CACHED = 2000  # characters
 _MOST_WORDS = 50_000
+_MOST_PIPES = 5_000  # the grammar takes quadratic time over a broken pipeline
 
 
 class Firing(NamedTuple):
@@ -48,19 +50,16 @@ class Firing(NamedTuple):
     command: str = ""
     is_unsure: bool = False  # the hook may have been shown something else
 
+    @property
+    def is_unpunished(self) -> bool:
+        """It broke this project's rule, and the call succeeded."""
+        return bool(self.root) and self.call is not None and self.result is Result.SUCCEEDED
+
 
 class _Turn:
     def __init__(self, transcript: str, start: Where) -> None:
         self.transcript, self.start, self.home = transcript, start.at, start.folder
         self.ends: list[tuple[TurnEnd, list[int]]] = []  # with the guards that its text fired
-
-
-class _Step(NamedTuple):
-    """What a call did to the debts of `then` guards."""
-
-    where: Where
-    owed: tuple[int, ...]
-    settled: tuple[int, ...]
 
 
 class Matching:
@@ -78,10 +77,7 @@ class Matching:
         self._firings: list[Firing] = []
         self._turns: list[_Turn] = []
         self._said: list[str] = []
-        # By session, since a subagent can settle its parent's debt.
-        self._steps: dict[str, list[_Step]] = defaultdict(list)
-        self._gaps: dict[str, list[float]] = defaultdict(list)  # when calls went unseen
-        self._shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # one copy of each
+        self._debts: dict[str, Debts] = defaultdict(Debts)  # by session
 
     def begin(self, transcript: str, start: Where | None = None) -> None:
         self._turns.append(_Turn(transcript, start or Where()))
@@ -98,20 +94,22 @@ class Matching:
                     read_script.cache_clear()
             case Said() if self._on_text:
                 self._said.append(event.text)
+            case Compacted() if self._said and event.has_summary(self._said[-1]):
+                del self._said[-1]
             case TurnStart():
+                self._debts[event.where.session].note_turns_edge(event.where)
                 self.begin(turn.transcript, event.where)
             case TurnEnd():
+                self._debts[event.where.session].note_turns_edge(event.where)
                 self._counts.turns += not turn.ends
                 self.turn_ids.add(event.where.turn)
                 turn.ends.append((event, self._fired_by_text()))
             case Unreplayed():
                 self._counts.unreplayed_scripts += 1
-                self._gaps[event.where.session].append(event.where.at)
+                self._debts[event.where.session].note_gap(event.where)
 
     def firings(self) -> list[Firing]:
         """Turns are judged last, since a slow command is recorded after its turn has ended."""
-        for steps in self._steps.values():
-            steps.sort(key=lambda step: (step.where.at, step.where.line))
         ends = (each for turn in self._turns for each in self._at_end_of(turn))
         return sorted([*self._firings, *ends], key=lambda each: (each.where.at, each.where.line))
 
@@ -126,10 +124,10 @@ class Matching:
         if any(not guard.tool for _, guard in guards) and _is_too_long(act.command):
             guards = [each for each in guards if each[1].tool]
             self._counts.unfinished_matches += 1
-            self._gaps[call.where.session].append(call.where.at)
+            self._debts[call.where.session].note_gap(call.where)
         fired = [at for at, g in guards if self._asks(partial(matcher.fires_before, g, act, root))]
         by_rule = self._by_rule(fired)
-        command = act.command if len(act.command) <= LONGEST_DRAFT else ""
+        command = act.command if len(act.command) <= _LONGEST_DRAFT else ""
         for id, its in by_rule.items():
             is_unsure = call.is_rebuilt and all(guard.matches for guard in its)
             firing = Firing(id, its, turn.transcript, worktree, call.where, call.result, call.id)
@@ -137,7 +135,7 @@ class Matching:
         quoted = {self._guards[at][0] for at, g in guards if matcher.is_only_quoted(g, act)}
         self.quoted.update(quoted - by_rule.keys())
         self._counts.quotations += bool(quoted and not by_rule)
-        if call.result not in (Result.REFUSED, Result.INVALID):
+        if call.result is not Result.INVALID:
             self._note_debts(call, [each for each in guards if each[1].then], root)
 
     def _note_debts(self, call: Call, guards: list[tuple[int, Guard]], root: str) -> None:
@@ -146,11 +144,9 @@ class Matching:
 
         owed = tuple(at for at, guard in guards if is_owed(guard, call.act, False))
         settled = tuple(at for at, guard in guards if not is_owed(guard, call.act, True))
-        if call.result is Result.DECLINED:
-            owed = ()  # nothing was edited
-        if owed or settled:
-            shared = (self._shared.setdefault(each, each) for each in (owed, settled))
-            self._steps[call.where.session].append(_Step(call.where, *shared))
+        # The hook counts a call before it knows the result. A doubt must not become a miss.
+        is_unmade = call.result in (Result.REFUSED, Result.DECLINED, Result.QUEUED)
+        self._debts[call.where.session].note_call(call.where, () if is_unmade else owed, settled)
 
     def _fired_by_text(self) -> list[int]:
         text = joined(self._said)
@@ -165,23 +161,13 @@ class Matching:
         for end, by_text in turn.ends:
             where, root = end.where, self._checkouts.root_for(end.where.folder, turn.home)
             result = Result.REFUSED if end.was_refused else Result.SUCCEEDED
-            has_gap = any(turn.start <= at <= where.at for at in self._gaps[where.session])
-            for id, its in self._by_rule([*by_text, *self._owed(turn.start, where)]).items():
+            debts = self._debts[where.session]
+            has_gap = debts.has_gap(turn.start, where)
+            for id, its in self._by_rule([*by_text, *debts.owed(turn.start, where)]).items():
                 if id not in seen:
                     seen.add(id)
                     is_unsure = has_gap and all(guard.then for guard in its)
                     yield Firing(id, its, turn.transcript, root, where, result, is_unsure=is_unsure)
-
-    def _owed(self, start: float, end: Where) -> list[int]:
-        steps = self._steps[end.session]
-        first = bisect_left(steps, start, key=lambda step: step.where.at)
-        last = bisect_right(steps, end.at, key=lambda step: step.where.at)
-        owed: set[int] = set()
-        for step in steps[first:last]:
-            owed.difference_update(step.settled)
-            if end.agent in ("", step.where.agent):
-                owed.update(step.owed)
-        return sorted(owed)
 
     def _by_rule(self, places: list[int]) -> dict[str, tuple[Guard, ...]]:
         by_rule: dict[str, tuple[Guard, ...]] = {}
@@ -198,4 +184,5 @@ class Matching:
 
 
 def _is_too_long(command: str) -> bool:
-    return sum(map(command.count, " \t\n;|&<>()$`'\"")) > _MOST_WORDS
+    words = sum(map(command.count, " \t\n;|&<>()$`'\""))
+    return words > _MOST_WORDS or command.count("|") > _MOST_PIPES

@@ -26,18 +26,20 @@ from retest.hosts.transcripts.events import (
 _TOKENS_IN = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _SENT_BACK = "Stop hook feedback:"
 _INTERRUPTED = "[Request interrupted by user"
-_NOT_THE_MODEL = "<synthetic>"  # the host's own words, such as an API's error
+_NOT_THE_MODEL = "<synthetic>"  # the host's own words
 
 
 class ClaudeCodeReader:
     def __init__(self) -> None:
         self._where = Where(CLAUDE_CODE)
-        self._waiting: dict[str, Call] = {}  # for their results
+        self._waiting: dict[str, tuple[Call, str]] = {}  # for results; with their replies' ids
         self._message = ""  # the id of the last reply
         self._stopped: Where | None = None  # the last thing was a reply that called no tool
 
     def read(self, entry: Entry, line: int) -> Iterator[Event]:
         match entry:
+            case {"type": "assistant", "isApiErrorMessage": True}:
+                self._stopped = None  # no hook is asked about a turn that fails
             case {"type": "assistant", "message": dict(message)} if _has_content(message):
                 yield from self._reply(message, self._move(entry, line))
             case {"type": "user", "message": {"content": str() | list() as content}}:
@@ -50,7 +52,10 @@ class ClaudeCodeReader:
                 yield Compacted(self._placed(entry, line))
 
     def finish(self) -> Iterator[Event]:
-        yield from self._waiting.values()
+        replies = set()
+        for call, reply in self._waiting.values():
+            yield call._replace(result=Result.QUEUED) if reply and reply in replies else call
+            replies.add(reply)
         self._waiting.clear()
         if self._stopped:
             yield TurnEnd(self._stopped)
@@ -74,7 +79,7 @@ class ClaudeCodeReader:
         id, usage, content = text_at(message, "id"), message.get("usage"), message["content"]
         if not id or id != self._message:  # each block's line repeats the usage
             used = usage if isinstance(usage, dict) else {}
-            yield Usage(where, id, total_at(used, *_TOKENS_IN), total_at(used, "output_tokens"))
+            yield Usage(where, id, total_at(used, *_TOKENS_IN))
         self._message = id
         for block in content if isinstance(content, list) else [content]:
             match block:
@@ -86,7 +91,7 @@ class ClaudeCodeReader:
                     act = Act(tool, given, where.folder)
                     call = Call(where, str(rest.get("id") or ""), act, Result.UNKNOWN)
                     if call.id:
-                        self._waiting[call.id] = call
+                        self._waiting[call.id] = call, id
                     else:
                         yield call
                 case {"type": "tool_use" | "text"}:
@@ -112,7 +117,8 @@ class ClaudeCodeReader:
 
     def _results(self, results: list[Entry], entry: Entry) -> Iterator[Call]:
         for block in results:
-            if call := self._waiting.pop(text_at(block, "tool_use_id"), None):
+            if (id := text_at(block, "tool_use_id")) in self._waiting:
+                call, _ = self._waiting.pop(id)
                 # An earlier call of the same reply may have changed folder.
                 act = Act(call.act.tool, call.act.given, self._where.folder)
                 yield call._replace(act=act, result=_result(block, entry))
@@ -129,12 +135,14 @@ def _result(block: Entry, entry: Entry) -> Result:
                 return Result.UNKNOWN
         return Result.SUCCEEDED
     text = "".join(texts_in(block.get("content"))[:1])
+    if text.startswith("<tool_use_error>"):  # which a path that the settings deny is, too
+        return Result.INVALID
     match entry.get("permissionDecision"):
         case {"decision": "reject", "source": source}:
             return Result.REFUSED if source == "hook" else Result.DECLINED
     if text.startswith("PreToolUse:"):
         return Result.REFUSED
-    if text.startswith("<tool_use_error>"):
+    if entry.get("toolCallEnded") == "stopped_before_run":
         return Result.INVALID
     return Result.DECLINED if "toolDenialKind" in entry else Result.FAILED
 

@@ -45,6 +45,8 @@ class CodexReader:
         self._running: dict[str, Where] = {}  # scripts that no call has come from yet
         self._silent: list[tuple[Where, float]] = []  # and those that ended so, with when
         self._said = ("", "")  # the last text, and the type of its line: there are two
+        # No hook is asked about the end of a review, or of any other of Codex's own subagents.
+        self._is_internal = self._is_review = False
         self._has_usage_records = False
         self._tokens_so_far: object = None
 
@@ -67,7 +69,7 @@ class CodexReader:
                 self._has_usage_records = True
                 yield self._usage(text_at(payload, "response_id"), payload.get("usage"))
             case "compacted":
-                yield Compacted(self._where)
+                yield Compacted(self._where, text_at(payload, "message"))
             case "event_msg":
                 yield from self._event(payload)
             case "response_item":
@@ -85,15 +87,23 @@ class CodexReader:
             session=session, agent=agent, folder=text_at(meta, "cwd")
         )
         self._first_own = total_at(meta, "subagent_history_start_ordinal")
+        match meta.get("source"):
+            case {"subagent": {"thread_spawn": _}}:
+                pass
+            case {"subagent": _} | {"internal": _}:
+                self._is_internal = True
 
     def _event(self, payload: Entry) -> Iterator[Event]:
         match payload:
             case {"type": "task_started"}:
                 self._where = self._where._replace(turn=text_at(payload, "turn_id"))
-                self._said = ("", "")
+                self._said, self._is_review = ("", ""), False
                 yield TurnStart(self._where)
-            case {"type": "task_complete"} if not payload.get("error"):
-                yield TurnEnd(self._where)
+            case {"type": "task_complete"}:
+                if not (payload.get("error") or self._is_internal or self._is_review):
+                    yield TurnEnd(self._where)
+            case {"type": "item_completed", "item": {"type": "ExitedReviewMode"}}:
+                self._is_review = True
             case {"type": "item_completed", "item": {"type": "HookPrompt"}}:
                 yield TurnEnd(self._where, was_refused=True)
             case {"type": "item_completed", "item": {"type": "AgentMessage", "content": content}}:
@@ -189,6 +199,4 @@ class CodexReader:
 
     def _usage(self, id: str, usage: object) -> Usage:
         used = usage if isinstance(usage, dict) else {}
-        return Usage(
-            self._where, id, total_at(used, "input_tokens"), total_at(used, "output_tokens")
-        )
+        return Usage(self._where, id, total_at(used, "input_tokens"))

@@ -29,6 +29,7 @@ class Result(StrEnum):
     REFUSED = "refused"  # by a hook
     DECLINED = "declined"  # by a person, or by the host's permissions
     INVALID = "invalid"  # the host threw it out before any hook could see it
+    QUEUED = "queued"  # behind a call that has no result, so no hook may have seen it yet
     UNKNOWN = "unknown"
 
 
@@ -83,6 +84,11 @@ class Compacted(NamedTuple):
     """The host replaced all that came before with a summary."""
 
     where: Where
+    summary: str = ""
+
+    def has_summary(self, text: str) -> bool:
+        """Codex first records it as if the agent had said it."""
+        return self.summary.endswith(text)
 
 
 class Usage(NamedTuple):
@@ -91,7 +97,6 @@ class Usage(NamedTuple):
     where: Where
     id: str
     tokens_in: int  # cached or not
-    tokens_out: int
 
 
 class Unread(NamedTuple):

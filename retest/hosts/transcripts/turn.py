@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO
 
-from retest.hosts.transcripts.events import Said, TurnStart
+from retest.hosts.transcripts.events import Compacted, Said, TurnStart
 from retest.hosts.transcripts.lines import parsed, rows_in
 from retest.hosts.transcripts.reading import Reader
 
 _BLOCK = 2**16
 # A quote inside a text is escaped, so only a line's own structure has these.
-_SIGNS = (b'"assistant"', b'"user"', b'"AgentMessage"', b'"task_started"')
+_SIGNS = (b'"assistant"', b'"user"', b'"AgentMessage"', b'"task_started"', b'"compacted"')
 _TOOL_RESULT = b'"tool_use_id"'
 
 
@@ -31,7 +31,7 @@ def joined(said: list[str]) -> str:
 
 
 def _said_backwards(file: IO[bytes]) -> Iterator[str]:
-    reader = Reader()
+    reader, compacted = Reader(), None
     for start in _line_starts_backwards(file):
         file.seek(start)
         row, _ = next(rows_in(file), (b"", False))
@@ -40,8 +40,12 @@ def _said_backwards(file: IO[bytes]) -> Iterator[str]:
         for event in reversed(list(reader.read(entry, 0))) if entry else ():
             if isinstance(event, TurnStart):
                 return
-            if isinstance(event, Said):
-                yield event.text
+            if isinstance(event, Compacted):
+                compacted = event
+            elif isinstance(event, Said):
+                if not (compacted and compacted.has_summary(event.text)):
+                    yield event.text
+                compacted = None
 
 
 def _line_starts_backwards(file: IO[bytes]) -> Iterator[int]:
