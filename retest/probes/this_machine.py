@@ -81,7 +81,9 @@ class Branch(Probe, frozen=True):
             raise CannotTell("the project is not in a git repository")
         places = ("heads/", "remotes/", "remotes/*/")
         patterns = (f"refs/{place}{self.name}" for place in places)
-        if git(root, "for-each-ref", "--count=1", "--format=%(refname)", *patterns):
+        # To git, `release` is also a pattern for `release/2`.
+        listed = git(root, "for-each-ref", "--format=%(refname)", *patterns).split()
+        if any(each.endswith(f"/{self.name}") for each in listed):
             return observed(self.is_there, f"this clone has the branch {self.name}")
         fetched = git(root, "config", "--get-regexp", r"^remote\..*\.fetch$", no=[1])
         if fetched and "*" not in fetched:

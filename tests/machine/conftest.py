@@ -9,7 +9,7 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from retest.derive.machine import machine_findings
+from retest.derive.machine import machine_findings, search_path
 from retest.instructions.markdown import parse_document
 from retest.model.document import About
 from retest.repo.files import WorkTree
@@ -65,6 +65,7 @@ def machine(repo, home, tmp_path, monkeypatch):
     made.install("git", "git version 2.43.0", shutil.which("git"))
     made.install("python3", "Python 3.11.4", os.path.realpath(sys.executable))
     monkeypatch.setenv("PATH", str(made.folder))
+    monkeypatch.setattr(search_path, "OUTSIDE_HOME", "")
     monkeypatch.setattr(platform, "system", lambda: "Linux")
     monkeypatch.setattr(platform, "machine", lambda: "x86_64")
     monkeypatch.setattr(platform, "release", lambda: "6.1.0")

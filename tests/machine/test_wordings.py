@@ -10,6 +10,9 @@ from hypothesis import strategies as st
 from retest.repo.programs import known_programs
 
 HEADER = "---\nname: a-note\ndescription: A thing to know\ntype: reference\n---\n\n"
+IMPORT = re.compile(
+    r"""\"\$\(python3 -c 'import sys; print\(sys.base_prefix\)'\)/bin/python3" -c 'import [\w.]+'"""
+)
 PIECES = [
     *(
         "git",
@@ -22,6 +25,7 @@ PIECES = [
         "; ",
     ),
     *(" here is 2.20", " is installed", "There is no ", "This is macOS", " on branch `a/b`"),
+    *("The system python3 lacks ", "`os; touch x`", "`json`", "'", '"', "python 3.9", " --help"),
     *(" through 2020-02-30", " ends 13/13/2020", "~/", "`", "**", "\n", "\n```\n", ". ", " ", "İ"),
 ]
 
@@ -83,4 +87,52 @@ def test_no_note_breaks_the_reader_or_chooses_a_command(machine, text):
     for finding in machine.findings(text):
         assert finding.claim in text.split("\n")[finding.line - 1]
     allowed = {f"{c} {p.asked}" for p in known_programs().values() if p.asked for c in p.commands}
-    assert {re.sub(r"^/usr/bin/", "", each) for each in machine.commands} <= allowed
+    asked = (each for each in machine.commands if not IMPORT.fullmatch(each))
+    assert {re.sub(r"^/usr/bin/", "", each) for each in asked} <= allowed
+
+
+@pytest.mark.parametrize("module", ["`os; touch x`", "`os' ; touch x '`", "`$(touch x)`", "`a b`"])
+def test_only_a_plain_name_is_imported(machine, module):
+    machine.findings(f"The system python3 lacks {module}. The system node lacks {module}.")
+    assert machine.commands == []
+
+
+@pytest.mark.parametrize(
+    ("note", "at_terminal"),
+    [("uv is installed.", "sound"), ("There is no uv.", "stale"), ("jq here is 1.5.", "sound")],
+)
+def test_a_path_without_the_users_folders_gives_no_verdict(
+    machine, home, monkeypatch, note, at_terminal
+):
+    short, machine.folder = machine.folder, home / ".local/bin"
+    machine.folder.mkdir(parents=True)
+    machine.install("uv", "uv 0.5.0")
+    machine.install("jq", "jq-1.5")
+    assert verdict(machine.findings(note)) == "quiet"
+    monkeypatch.setenv("PATH", f"{machine.folder}:{short}")
+    assert verdict(machine.findings(note)) == at_terminal
+
+
+@pytest.mark.parametrize("note", ["`frobctl` is on PATH.", "There is no `frobctl` installed."])
+def test_crons_path_shows_no_program_to_be_missing(machine, monkeypatch, note):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    assert verdict(machine.findings(note)) == "quiet"
+
+
+@pytest.mark.parametrize(
+    ("note", "files"),
+    [
+        ("`pytest` is installed. Run `pytest -x`.", {".venv/bin/pytest": ""}),
+        ("alembic is installed.", {"requirements.txt": "alembic\n"}),
+        ("The client is in `~/trpc/react`.", {"package.json": "{}", "src/trpc/react.ts": ""}),
+    ],
+)
+def test_what_the_project_has_is_not_sought_on_the_machine(machine, note, files):
+    assert verdict(machine.findings(note)) == "stale"
+    machine.repo.commit(files)
+    assert verdict(machine.findings(note)) == "quiet"
+
+
+def test_the_settings_of_the_projects_own_program_need_not_be_here(machine):
+    for name, expected in ((machine.repo.root.name, "quiet"), ("other", "stale")):
+        assert verdict(machine.findings(f"Settings are in `~/.config/{name}/a.toml`.")) == expected

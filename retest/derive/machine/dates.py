@@ -42,6 +42,8 @@ def _is_a_record(remark: Remark, start: int, end: int) -> bool:
     clause = f"{said}{remark.words[start:end]}{after.partition(',')[0] if said.strip() else after}"
     return bool(
         remark.is_set_aside(start, end)
+        or remark.is_an_example(start)
+        or cue("note_dates.on_purpose").search(remark.words)
         or cue("notes.past").search(clause)
         or cue("stance.example").search(before.lower())
         or cue("note_dates.coverage").search(clause)

@@ -17,12 +17,15 @@ from retest.language.prose import Passage
 from retest.language.shell import Command, read_example
 from retest.probes import Exists, Missing
 from retest.repo.view import Repo
+from retest.system.worktrees import in_main_worktree
 
 _START = r"(?:~|\$HOME|\$\{HOME\})?/"
 _PATH = re.compile(rf"""{_START}[\w.@+](?:\\ |[^\s`"'()|,;])*""")
 _IN_PROSE = re.compile(rf"""(?<![^\s("'|=\[])(?<!\]\(){_PATH.pattern}""")
 _VOLATILE = ("dev", "proc", "run", "sys")
 _SCRATCH = ("/tmp/", "/var/tmp/", "/private/tmp/")
+_DRIVE = re.compile(r"/Volumes/[^/]+|/media(?:/[^/]+){1,2}")
+_OF_A_PROGRAM = re.compile(r"~/\.(?:config/|cache/|local/(?:share|state)/)?([^/]+)")
 _HOME = re.compile(r"^\$\{?HOME\}?")
 _REST_OF_NAME = re.compile(r"(?: (?:[A-Z\d][\w.-]*|[\w.-]+(?=/))(?:/[\w./-]*)?){1,3}")
 _SETTING = re.compile(rf"""(?:export )?(?P<name>[A-Z_]+)=["']?(?P<path>{_PATH.pattern})""")
@@ -31,11 +34,11 @@ _SETTING = re.compile(rf"""(?:export )?(?P<name>[A-Z_]+)=["']?(?P<path>{_PATH.pa
 def path_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
     for start, end, longer in _spellings(remark):
         word = path_names.trimmed(Passage(remark.text).at(start, end))
-        if claim := _claim(remark, start, word.end, longer if word.end == end else []):
+        if claim := _claim(remark, start, word.end, longer if word.end == end else [], repo):
             yield claim
 
 
-def _claim(remark: Remark, start: int, end: int, longer: list[str]) -> Claim | None:
+def _claim(remark: Remark, start: int, end: int, longer: list[str], repo: Repo) -> Claim | None:
     written = _HOME.sub("~", remark.text[start:end]).replace("\\ ", " ")
     path = _fixed_part(written)
     before, after = remark.clause(start, end)
@@ -48,6 +51,8 @@ def _claim(remark: Remark, start: int, end: int, longer: list[str]) -> Claim | N
     if is_absent and path == written and not longer:
         return remark.claim((start, end), "absence", Missing(path), doubt=doubt)
     doubt = doubt or (Doubt.PATTERN if is_absent else _doubt_of_being(remark, path, start, end))
+    if remark.place(start, end) is not Place.HERE:
+        doubt = doubt or _doubt_of_project(path, remark.words, repo)
     if path.rstrip("/").endswith("/bin") and (program := _said_to_be_in(remark, start)):
         return remark.claim(
             (program.start, end),
@@ -160,6 +165,21 @@ def _doubt_of_place(
     return None if is_plain else Doubt.NO_SIGN
 
 
+def _doubt_of_project(path: str, words: str, repo: Repo) -> Doubt | None:
+    """A path that starts with `~` may be the project's own way of speaking."""
+    if not path.startswith("~/"):
+        return None
+    root, top = repo.tree.root, path.split("/")[1]
+    is_source = any(os.path.isdir(root / folder / top) for folder in ("src", "app"))
+    if (is_source and os.path.exists(root / "package.json")) or cue("note_paths.imported").search(
+        words
+    ):
+        return Doubt.ALIAS
+    own = _OF_A_PROGRAM.match(path)
+    is_namesake = own and own[1] == in_main_worktree(root).name
+    return Doubt.MADE_BY_PROJECT if is_namesake else None
+
+
 def _doubt_of_being(remark: Remark, path: str, start: int, end: int) -> Doubt | None:
     """Why a path that is named today, of this machine, still need not be there."""
     before, after = remark.clause(start, end)
@@ -175,5 +195,9 @@ def _doubt_of_being(remark: Remark, path: str, start: int, end: int) -> Doubt | 
     is_stated = cue("notes.present_before").search(before) or cue("notes.present").match(after)
     if path.startswith(_SCRATCH) and not is_stated:
         return Doubt.SCRATCH
+    if cue("note_paths.fleeting").search(path):
+        return Doubt.OPTIONAL
+    if (drive := _DRIVE.match(path)) and not os.path.ismount(drive[0]):
+        return Doubt.UNMOUNTED
     is_shunned = cue("stance.title_of_bans").fullmatch(remark.passage.heading.lower())
     return Doubt.AVOIDED if is_shunned else None

@@ -9,6 +9,7 @@ from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
 from retest.derive.machine.names import Name, names_in
 from retest.derive.machine.remarks import Place, Remark, any_of
+from retest.derive.machine.search_path import is_as_short_as_crons, is_in_project, is_off_path
 from retest.derive.recipes.machine import lacks_module
 from retest.language.cues import cue
 from retest.language.prose import Passage
@@ -27,9 +28,9 @@ def program_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
             if denial := cue("note_programs.neither").search(remark.words, 0, start):
                 yield from _absences(remark, series, (denial.start(), present[1]), repo)
             else:
-                yield from _presences(remark, series, present)
+                yield from _presences(remark, series, present, repo)
         elif cue("note_programs.shell").search(remark.words, 0, start) and series[0].known:
-            yield from _presences(remark, series[:1], (start, end))
+            yield from _presences(remark, series[:1], (start, end), repo)
     searches = ("note_programs.sought_in_vain", "note_programs.not_found")
     for found in (each for search in searches for each in cue(search).finditer(remark.text)):
         name = Name(found["name"], *found.span("name"))
@@ -76,6 +77,8 @@ def _said(remark: Remark, series: list[Name], state: str) -> _Span | None:
 def _absences(remark: Remark, series: list[Name], span: _Span, repo: Repo) -> Iterator[Claim]:
     is_outright = cue("note_programs.outright").search(remark.words, *span)
     doubt = remark.doubt(*span)
+    if not (is_outright or remark.place(*span)) and cue("notes.of_project").search(remark.earlier):
+        doubt = doubt or Doubt.OF_PROJECT
     for name, own in _shares(series, span):
         is_plain = name.known and (name.is_plainly_a_name or len(series) > 1)
         if is_plain or is_outright or (name.known and remark.place(*span) is Place.HERE):
@@ -88,13 +91,24 @@ def _absence(remark: Remark, name: Name, span: _Span, doubt: Doubt | None, repo:
     own = tuple(filter(None, (f"{repo.tree.root}/", os.environ.get("VIRTUAL_ENV"))))
     if any((repo.surroundings.which(each) or "").startswith(own) for each in commands):
         doubt = doubt or Doubt.IN_PROJECT
+    if _may_be_hidden(commands, repo):
+        doubt = doubt or Doubt.SHORT_PATH
     return remark.claim(span, "absence", *map(NotInstalled, commands), doubt=doubt)
 
 
-def _presences(remark: Remark, series: list[Name], span: _Span) -> Iterator[Claim]:
+def _may_be_hidden(commands: tuple[str, ...], repo: Repo) -> bool:
+    """None is on this PATH, which is no proof that the user's has none."""
+    if any(map(repo.surroundings.which, commands)):
+        return False
+    return is_as_short_as_crons() or any(map(is_off_path, commands))
+
+
+def _presences(remark: Remark, series: list[Name], span: _Span, repo: Repo) -> Iterator[Claim]:
     doubt = remark.doubt(*span)
     if cue("note_programs.off_path").search(remark.words):
         doubt = doubt or Doubt.OFF_PATH
+    if cue("note_programs.wanted").search(remark.clause(*span)[0]):
+        doubt = doubt or Doubt.SUPPOSED
     is_outright = cue("note_programs.outright").search(remark.words, *span)
     for name, own in _shares(series, span):
         if name.known and (name.is_plainly_a_name or is_outright or len(series) > 1):
@@ -103,9 +117,18 @@ def _presences(remark: Remark, series: list[Name], span: _Span) -> Iterator[Clai
             why = None if _is_a_command(name, remark, span) else Doubt.OFF_PATH
         else:
             continue
+        if _may_be_hidden(name.commands, repo):
+            why = Doubt.SHORT_PATH
+        elif _is_the_projects(name, repo):
+            why = Doubt.OFF_PATH
         probe = any_of([Installed(each) for each in name.commands])
         claim = remark.claim(own, "program", probe, doubt=doubt)
         yield replace(claim, doubt=doubt or why)
+
+
+def _is_the_projects(name: Name, repo: Repo) -> bool:
+    is_there = any(is_in_project(each, repo.tree.root) for each in name.commands)
+    return is_there or bool(repo.dependencies.named(name.text))
 
 
 def _is_a_command(name: Name, remark: Remark, span: _Span) -> bool:

@@ -90,22 +90,32 @@ class Remark:
             return Doubt.SUPPOSED
         if cue("notes.question").search(after) or self.passage.text.startswith("[ ]"):
             return Doubt.SUPPOSED
+        if self._is_under("notes.title_of_plans", start):
+            return Doubt.SUPPOSED
+        if self.is_an_example(start):
+            return Doubt.EXAMPLE
         if self.is_set_aside(start, end) or self._is_narrated(before, self.words[start:end], after):
             return Doubt.PAST
         return None
 
     def is_set_aside(self, start: int, end: int) -> bool:
         """Struck out, under a title of the past, or put right further on."""
-        titles = (self.passage.heading, self.passage.lead)
         return bool(
             self.passage.text.count("~~", 0, self.origins[start]) % 2
-            or any(map(cue("notes.title_of_the_past").match, titles))
-            or cue("notes.title_of_the_past").match(self.words[:start].rpartition(":")[0])
+            or self._is_under("notes.title_of_the_past", start)
             or cue("notes.correction").search(f"{self.words[end:]}\n{self.later}\n{self.summed_up}")
         )
 
+    def is_an_example(self, start: int) -> bool:
+        """Under a title that says so, or part of the way through a quotation."""
+        opening = "" if self.passage.is_code else self.words[:start]
+        is_quoted = opening.count('"') % 2 == 1 and " " in opening.rpartition('"')[2]
+        return is_quoted or self._is_under("notes.title_of_examples", start)
+
     def place(self, start: int, end: int) -> Place | None:
         """The nearest words that name one decide: in its clause, before it, then after it."""
+        if self._opens_with_setting(start):
+            return Place.ELSEWHERE
         before, after = self.clause(start, end)
         own = _places_in(before + self.words[start:end])[-1:] + _places_in(after)[:1]
         if own:
@@ -115,6 +125,8 @@ class Remark:
             return Place.ELSEWHERE
         if said := _places_in(self.words[:start]):
             return said[-1]
+        if self._is_beside_login(start, end):
+            return Place.ELSEWHERE
         return next(iter(_places_in(self.earlier)[-1:] or self._place_of_summary), None)
 
     @cached_property
@@ -126,6 +138,21 @@ class Remark:
             or any(map(cue("notes.title_of_machine").search, (_name_of(self.note), *titles[:2])))
             or cue("notes.title_of_machine").fullmatch(titles[2])
         )
+
+    def _is_under(self, title: str, start: int) -> bool:
+        """Its heading, the line that leads into its list, or a label that opens it."""
+        label = self.words[:start].rpartition(":")[0]
+        return any(map(cue(title).match, (self.passage.heading, self.passage.lead, label)))
+
+    def _opens_with_setting(self, start: int) -> bool:
+        """As "Under cron, …" does. That has a PATH of its own, so the word places nothing."""
+        is_set = not self.passage.is_code and cue("notes.setting").match(self.words[:start])
+        return bool(is_set) and Place.HERE not in _places_in(self.words.replace("PATH", ""))
+
+    def _is_beside_login(self, start: int, end: int) -> bool:
+        """A note that tells how to log in somewhere is about that place, but for the key."""
+        text = self.note.text if memory_type(self.note) else self.passage.text
+        return "/.ssh/" not in self.text[start:end] and bool(cue("notes.login").search(text))
 
     @property
     def _place_of_summary(self) -> list[Place]:

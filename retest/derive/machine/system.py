@@ -22,13 +22,19 @@ def system_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
         is_called_this = cue("note_system.is_this").match(after)
         if not (opening or is_called_this or (is_item and remark.is_about_machine)):
             continue
-        if cue("note_system.of_something_else").match(after):
+        if _describes_something_else(before, after):
             continue
         start = found.start() - (len(before) - opening.start() if opening else 0)
         span = start, found.end()
         doubt = Doubt.OTHER_MACHINE if _may_be_another(remark, *span) else None
         probes = _probes(found[0])
         yield remark.claim(span, "system", *probes, doubt=doubt or remark.doubt_of_time(*span))
+
+
+def _describes_something_else(before: str, after: str) -> bool:
+    """A mere "this is" may point at anything, as in "this is the Windows installer"."""
+    is_loose = cue("note_system.pointing").search(before) and cue("note_system.thing").match(after)
+    return bool(is_loose or cue("note_system.of_something_else").match(after))
 
 
 def _users_own(remark: Remark, before: str) -> re.Match[str] | None:

@@ -11,6 +11,7 @@ from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
 from retest.derive.machine.names import Name, names_in
 from retest.derive.machine.remarks import Remark, any_of
+from retest.derive.machine.search_path import is_as_short_as_crons, is_off_path
 from retest.language.cues import cue
 from retest.probes import Installed, Version
 from retest.repo.programs import known_programs
@@ -38,6 +39,8 @@ def version_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
             doubt = doubt or Doubt.UNASKED
         elif program.may_be_off_path and not commands:
             doubt = doubt or Doubt.OFF_PATH
+        elif not folder and _may_be_another_copy(name, commands):
+            doubt = doubt or Doubt.SHORT_PATH
         probes = [Version(f"{each} {program.asked}", _range(name, found)) for each in commands]
         probe = any_of(probes) if probes else Installed(folder + name.commands[0])
         yield remark.claim(span, "version", probe, doubt=doubt)
@@ -84,6 +87,10 @@ def _commands(
         if file := repo.surroundings.which(each):
             by_file.setdefault(os.path.realpath(file), each)
     return list(by_file.values())
+
+
+def _may_be_another_copy(name: Name, found: list[str]) -> bool:
+    return any(map(is_off_path, name.commands)) or (is_as_short_as_crons() and not found)
 
 
 def _range(name: Name, found: re.Match[str]) -> str:
