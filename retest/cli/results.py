@@ -15,7 +15,7 @@ from retest.cli.terminal import (
     width,
 )
 from retest.model.config import Problem
-from retest.model.evidence import Evidence, NotApplicable, Outcome, Tested, Unasked
+from retest.model.evidence import Evidence, Method, NotApplicable, Outcome, Tested, Unasked
 from retest.model.units import counted
 from retest.operations.job import Listener, Unread
 from retest.operations.losses import Losses
@@ -34,6 +34,7 @@ class Printer(Listener, ExitStack):
         super().__init__()
         self._activity = activity
         self._show = show
+        self._said: set[object] = set()
         self._advance: Callable[[], None] = lambda: None
 
     def problem(self, problem: Problem) -> None:
@@ -47,12 +48,21 @@ class Printer(Listener, ExitStack):
         self._advance()
 
     def result(self, result: Tested) -> None:
-        if self._show:
+        if self._show and _gist(result) not in self._said:
+            self._said.add(_gist(result))
             self._show(result)
 
     def results(self, results: Sequence[Tested]) -> None:
         with in_one_write():
             super().results(results)
+
+
+def _gist(result: Tested) -> object:
+    """A rule's check and a claim in it may find the very same thing, which is told once."""
+    if not isinstance(result, Evidence):
+        return result
+    is_a_look = result.method in (Method.CLAIM, Method.PREDICATE)
+    return (result.directive, result.outcome, result.detail) if is_a_look else result.id
 
 
 def print_problem(problem: Problem) -> None:
@@ -94,5 +104,6 @@ def print_result(result: Tested) -> None:
 
 def tally_results(results: Sequence[Tested]) -> str:
     """Such as `2 holds, 1 lapsed`."""
-    counts = Counter(r.outcome if isinstance(r, Evidence) else _UNTESTED[type(r)] for r in results)
+    distinct = {_gist(result): result for result in results}.values()
+    counts = Counter(r.outcome if isinstance(r, Evidence) else _UNTESTED[type(r)] for r in distinct)
     return ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))

@@ -11,7 +11,16 @@ import click
 from retest.cli.findings import print_findings
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_losses, print_notes
-from retest.cli.terminal import coloured, dim, paragraph, print_json, say, shortened, width
+from retest.cli.terminal import (
+    coloured,
+    dim,
+    from_home,
+    paragraph,
+    print_json,
+    say,
+    shortened,
+    width,
+)
 from retest.instructions.forms import is_on_demand
 from retest.model.directive import Kind
 from retest.model.errors import RetestError, StorageError
@@ -183,7 +192,7 @@ def _facts(state: State, as_of: datetime | None) -> str:
     if state.directive.file:
         facts.append(state.directive.file.path)
     elif (state.status in _EXPLAINED or state.retired) and state.directive.source:
-        facts.append(str(state.directive.source))
+        facts.append(from_home(str(state.directive.source)))
     if state.lapses:
         facts.append(f"lapse first seen {when(min(lapse.since for lapse in state.lapses))}")
     elif state.last_tested:

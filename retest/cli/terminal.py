@@ -94,6 +94,12 @@ def shortened(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: max(limit - 1, 0)].rstrip() + "…"
 
 
+def from_home(path: str) -> str:
+    """With `~` for the home folder."""
+    home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
+    return f"~/{path.removeprefix(home)}" if path.startswith(home) and home != "/" else path
+
+
 def visible(text: str) -> str:
     """Text to be approved: control characters are spelt out, so that they can hide nothing."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -96,8 +96,8 @@ def _memory_of(project: Project) -> list[Place]:
 
 def _of_memory(place: Place) -> tuple[str, Request]:
     path = str(place.path)
-    what = "would be" if os.path.isfile(path) else "every note in it, now or later, would be"
-    reach = (f"is {place.what}, and {what} read, and edited by your decisions",)
+    what = "it" if os.path.isfile(path) else "every note in it, now or later,"
+    reach = (f"is {place.what}. With trust, {what} is read, and your decisions can edit it",)
     return path, Request(memory_subject(path), place.terms, {}, reach, binds_code=False)
 
 

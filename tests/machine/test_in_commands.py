@@ -51,6 +51,36 @@ def test_a_rule_on_a_false_claim_needs_review_on_this_machine_alone(repo, notes)
     assert status["false_claims"] == []  # the rule shows it
 
 
+def test_one_lapse_is_told_once_and_its_note_is_named_from_home(repo, notes):
+    (notes / "git.md").write_text(fact("Never use `git`. There is no `git` here.", "feedback"))
+    swept = repo.retest("sweep", "--source", notes).words
+    assert swept.count("is on PATH") == 1
+    assert "This sweep: 1 lapsed." in swept
+    for command in ("status", "audit"):
+        assert " ~/memory/git.md:7" in repo.retest(command, "--source", notes).words
+        assert f'"{notes}/git.md"' in repo.retest(command, "--json", "--source", notes).out
+
+
+def test_when_says_that_it_cannot_date_a_notes_claim(repo, notes):
+    (notes / "venv.md").write_text(fact("Always use `~/venvs/ml/bin/python`.", "feedback"))
+    (id,) = (id for id in repo.statuses("--source", notes) if "venv" in id)
+    reply = repo.retest("when", id, "--source", notes)
+    assert "can't date a claim in a personal note" in reply.words
+
+
+def test_cron_neither_raises_nor_closes_a_lapse(repo, notes, home):
+    (tool := home / ".local/bin/frobctl").parent.mkdir(parents=True)
+    tool.touch(0o755)
+    (notes / "a.md").write_text(fact("Always use `frobctl`. `frobctl` is on PATH.", "feedback"))
+    (notes / "b.md").write_text(fact("Never use `frobctl`. It is not installed here.", "feedback"))
+    seen = []
+    for path in (f"{tool.parent}:{os.environ['PATH']}", "/usr/bin:/bin") * 2:
+        repo.retest("sweep", "--source", notes, env={"PATH": path})
+        seen.append(repo.statuses("--source", notes))
+    assert list(seen[0].values()).count("needs-review") == 1
+    assert seen == [seen[0]] * 4
+
+
 def test_no_answer_about_the_machine_comes_from_the_cache(home, tmp_path):
     folder = Repo(tmp_path / "notes").write({"data.md": fact("The fixtures are in `~/fixtures`.")})
     mark_as_notes(folder.root)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from retest.checks.runner import Runner, usual_method
+from retest.instructions.personal import is_personal
 from retest.model.directive import Directive
 from retest.model.evidence import Evidence, Method, Observation, Outcome
 from retest.model.finding import Result
@@ -106,6 +107,9 @@ def _datings(project: Project, state: State) -> Iterator[Dating]:
         )
         if finding.portable and finding.result is Result.FALSE:
             yield search.through(results_of_claim(project, finding))
+        elif is_personal(project.rulebook.documents[finding.path]):
+            why = "retest can't date a claim in a personal note, only tell when a sweep saw it"
+            yield search.answer(Answer.NOT_DECIDED, f"{finding.detail}; {why}")
         else:
             yield search.answer(Answer.NOT_DECIDED, finding.detail)
 
