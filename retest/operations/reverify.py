@@ -68,7 +68,7 @@ def reverify(
     spelt as in a rule's source. Results are stored, and what was left moves up the sweep's queue.
     """
     paths = None if path is None else [path]
-    return Look(project, ids, paths).within(seconds).conclude(occasion)
+    return Recheck(project, ids, paths).within(seconds).conclude(occasion)
 
 
 def is_in(directive: Directive, paths: Collection[str]) -> bool:
@@ -83,7 +83,7 @@ def why_costly(directive: Directive) -> str | None:
     return "its check asks about an issue" if asks_a_forge(directive) else None
 
 
-class Look:
+class Recheck:
     """What the checks of some rules say now. Only `record` stores anything."""
 
     def __init__(
@@ -107,7 +107,7 @@ class Look:
         self.finished = True
         self._seconds: dict[str, float] = {}
 
-    def within(self, seconds: float) -> "Look":
+    def within(self, seconds: float) -> "Recheck":
         project, deadline = self._project, time.monotonic() + seconds
         testable = [state for state in self.states if state.directive.testable]
         quick = self._quick

@@ -7,12 +7,11 @@ import sys
 
 import pytest
 
-from retest.hosts.hook.events import Call
 from retest.hosts.hook.evidence import checking
 from retest.hosts.hook.evidence.at_use import at_guard
 from retest.operations.project import Project
 from tests.hosts.test_hook import claude, fire
-from tests.support import RETEST
+from tests.support import RETEST, Repo
 
 pytestmark = pytest.mark.slow
 
@@ -160,7 +159,7 @@ def test_a_guard_runs_no_command_and_moves_its_rule_up(project):
 def test_out_of_time_a_guard_does_not_say_that_its_rule_holds(project, monkeypatch):
     project.retest("sweep")
     monkeypatch.setattr(checking, "SECONDS_AT_A_TOOL", 0)
-    said = at_guard(Call(), str(project.root), ["push"])["push"]
+    said = at_guard(str(project.root), ["push"])["push"]
     assert said.startswith("It was not tested just now, since its check did not fit the time.")
 
 
@@ -182,6 +181,17 @@ def test_nothing_is_made_in_a_project_that_has_never_used_retest(repo):
     repo.commit({"AGENTS.md": f"- {RULE}.\n", "Makefile": "ship:\n"})
     assert (start(repo), run(repo, "cat AGENTS.md")[0]) == ("", "")
     assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_clone_that_has_only_the_teams_hook_is_checked_until_that_is_uninstalled(repo, tmp_path):
+    repo.commit({"AGENTS.md": f"- {RULE}.\n", "Makefile": "ship:\n"})
+    repo.retest("hook", "install", "codex")
+    repo.commit()
+    clone = Repo(tmp_path / "clone")
+    clone.git("pull", "--quiet", str(repo.root), "main")
+    assert "has tested false" in start(clone)
+    repo.retest("hook", "uninstall", "codex")
+    assert start(repo) == ""
 
 
 def test_neither_a_self_test_nor_another_command_stores_a_result(project):

@@ -222,5 +222,5 @@ def test_a_cache_is_believed_only_outside_the_project(lapsed, monkeypatch, insid
     monkeypatch.setenv("XDG_CACHE_HOME", os.fspath(folder / "cache"))
     told(lapsed)
     notes = Cache(str(lapsed.root))
-    notes.write("briefing", **notes.read("briefing") | {"text": "planted", "inputs": {}})
+    notes.write("briefing", **notes.read("briefing") | {"text": "planted", "stamps": {}})
     assert (told(lapsed) == "planted") is not inside

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from retest.hosts.hook.guards import cached
 from retest.hosts.hook.guards.loading import NEAREST_FOLDERS
 from retest.hosts.hook.handlers import HANDLERS
 from retest.store import hits
+from retest.system.locks import lock_in
 from retest.system.places import user_cache, user_data
 from tests.hosts.guarded import HOSTS, Agent, entry
 from tests.hosts.test_hook import fire, last_failure
@@ -235,6 +237,37 @@ def test_patterns_that_run_out_of_time_disarm_no_other_guard(repo, agent):
     assert re.findall(r"^- ([\w-]+)", refusal, re.M) == ["no-force", "quick"]
     assert "s4 could not tell: its pattern ran out of time" in last_failure(repo)
     assert ("s0", "fault") in logged(repo)
+
+
+def in_a_hurry(agent, command, seconds):
+    """The reply of a hook that has a shorter deadline."""
+    script = f"from retest.hosts.hook import firing as f; f.DEADLINE = {seconds}; f.fire('codex')"
+    payload = agent.payload("before", tool_name="Bash", tool_input={"command": command})
+    options = {"input": json.dumps(payload), "text": True, "cwd": agent.root, "timeout": 120}
+    return subprocess.check_output([sys.executable, "-c", script], **options)
+
+
+def test_a_command_that_takes_too_long_to_parse_is_let_through_and_logged(repo, agent):
+    agent.run("ls")
+    assert in_a_hurry(agent, "git push -f;" + "a b;" * 2_000_000, seconds=2) == ""
+    assert ("gave up" in last_failure(repo), logged(repo)) == (True, [("", "fault")])
+
+
+def test_a_log_that_stays_locked_does_not_keep_the_refusal_from_the_host(repo, agent):
+    agent.run("git push -f")
+    (folder,) = (user_data() / "hits").iterdir()
+    with lock_in(str(folder)):
+        assert RULE in in_a_hurry(agent, "git push -f", seconds=5)
+    assert "gave up" in last_failure(repo)
+
+
+def test_two_copies_of_the_hook_in_a_projects_settings_remind_once(repo):
+    repo.commit({"retest.toml": entry("slow", '{ runs = "make", action = "remind" }')})
+    agent, told = Agent(repo), []
+    for id in "aab":
+        agent.run("make", tool_use_id=id)
+        told.append("Keep slow." in agent.context)
+    assert told == [True, False, True]
 
 
 def test_a_broken_ledger_or_log_or_cache_does_not_lose_the_refusal(repo, agent, home):

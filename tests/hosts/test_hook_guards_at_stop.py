@@ -1,6 +1,7 @@
 """Guards at the end of a turn, through the real hook."""
 
 import json
+import shutil
 
 import pytest
 
@@ -96,6 +97,12 @@ def test_where_no_count_can_be_kept_it_goes_by_the_hosts(agent):
     user_cache().parent.mkdir(parents=True, exist_ok=True)
     user_cache().write_text("a file, not a folder")
     assert (bool(agent.stop("All done.")), agent.stop("All done.", rounds=1)) == (True, "")
+
+
+def test_a_cache_that_is_lost_between_calls_does_not_loop_a_turn(agent):
+    assert agent.prompt().stop("All done.")
+    shutil.rmtree(user_cache())
+    assert agent.stop("All done.", rounds=1) == ""
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from retest.hosts.hook.handlers import HANDLERS
 from retest.system.root import has_used_retest
 
 DEADLINE = 8  # seconds
+_SECONDS_TO_RECORD = 1
 LARGEST_PAYLOAD = 16 * 2**20  # it holds whatever the user pasted
 BATCH = "batch"  # the key under which `hook check` sends many payloads in one
 
@@ -31,7 +32,7 @@ def fire(host: str, for_user: bool = False) -> None:
 
 
 def firing_note(host: str, event: str) -> str:
-    """The name of the note of when a host last sent an event."""
+    """The name of the cache's entry for when a host last sent an event."""
     return f"fired-{host}" if event == SESSION_START else f"fired-{host}-{event}"
 
 
@@ -61,7 +62,10 @@ class _Firing:
 
     def give_up_after(self, seconds: float) -> None:
         time.sleep(seconds)
-        self._finish(f"it gave up after {seconds} seconds")
+        sys.setswitchinterval(1e-4)  # or the busy thread costs each system call below 5 ms
+        _thread.start_new_thread(self._finish, (f"it gave up after {seconds} seconds",))
+        time.sleep(_SECONDS_TO_RECORD)  # the log may be the very thing that is stuck
+        os._exit(0)
 
     def _is_wanted(self) -> bool:
         """The user's own hook is started in every folder, and leaves most of them alone."""
@@ -76,7 +80,7 @@ class _Firing:
         if call.id and (reply.refusal or reply.context) and not call.is_self_test:
             from retest.hosts.hook.second_copy import hush_if_told
 
-            hush_if_told(call, reply, self._for_user)
+            hush_if_told(call, reply)
 
     def _ensure_usable(self, call: Call) -> None:
         if not (call.folder and (call.homes or os.path.isdir(call.folder))):
@@ -100,14 +104,14 @@ class _Firing:
     def _record(self, root: str, fault: str) -> None:
         """`fault` is the one that cut the work short."""
         call, host = self._call, self._adapter.name or "unknown"
-        notes, failure = Cache(root), "; ".join(filter(None, [*self._reply.faults, fault])) or None
+        cache, failure = Cache(root), "; ".join(filter(None, [*self._reply.faults, fault])) or None
         if call.is_self_test:
-            notes.write("checked", failure=failure)
+            cache.write("checked", failure=failure)
             return
         if call.event in HANDLERS:
-            notes.write(firing_note(host, call.event), failure=failure)
+            cache.write(firing_note(host, call.event), failure=failure)
         if failure:
-            notes.write("failed", host=host, failure=failure)
+            cache.write("failed", host=host, failure=failure)
         if fault and call.event in (BEFORE_TOOL, STOP, SUBAGENT_STOP):
             from retest.hosts.hook.guards.hit_log import log_fault
 

@@ -34,7 +34,7 @@ def _at_turn_start(call: Call, reply: Reply) -> None:
         session.begin_turn(project_root(call.folder))
     session.catch_up(reply)
     turn.begin(call)
-    list(screening.armouries_for(call, reply, session))  # so that a fault in them is told at once
+    list(screening.guards_of_projects(call, reply, session))  # to tell of any fault in them now
 
 
 def _before_tool(call: Call, reply: Reply) -> None:

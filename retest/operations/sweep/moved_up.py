@@ -38,10 +38,10 @@ def with_moves(
     fixed = max((place for place, pick in enumerate(picks, 1) if pick.is_due), default=0)
     moved = [pick for pick in picks[fixed:] if pick.directive.id in moves]
     moved.sort(key=lambda pick: not moves[pick.directive.id].pressing)
-    return [*picks[:fixed], *_in_turns(picks[fixed:], moved, not _had_the_last_turn(states))]
+    return [*picks[:fixed], *_interleaved(picks[fixed:], moved, not _had_the_last_turn(states))]
 
 
-def _in_turns(usual: Sequence[Pick], moved: Sequence[Pick], moved_first: bool) -> Iterator[Pick]:
+def _interleaved(usual: Sequence[Pick], moved: Sequence[Pick], moved_first: bool) -> Iterator[Pick]:
     """After one goes early, the usual order has at least one test, and as many seconds."""
     waiting = {pick.directive.id: pick for pick in usual}
     early, owed = deque(moved), 0.0

@@ -32,10 +32,10 @@ class Cache:
     def read(self, name: str) -> "dict[str, Any]":
         try:
             with open(f"{self.folder}/{name}.json", "rb") as file:
-                note = json.load(file)
+                entry = json.load(file)
         except (OSError, ValueError):
             return {}
-        return note if isinstance(note, dict) else {}
+        return entry if isinstance(entry, dict) else {}
 
     def write(self, name: str, **values: object) -> bool:
         """Stamped with the time. False if the cache can't be written: that is no reason to fail."""

@@ -9,6 +9,7 @@ from retest import __version__
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
 CLOCK_TICK = 20_000_000  # nanoseconds by which a file's times may trail the clock
 
@@ -26,8 +27,11 @@ def stamps_of(paths: "Iterable[str]", start: int) -> Stamps | None:
     return stamps if all(each is None or each[-1] < start for each in stamps.values()) else None
 
 
-def still_hold(stamps: Stamps) -> bool:
-    return all(_stamp(path) == stamp for path, stamp in stamps.items())
+def is_fresh(entry: "dict[str, Any]", terms_now: list[str]) -> bool:
+    """Whether an entry of the cache has these `terms`, and `stamps` that are all still true."""
+    if entry.get("terms") != terms_now or "stamps" not in entry:
+        return False
+    return all(_stamp(path) == stamp for path, stamp in entry["stamps"].items())
 
 
 def changed_since(path: str, moment: int) -> bool:

@@ -4,40 +4,29 @@ import os
 import time
 
 from retest.hosts.hook.cache.entries import Cache
-from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since, still_hold, terms
+from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since, is_fresh, terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator
     from typing import Any
 
-NOTE = "watch"
+ENTRY = "watch"
 _NEVER_ENTERED = (".git", ".retest", ".venv", "node_modules", "__pycache__")
 # Past so many, as after `npm install`, it is quicker to ask git which of them are ignored.
 _MOST_NEW_FOLDERS = 500
 
 
-def time_of_newest_line(root: str) -> int:
-    """When a line was last seen that had never been seen before, as of now."""
-    notes = Cache(root)
-    with notes.lock():
-        if watch := if_it_holds(root, notes):
-            return int(watch["newest"])
-        from retest.hosts.hook.new_lines.first_seen import survey
-
-        return survey(root, notes)
-
-
-def if_it_holds(root: str, notes: Cache) -> "dict[str, Any] | None":
-    """The watch in these notes, unless an instruction file has changed or may have come."""
-    watch = notes.read(NOTE)
-    if not (watch.get("terms") == terms() and still_hold(watch["files"])):
+def if_it_holds(root: str, cache: Cache) -> "dict[str, Any] | None":
+    """The watch in this cache, unless an instruction file has changed or may have come."""
+    watch = cache.read(ENTRY)
+    if not is_fresh(watch, terms()):
         return None
     start = time.time_ns() - CLOCK_TICK
     if changed := [each for each in watch["folders"] if changed_since(each, watch["since"])]:
         if (new := _new_folders(root, changed, watch)) is None:
             return None
-        notes.write(NOTE, **watch | {"folders": [*watch["folders"], *new], "since": start})
+        cache.write(ENTRY, **watch | {"folders": [*watch["folders"], *new], "since": start})
     return watch
 
 

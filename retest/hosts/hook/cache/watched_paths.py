@@ -19,8 +19,7 @@ def watch_of(project: Project, start: int, most_folders: int | None = None) -> d
     root = str(project.root)
     sources = {_absolute(root, each) for each in _places_of_notes(project)}
     of_notes = set(filter(os.path.isdir, sources))
-    read = {_absolute(root, each) for each in _files_read(project)}
-    if (files := stamps_of(read | (sources - of_notes), start)) is None:
+    if (stamps := stamps_of(files_of_rules(project) | (sources - of_notes), start)) is None:
         return {}
     ignored = {_absolute(root, each) for each in _ignored_folders(project)}
     listed = dict(islice(listings([root], ignored), most_folders))
@@ -31,7 +30,7 @@ def watch_of(project: Project, start: int, most_folders: int | None = None) -> d
         ignored.update(entry.path for entry in inside if entry.is_dir(follow_symlinks=False))
     return {
         "terms": terms(),
-        "files": files,
+        "stamps": stamps,
         "since": start,
         "folders": sorted(listed),
         "ignored": sorted(ignored.difference(listed)),
@@ -39,9 +38,11 @@ def watch_of(project: Project, start: int, most_folders: int | None = None) -> d
     }
 
 
-def _files_read(project: Project) -> Iterator[str]:
-    yield from (*project.own_files, *project.instructions.names)
-    yield from (entry.source for entry in project.config.entries if entry.source)
+def files_of_rules(project: Project) -> set[str]:
+    """Those that its rules, entries, grants and decisions are read from, if they exist."""
+    sources = (entry.source for entry in project.config.entries if entry.source)
+    names = (*project.own_files, *project.instructions.names, *sources)
+    return {_absolute(str(project.root), name) for name in names}
 
 
 def _places_of_notes(project: Project) -> Iterator[str]:

@@ -1,11 +1,10 @@
 """What an agent is told as it starts. Nothing is checked again while no file has changed."""
 
 import os
-import time
 
 from retest.hosts.hook.cache.entries import Cache
-from retest.hosts.hook.cache.stamps import still_hold, terms
 from retest.hosts.hook.events import SESSION_START, Call, Reply
+from retest.hosts.hook.evidence.cached import BRIEFING, if_fresh
 from retest.hosts.hook.evidence.told import Told
 from retest.system.root import has_used_retest
 
@@ -13,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-NOTE = "briefing"
 _MOST_CLOSED = 10
 
 
@@ -25,74 +23,70 @@ def at_start(call: Call, reply: Reply, root: str) -> None:
         is_session = call.event == SESSION_START
         occasion = "a session started" if is_session else "a subagent started"
         briefing = _checked(root, occasion, reply)
-        with Told(call) as heard:
+        with Told(call) as told:
             if is_session and call.source != "resume":
-                heard.forget()
-            reply.context = _news(root, briefing, heard)
+                told.forget()
+            reply.context = _news(root, briefing, told)
 
 
 def current(root: str) -> str:
     """What the stored evidence has to tell an agent. No check is run."""
     if not is_wanted(root):
         return ""
-    if not (briefing := kept(root, NOTE)):
-        from retest.hosts.hook.evidence.checking import Checking
+    if not (briefing := if_fresh(root, BRIEFING)):
+        from retest.hosts.hook.evidence.checking import Checker
 
-        briefing = Checking(root).recall()
+        briefing = Checker(root).recall()
     return str(briefing["text"])
 
 
 def renew(root: str) -> None:
     """Do the slow part now, if the hook is in use here, so that no agent waits for it."""
-    if os.path.isdir(Cache(root).folder) and is_wanted(root) and not kept(root, NOTE):
+    if os.path.isdir(Cache(root).folder) and not if_fresh(root, BRIEFING):
         from contextlib import suppress
 
-        from retest.hosts.hook.evidence.checking import Checking
+        from retest.hosts.hook.evidence.checking import Checker
 
         with suppress(Exception):  # the hook will meet the same fault, and record it
-            Checking(root).rehearse()
+            if is_wanted(root):
+                Checker(root).prepare()
 
 
 def is_wanted(root: str) -> bool:
-    """A hook may fire in any folder, and stores nothing in one that has never used retest."""
-    return has_used_retest(root) or bool(Cache(root).read("installed"))
+    """A hook may fire in any folder, and stores nothing in one that has not asked for retest."""
+    return has_used_retest(root) or _has_own_hook(root)
 
 
-def kept(root: str, name: str) -> "dict[str, Any]":
-    """A note, or nothing unless it was made today and from the files as they are."""
-    notes = Cache(root)
-    # A cache folder inside the project could have come by `git pull`.
-    if os.path.commonpath([root, notes.folder]) == root:
-        return {}
-    note = notes.read(name)
-    return note if note.get("terms") == todays_terms() and still_hold(note["inputs"]) else {}
+def _has_own_hook(root: str) -> bool:
+    from pathlib import Path
 
+    from retest.hosts.hook.install.command_line import starts_the_hook
+    from retest.hosts.hook.install.settings import HOSTS, user_file
+    from retest.system.text import decode
 
-def todays_terms() -> list[str]:
-    """What a check that runs no command can depend on besides files."""
-    names = ("PATH", "RETEST_MACHINE", "CI", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
-    return [*terms(), time.strftime("%F"), *(os.environ.get(name, "") for name in names)]
+    files = {Path(root, each.settings_file) for each in HOSTS.values()} - {*map(user_file, HOSTS)}
+    return any(file.is_file() and starts_the_hook(decode(file.read_bytes())) for file in files)
 
 
 def _checked(root: str, occasion: str, reply: Reply) -> "dict[str, Any]":
-    briefing = kept(root, NOTE)
+    briefing = if_fresh(root, BRIEFING)
     if not briefing.get("is_checked"):
-        from retest.hosts.hook.evidence.checking import Checking
+        from retest.hosts.hook.evidence.checking import Checker
 
-        return Checking(root).at_start(occasion, reply.faults)
+        return Checker(root).at_start(occasion, reply.faults)
     if briefing["unmoved"]:
         from pathlib import Path
 
         from retest.store.handover import leave
 
         leave(Path(root), briefing["unmoved"], occasion, pressing=False)
-        Cache(root).write(NOTE, **briefing | {"unmoved": {}})
+        Cache(root).write(BRIEFING, **briefing | {"unmoved": {}})
     return briefing
 
 
-def _news(root: str, briefing: "dict[str, Any]", heard: Told) -> str:
+def _news(root: str, briefing: "dict[str, Any]", told: Told) -> str:
     ids = {key: id for key, id, *_ in briefing["facts"]}
-    before = heard.swap(root, ids)
+    before = told.swap(root, ids)
     text = str(briefing["text"]) if ids.keys() - before else ""
     if text and ids.keys() & before:
         from retest.hosts.hook.evidence.wording import Fact, in_words

@@ -11,9 +11,11 @@ import msgspec
 
 from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.cache.stamps import let_clock_pass, stamps_of
-from retest.hosts.hook.evidence import briefing, saved_probes, wording
-from retest.hosts.hook.evidence.inputs import files_of_rules, files_of_world
-from retest.hosts.hook.evidence.saving import basis_of, readied
+from retest.hosts.hook.cache.watched_paths import files_of_rules
+from retest.hosts.hook.evidence import saved_probes, wording
+from retest.hosts.hook.evidence.cached import BRIEFING, PROBES, todays_terms
+from retest.hosts.hook.evidence.inputs import files_of_world
+from retest.hosts.hook.evidence.saving import basis_of, to_save
 from retest.instructions.forms import Form, form_of, is_on_demand
 from retest.instructions.memory import memory_type
 from retest.instructions.personal import is_personal
@@ -22,55 +24,55 @@ from retest.model.finding import Finding
 from retest.model.status import State
 from retest.operations.false_claims import false_claims
 from retest.operations.project import Project
-from retest.operations.reverify import Look, is_in
+from retest.operations.reverify import Recheck, is_in
 from retest.repo.files.reach import noting_paths
 
-SECONDS_AT_START, SECONDS_AT_A_TOOL, SECONDS_TO_REHEARSE = 3, 2, 1  # for the checks themselves
+SECONDS_AT_START, SECONDS_AT_A_TOOL, SECONDS_TO_PREPARE = 3, 2, 1  # for the checks themselves
 _LAST_SECOND = 5.5  # with the reading of the project, so that a reply fits the hook's deadline
 
 
-class Checking:
+class Checker:
     """One reading of a project, for one of its public methods."""
 
     def __init__(self, root: str) -> None:
-        self._root, self._notes = root, Cache(root)
+        self._root, self._cache = root, Cache(root)
         self._start = self._ledger_start = time.time_ns()
         self._asked: set[str] = set()  # every path that was looked at
         self._to_keep: list[tuple[str, Iterable[str], dict[str, Any]]] = []
 
     def at_start(self, occasion: str, faults: list[str]) -> dict[str, Any]:
         with self._reading() as project:
-            look = Look(project)
-            look.within(min(SECONDS_AT_START, self._seconds_left))
+            recheck = Recheck(project)
+            recheck.within(min(SECONDS_AT_START, self._seconds_left))
             try:
-                self._record(project, look, occasion)
+                self._record(project, recheck, occasion)
             except StorageError as error:  # what was stored before can still be told
                 faults.append(str(error))
                 return self._briefing(project, None)
-            return self._briefing(project, look)
+            return self._briefing(project, recheck)
 
     def recall(self) -> dict[str, Any]:
         with self._reading() as project:
             return self._briefing(project, None)
 
-    def rehearse(self) -> None:
+    def prepare(self) -> None:
         """Nothing is stored, so it spares the hook only if no result would be news."""
         with self._reading() as project:
-            look = Look(project)
-            is_calm = look.is_recent and not look.within(SECONDS_TO_REHEARSE).has_news
-            self._briefing(project, look if is_calm else None)
+            recheck = Recheck(project)
+            is_calm = recheck.is_recent and not recheck.within(SECONDS_TO_PREPARE).has_news
+            self._briefing(project, recheck if is_calm else None)
 
     def at_guard(self, ids: list[str]) -> dict[str, str]:
         with self._reading() as project:
-            look = Look(project, ids=ids)
-            look.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
+            recheck = Recheck(project, ids=ids)
+            recheck.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
             with suppress(StorageError):
-                self._record(project, look, saved_probes.OCCASION)
+                self._record(project, recheck, saved_probes.OCCASION)
             states = project.states()
-            if look.finished and not look.has_news:
-                self._get_ready(project, look, states)
+            if recheck.finished and not recheck.has_news:
+                self._save_probes(project, recheck, states)
         return {
-            id: wording.at_a_guard(state, look.seen.get(id), look.left.get(id))
+            id: wording.at_a_guard(state, recheck.seen.get(id), recheck.left.get(id))
             for state in states
             if (id := state.directive.id) in ids
         }
@@ -79,9 +81,9 @@ class Checking:
         """What has tested false in each file."""
         with self._reading() as project:
             names = set(map(project.tree.shown, paths))
-            look = Look(project, paths=names)
-            look.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
-            done = look.conclude("an agent read it")
+            recheck = Recheck(project, paths=names)
+            recheck.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
+            done = recheck.conclude("an agent read it")
         return {
             name: wording.facts_of(
                 (state for state in done.states if is_in(state.directive, [name])),
@@ -103,49 +105,50 @@ class Checking:
         for name, paths, values in self._to_keep:
             others = stamps_of(set(paths).difference(project.ledger.files), self._start)
             if ledger and others:
-                terms = briefing.todays_terms()
-                self._notes.write(name, terms=terms, inputs=others | ledger, **values)
+                self._cache.write(name, terms=todays_terms(), stamps=others | ledger, **values)
 
-    def _record(self, project: Project, look: Look, occasion: str) -> None:
-        if look.record(occasion):
+    def _record(self, project: Project, recheck: Recheck, occasion: str) -> None:
+        if recheck.record(occasion):
             project.ledger.close()  # which is its last change
             self._ledger_start = time.time_ns()
             let_clock_pass(self._ledger_start)
 
-    def _briefing(self, project: Project, look: Look | None) -> dict[str, Any]:
+    def _briefing(self, project: Project, recheck: Recheck | None) -> dict[str, Any]:
         states = project.states()
-        facts = wording.facts_of(states, _false_in_loaded_files(project, look, states))
-        note: dict[str, Any] = {"text": wording.in_words(facts), "facts": facts}
+        facts = wording.facts_of(states, _false_in_loaded_files(project, recheck, states))
+        entry: dict[str, Any] = {"text": wording.in_words(facts), "facts": facts}
         paths = files_of_rules(project)
-        if look and look.finished:
-            self._get_ready(project, look, states)
+        if recheck and recheck.finished:
+            self._save_probes(project, recheck, states)
             if world := files_of_world(project, self._asked):
                 paths |= world
-                files = _unsettled_files(project, look, states)
-                note |= {"is_checked": True, "unmoved": look.unmoved, "unsettled_files": files}
-        self._to_keep.append((briefing.NOTE, paths, note))
-        return note
+                files = _unsettled_files(project, recheck, states)
+                entry |= {"is_checked": True, "unmoved": recheck.unmoved, "unsettled_files": files}
+        self._to_keep.append((BRIEFING, paths, entry))
+        return entry
 
-    def _get_ready(self, project: Project, look: Look, states: list[State]) -> None:
-        """A rule that was ready stays so while nothing new is known of it."""
+    def _save_probes(self, project: Project, recheck: Recheck, states: list[State]) -> None:
+        """Those saved earlier stay good while nothing new is known of their rule."""
         guarded = {s.directive.id: s for s in states if s.directive.guards and not s.retired}
         if not guarded or self._seconds_left <= 0:
             return
-        note = self._notes.read(saved_probes.NOTE)
-        before = note["rules"] if note.get("terms") == briefing.todays_terms() else {}
+        entry = self._cache.read(PROBES)
+        before = entry["rules"] if entry.get("terms") == todays_terms() else {}
         rules = {
             id: before[id]
             for id, state in guarded.items()
             if id in before and before[id]["basis"] == basis_of(state)
         }
-        looked_at = (state.directive.id for state in look.states)
-        wanted = [id for id in looked_at if id in guarded and not (look.is_of_all and id in rules)]
-        rules |= msgspec.to_builtins(readied(project, look, [guarded[id] for id in wanted]))
-        self._to_keep.append((saved_probes.NOTE, files_of_rules(project), {"rules": rules}))
+        looked_at = (state.directive.id for state in recheck.states)
+        wanted = [
+            id for id in looked_at if id in guarded and not (recheck.is_of_all and id in rules)
+        ]
+        rules |= msgspec.to_builtins(to_save(project, recheck, [guarded[id] for id in wanted]))
+        self._to_keep.append((PROBES, files_of_rules(project), {"rules": rules}))
 
 
 def _false_in_loaded_files(
-    project: Project, look: Look | None, states: list[State]
+    project: Project, recheck: Recheck | None, states: list[State]
 ) -> list[Finding]:
     """Outside rules. An agent hears of those in a note or a skill when it reads that."""
 
@@ -157,14 +160,14 @@ def _false_in_loaded_files(
         return not (is_note or is_on_demand(path))
 
     failing = [
-        each for each in (look and look.findings) or () if each.fails and is_loaded(each.path)
+        each for each in (recheck and recheck.findings) or () if each.fails and is_loaded(each.path)
     ]
     return false_claims(project, states, failing).loose
 
 
-def _unsettled_files(project: Project, look: Look, states: list[State]) -> list[str]:
+def _unsettled_files(project: Project, recheck: Recheck, states: list[State]) -> list[str]:
     """Those of which a reader would be told something, or that have a rule to move up."""
-    rules = (s.directive for s in states if s.lapses or s.directive.id in look.left)
+    rules = (s.directive for s in states if s.lapses or s.directive.id in recheck.left)
     paths = {rule.source.path for rule in rules if rule.source}
-    paths |= {finding.path for finding in look.findings or () if finding.fails}
+    paths |= {finding.path for finding in recheck.findings or () if finding.fails}
     return sorted(os.path.realpath(project.root / path) for path in paths)

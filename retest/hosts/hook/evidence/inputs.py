@@ -1,4 +1,4 @@
-"""The files and folders by which a project's rules, or the results of their checks, can change."""
+"""The files and folders by which the results of a project's checks can change."""
 
 import os
 from collections.abc import Iterator
@@ -12,13 +12,6 @@ from retest.system.git import GitError, git
 
 _MOST_FILES = 50_000  # past this, looking at each one's times saves little
 _GIT_STATE = ("index", "HEAD", "packed-refs", "reftable", "shallow", "config", "info/exclude")
-
-
-def files_of_rules(project: Project) -> set[str]:
-    """But for the ledger."""
-    sources = (os.path.expanduser(each.source) for each in project.config.entries if each.source)
-    names = (*project.own_files, *project.instructions.names, *project.rulebook.documents, *sources)
-    return {os.path.join(project.root, name) for name in names}
 
 
 def files_of_world(project: Project, asked: set[str]) -> set[str] | None:

@@ -12,20 +12,19 @@ from typing import Any
 
 import msgspec
 
-from retest.hosts.hook.evidence.briefing import kept
+from retest.hosts.hook.evidence.cached import PROBES, if_fresh
 from retest.model.evidence import Outcome
 from retest.probes import Exists, Probe, observe_all
 from retest.repo.files import WorkTree
 from retest.repo.view import Repo
 from retest.system.patterns import search_time
 
-NOTE = "ready"
 OCCASION = "its guard fired"
 _SEARCH_SECONDS = 1
 _MAKE_PROBE = Exists(exists="").__reduce__()[0]  # however this msgspec unpickles one
 
 
-class Trial(msgspec.Struct, frozen=True):
+class Expectation(msgspec.Struct, frozen=True):
     """Some probes, and what they said together."""
 
     probes: tuple[Probe, ...]
@@ -33,18 +32,18 @@ class Trial(msgspec.Struct, frozen=True):
     of_machine: bool = False  # they read no file, and may ask after any path
 
 
-class Ready(msgspec.Struct, frozen=True):
+class SavedRule(msgspec.Struct, frozen=True):
     basis: str  # a digest of the rule, and of what is known of it
-    trials: str  # pickled, since the probes of claims have no written form
+    expectations: str  # pickled, since the probes of claims have no written form
     sentence: str
     why_left: str | None  # for a sweep
 
 
 def unchanged(root: str, ids: list[str]) -> dict[str, str]:
     """The sentence of each of these rules whose probes say what they said when it was written."""
-    rules, repos = kept(root, NOTE).get("rules", {}), views_of(Path(root))
-    found = {id: msgspec.convert(rules[id], Ready) for id in ids if id in rules}
-    same = {id: each for id, each in found.items() if _say_the_same(each.trials, repos)}
+    rules, repos = if_fresh(root, PROBES).get("rules", {}), views_of(Path(root))
+    found = {id: msgspec.convert(rules[id], SavedRule) for id in ids if id in rules}
+    same = {id: each for id, each in found.items() if _say_the_same(each.expectations, repos)}
     if left := {id: each.why_left for id, each in same.items() if each.why_left}:
         from retest.store.handover import leave
 
@@ -53,7 +52,7 @@ def unchanged(root: str, ids: list[str]) -> dict[str, str]:
 
 
 def views_of(root: Path) -> dict[bool, Repo]:
-    """By whether a trial is `of_machine`."""
+    """By whether an expectation is `of_machine`."""
     return {anywhere: Repo(WorkTree(root, unconfined=anywhere)) for anywhere in (False, True)}
 
 
@@ -63,13 +62,13 @@ def outcome_of(probes: tuple[Probe, ...], repo: Repo) -> Outcome:
         return observe_all(probes, repo).outcome
 
 
-def packed(trials: list[Trial]) -> str:
-    return pickle.dumps(trials).hex()
+def packed(expectations: list[Expectation]) -> str:
+    return pickle.dumps(expectations).hex()
 
 
-def _say_the_same(trials: str, repos: dict[bool, Repo]) -> bool:
+def _say_the_same(expectations: str, repos: dict[bool, Repo]) -> bool:
     try:
-        unpacked: list[Trial] = _OnlyValues(io.BytesIO(bytes.fromhex(trials))).load()
+        unpacked: list[Expectation] = _OnlyValues(io.BytesIO(bytes.fromhex(expectations))).load()
         return all(outcome_of(t.probes, repos[t.of_machine]) is t.outcome for t in unpacked)
     except Exception:  # the usual way meets any real fault again, and names it
         return False

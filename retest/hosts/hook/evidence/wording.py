@@ -24,7 +24,7 @@ _CLOSING = (
 
 
 class Fact(NamedTuple):
-    """One line to tell. A note holds it as a list."""
+    """One line to tell. The cache holds it as a list."""
 
     key: str  # it outlasts edits elsewhere in the file
     id: str  # empty for a statement outside any rule

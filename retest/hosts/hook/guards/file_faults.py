@@ -36,16 +36,16 @@ class FileFaults:
         with_fault = {each.id for each in as_written if each.trouble}
         counts, retired = Counter(each.id for each in before.values()), retired_ids(project)
 
-        def is_hidden(armed: LiveGuard) -> bool:
-            if rule := now.get(armed.id):
+        def is_hidden(live: LiveGuard) -> bool:
+            if rule := now.get(live.id):
                 return rule.id in with_fault and len(rule.guards) < counts[rule.id]
-            return armed.declared_in in faulty_files and not self._was_deleted(armed)
+            return live.declared_in in faulty_files and not self._was_deleted(live)
 
         return {k: each for k, each in before.items() if each.id not in retired and is_hidden(each)}
 
-    def _was_deleted(self, armed: LiveGuard) -> bool:
-        text = self._text_of(armed.declared_in)
-        return is_entry_file(armed.declared_in) and bool(text) and armed.id not in text
+    def _was_deleted(self, live: LiveGuard) -> bool:
+        text = self._text_of(live.declared_in)
+        return is_entry_file(live.declared_in) and bool(text) and live.id not in text
 
     def _may_cost_a_guard(self, problem: Problem) -> bool:
         text = self._text_of(problem.path)

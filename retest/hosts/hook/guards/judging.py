@@ -25,16 +25,16 @@ _LEAST_SECONDS = 0.05
 class _Suspect(NamedTuple):
     root: str
     key: str
-    armed: LiveGuard
+    live: LiveGuard
 
     @property
     def rule(self) -> str:
         """Its rule's id, in a form that is unique among projects."""
-        return f"{self.armed.id} {self.root}"
+        return f"{self.live.id} {self.root}"
 
     @property
     def refuses(self) -> bool:
-        return self.armed.guard.action is Response.REFUSE
+        return self.live.guard.action is Response.REFUSE
 
 
 class Judge:
@@ -45,15 +45,15 @@ class Judge:
 
     def before_tool(self, act: Act, suspects: Suspects) -> None:
         guards = _opened(suspects)
-        fired = self._where(guards, lambda each: fires_before(each.armed.guard, act, each.root))
+        fired = self._where(guards, lambda each: fires_before(each.live.guard, act, each.root))
         refusing = [each for each in fired if each.refuses]
         if not refusing:
-            self._follow_debts(act, [each for each in guards if each.armed.guard.then])
+            self._follow_debts(act, [each for each in guards if each.live.guard.then])
         self._respond(refusing, [each for each in fired if not each.refuses])
 
     def at_stop(self, text: str, suspects: Suspects) -> None:
         def fires(each: _Suspect) -> bool:
-            return bool(each.armed.guard.then) or fires_on_text(each.armed.guard, text)
+            return bool(each.live.guard.then) or fires_on_text(each.live.guard, text)
 
         call, fired = self._call, self._where(_opened(suspects), fires)
         with self._session as session:
@@ -61,7 +61,7 @@ class Judge:
             if not call.agent:
                 session.owed = {}
         # If our count can't be kept, the host's word is all that stands against a loop.
-        is_countless = call.was_sent_back and not session.is_saved
+        is_countless = call.was_sent_back and (session.is_new or not session.is_saved)
         new = [each for each in fired if each.rule in first and not is_countless]
         if call.is_self_test:
             new = fired
@@ -70,10 +70,10 @@ class Judge:
 
     def _follow_debts(self, act: Act, guards: list[_Suspect]) -> None:
         def made(each: _Suspect) -> bool:
-            return is_owed_after(each.armed.guard, act, each.root, was_owed=False)
+            return is_owed_after(each.live.guard, act, each.root, was_owed=False)
 
         def settled(each: _Suspect) -> bool:
-            return not is_owed_after(each.armed.guard, act, each.root, was_owed=True)
+            return not is_owed_after(each.live.guard, act, each.root, was_owed=True)
 
         new, paid = self._where(guards, made), self._where(guards, settled)
         if new or paid:
@@ -95,22 +95,22 @@ class Judge:
                 # Any other error's words could quote the call.
                 is_slow = isinstance(error, CannotTell)
                 cause = "its pattern ran out of time" if is_slow else type(error).__name__
-                self._reply.faults.append(f"the guard of {each.armed.id} could not tell: {cause}")
+                self._reply.faults.append(f"the guard of {each.live.id} could not tell: {cause}")
                 self._note([each], Done.FAULT)
         return found
 
     def _respond(self, refusing: list[_Suspect], reminding: list[_Suspect]) -> None:
         """The refusal is ready, and logged, before the slower search for evidence begins."""
         call, reply, fired = self._call, self._reply, [*refusing, *reminding]
-        reply.fired += dict.fromkeys(each.armed.id for each in fired)
-        reply.refusal = refusals.refusal([each.armed for each in refusing], {})
+        reply.fired += dict.fromkeys(each.live.id for each in fired)
+        reply.refusal = refusals.refusal([each.live for each in refusing], {})
         self._note(reminding, Done.REMINDED)
         self._note(refusing, Done.REFUSED)
         for root, done in self._done.items():
             reply.faults += log(call, root, done)
         evidence = {} if call.is_self_test else self._evidence(fired)
-        reply.refusal = refusals.refusal([each.armed for each in refusing], evidence)
-        reminder = refusals.reminder([each.armed for each in reminding], evidence)
+        reply.refusal = refusals.refusal([each.live for each in refusing], evidence)
+        reminder = refusals.reminder([each.live for each in reminding], evidence)
         if refusing and not call.takes_context:
             reply.refusal = joined(reply.refusal, reminder)
             return
@@ -123,16 +123,16 @@ class Judge:
         for root in dict.fromkeys(each.root for each in fired):
             from retest.hosts.hook.evidence.at_use import at_guard
 
-            ids = list(dict.fromkeys(each.armed.id for each in fired if each.root == root))
+            ids = list(dict.fromkeys(each.live.id for each in fired if each.root == root))
             try:
-                evidence |= at_guard(self._call, root, ids)
+                evidence |= at_guard(root, ids)
             except Exception as error:
                 self._reply.faults.append(str(error) or type(error).__name__)
         return evidence
 
     def _note(self, guards: list[_Suspect], done: Done) -> None:
         for each in guards:
-            self._done.setdefault(each.root, {})[each.armed.id] = done
+            self._done.setdefault(each.root, {})[each.live.id] = done
 
 
 def _opened(suspects: Suspects) -> list[_Suspect]:
@@ -141,4 +141,4 @@ def _opened(suspects: Suspects) -> list[_Suspect]:
     for kept, keys in suspects:
         guards = unpacked(kept.guards)
         found += [_Suspect(kept.root, key, guards[key]) for key in keys]
-    return sorted(found, key=lambda each: bool(each.armed.guard.matches or each.armed.guard.says))
+    return sorted(found, key=lambda each: bool(each.live.guard.matches or each.live.guard.says))

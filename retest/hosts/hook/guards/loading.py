@@ -1,4 +1,4 @@
-"""Reading a project's guards into the armoury. A slip in a file must not disarm any in silence."""
+"""Reading a project's guards into the cache. A slip in a file must not disarm any in silence."""
 
 import time
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.cache.stamps import let_clock_pass
 from retest.hosts.hook.cache.watched_paths import watch_of
 from retest.hosts.hook.evidence.wording import cut
-from retest.hosts.hook.guards.cached import NOTE, ProjectGuards, cache_of
+from retest.hosts.hook.guards.cached import ENTRY, ProjectGuards, cache_of
 from retest.hosts.hook.guards.file_faults import FileFaults
 from retest.hosts.hook.guards.live_guard import LiveGuard, packed, unpacked
 from retest.model.directive import Directive
@@ -26,27 +26,27 @@ NEAREST_FOLDERS = 200
 _LONGEST_WORDS = 600  # characters of a rule, a reason or a fault
 
 
-def arm(root: str) -> ProjectGuards:
-    notes, start = cache_of(root), time.time_ns()
+def load(root: str) -> ProjectGuards:
+    cache, start = cache_of(root), time.time_ns()
     let_clock_pass(start)
     try:
         with Project(Path(root)) as project:
-            return _read(project, notes, start)
+            return _read(project, cache, start)
     except (RetestError, OSError) as error:
-        if not (before := notes.read(NOTE)).get("keys"):
+        if not (before := cache.read(ENTRY)).get("keys"):
             raise
         return ProjectGuards(root, before | {"trouble": _trouble(str(error))})
 
 
-def _read(project: Project, notes: Cache, start: int) -> ProjectGuards:
-    root, before = str(project.root), unpacked(notes.read(NOTE).get("guards", "{}"))
-    guards = {key: each for rule in guarded_rules(project) for key, each in _armed(rule)}
+def _read(project: Project, cache: Cache, start: int) -> ProjectGuards:
+    root, before = str(project.root), unpacked(cache.read(ENTRY).get("guards", "{}"))
+    guards = {key: each for rule in guarded_rules(project) for key, each in _live_guards(rule)}
     faults = FileFaults(project)
     spared = faults.hidden_among(before)
     fault = faults.first_of_guards() or (faults.first if spared else None)
     guards |= spared
     clues = [(key, clue) for key, each in guards.items() for clue in clues_of(each.guard)]
-    note = {
+    entry = {
         "clues": [clue for _, clue in clues],
         "keys": [key for key, _ in clues],
         "with_then": [key for key, each in guards.items() if each.guard.then],
@@ -55,21 +55,21 @@ def _read(project: Project, notes: Cache, start: int) -> ProjectGuards:
         "trouble": _trouble(str(fault)) if fault else "",
     }
     watched = watch_of(project, start, most_folders=NEAREST_FOLDERS)
-    with suppress(OSError), notes.lock():
-        if notes.write(NOTE, **note):
-            notes.write(watch.NOTE, **watched)
+    with suppress(OSError), cache.lock():
+        if cache.write(ENTRY, **entry):
+            cache.write(watch.ENTRY, **watched)
     with suppress(OSError, RetestError):
         hits.note_armed(root, guards)
-    return ProjectGuards(root, note)
+    return ProjectGuards(root, entry)
 
 
-def _armed(rule: Directive) -> Iterator[tuple[str, LiveGuard]]:
+def _live_guards(rule: Directive) -> Iterator[tuple[str, LiveGuard]]:
     place = f" ({rule.source})" if rule.source else ""
     reason = f" The reason: {cut(rule.reason, _LONGEST_WORDS)}" if rule.reason else ""
     quote = f'{cut(rule.id + place, _LONGEST_WORDS)}: "{cut(rule.wording, _LONGEST_WORDS)}"{reason}'
     for guard in rule.guards:
-        armed = LiveGuard(guard=guard, id=rule.id, quote=quote, declared_in=rule.declared_in or "")
-        yield hits.guard_key(rule.id, guard), armed
+        live = LiveGuard(guard=guard, id=rule.id, quote=quote, declared_in=rule.declared_in or "")
+        yield hits.guard_key(rule.id, guard), live
 
 
 def _trouble(cause: str) -> str:

@@ -50,9 +50,9 @@ def _listed(fired: list[LiveGuard], evidence: dict[str, str]) -> list[str]:
     return entries
 
 
-def _cause(armed: LiveGuard) -> str:
+def _cause(live: LiveGuard) -> str:
     """Before a tool, the call itself shows it."""
-    guard, cause = armed.guard, ""
+    guard, cause = live.guard, ""
     if guard.then:
         cause = f"The turn edited `{guard.edits}`, and did not run `{guard.then}` afterwards."
     elif guard.says:

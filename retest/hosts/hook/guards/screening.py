@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def before_tool(call: Call, reply: Reply, session: Session) -> None:
     if not (act := call.act):
         raise ValueError("the payload names no tool")
-    for each in armouries_for(call, reply, session):
+    for each in guards_of_projects(call, reply, session):
         if keys := _fitting(each, act, session):
             from retest.hosts.hook.guards.judging import Judge
 
@@ -35,9 +35,9 @@ def before_tool(call: Call, reply: Reply, session: Session) -> None:
 def at_stop(call: Call, reply: Reply, session: Session) -> None:
     if call.is_housekeeping:
         return
-    armouries = [] if call.was_cut_short else list(armouries_for(call, reply, session))
-    text = _text_of_turn(call, session, armouries)
-    suspects = [(each, keys) for each in armouries if (keys := _due(each, text, call, session))]
+    projects = [] if call.was_cut_short else list(guards_of_projects(call, reply, session))
+    text = _text_of_turn(call, session, projects)
+    suspects = [(each, keys) for each in projects if (keys := _due(each, text, call, session))]
     if suspects:
         from retest.hosts.hook.guards.judging import Judge
 
@@ -56,20 +56,20 @@ def projects_of(call: Call, session: Session) -> list[str]:
     return list(dict.fromkeys([*own, here] if is_wanted else own))
 
 
-def armouries_for(call: Call, reply: Reply, session: Session) -> "Iterator[ProjectGuards]":
+def guards_of_projects(call: Call, reply: Reply, session: Session) -> "Iterator[ProjectGuards]":
     """One by one, so that a project that is broken or slow to read does not disarm another."""
     for root in projects_of(call, session):
         try:
-            kept = cached.current(root)
+            guards = cached.current(root)
         except Exception as error:
             from retest.hosts.hook.guards.hit_log import log_fault
 
             _warn(f"retest is not guarding this project: {error}", reply, session)
             log_fault(call, root)
             continue
-        if kept.trouble:
-            _warn(kept.trouble, reply, session)
-        yield kept
+        if guards.trouble:
+            _warn(guards.trouble, reply, session)
+        yield guards
 
 
 def _warn(trouble: str, reply: Reply, session: Session) -> None:
@@ -82,24 +82,24 @@ def _warn(trouble: str, reply: Reply, session: Session) -> None:
         session.tell(reply, trouble)
 
 
-def _fitting(kept: ProjectGuards, act: Act, session: Session) -> list[str]:
+def _fitting(guards: ProjectGuards, act: Act, session: Session) -> list[str]:
     """The command of a `then` matters only while it is owed."""
-    idle = set(kept.with_then).difference(session.owed.get(kept.root, ()))
-    fits = ((kept.keys[at], kept.clues[at][0]) for at in sifted(kept.clues, act))
+    idle = set(guards.with_then).difference(session.owed.get(guards.root, ()))
+    fits = ((guards.keys[at], guards.clues[at][0]) for at in sifted(guards.clues, act))
     return list(dict.fromkeys(key for key, subject in fits if subject != RUNS or key not in idle))
 
 
-def _due(kept: ProjectGuards, text: str, call: Call, session: Session) -> list[str]:
+def _due(guards: ProjectGuards, text: str, call: Call, session: Session) -> list[str]:
     """An agent answers for its subagents' edits too."""
-    debts = session.owed.get(kept.root, {})
-    due = [key for key in kept.with_then if key in debts and call.agent in ("", debts[key])]
+    debts = session.owed.get(guards.root, {})
+    due = [key for key in guards.with_then if key in debts and call.agent in ("", debts[key])]
     folded = fold(text)
-    clues = zip(kept.keys, kept.clues, strict=True) if text else ()
+    clues = zip(guards.keys, guards.clues, strict=True) if text else ()
     return due + [key for key, (on, words) in clues if on == SAYS and has_words(folded, words)]
 
 
-def _text_of_turn(call: Call, session: Session, armouries: list[ProjectGuards]) -> str:
-    if not any(subject == SAYS for each in armouries for subject, _ in each.clues):
+def _text_of_turn(call: Call, session: Session, projects: list[ProjectGuards]) -> str:
+    if not any(subject == SAYS for each in projects for subject, _ in each.clues):
         return ""
     from retest.hosts.transcripts.turn import text_of_turn
 

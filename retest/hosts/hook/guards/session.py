@@ -1,17 +1,15 @@
 """What the guards keep in mind between the events of one session."""
 
-from retest.hosts.hook.cache.entries import Cache, name_for
+from retest.hosts.hook.cache.shared import SharedEntry
 from retest.hosts.hook.events import Call, Reply, joined
 
 SENT_BACK = "retest: this turn"  # how each refusal of a turn's end begins
-_SUBJECT = "guarded sessions"
-_KEPT_FOR = 7 * 86400  # seconds
 _MOST_UNTOLD = 10
 _LONGEST_SAID = 2**20  # characters
 
 
-class Session:
-    """Changes are made inside a `with`, which keeps other hooks out and then saves them."""
+class Session(SharedEntry):
+    SUBJECT = "guarded sessions"
 
     root: str  # the project in which the turn began
     owed: dict[str, dict[str, str]]  # by project and guard: the agent whose edit wants a `then`
@@ -23,32 +21,18 @@ class Session:
     warned: list[str]  # the troubles that it was told of
 
     def __init__(self, call: Call) -> None:
-        self._call, self._notes, self._name = call, Cache(_SUBJECT), name_for(call.session)
-        self.is_saved = False
-        self._load()
+        super().__init__(call.session)
+        self._call = call
 
-    def __enter__(self) -> "Session":
-        try:
-            self._lock = self._notes.lock()
-            self._lock.__enter__()
-        except OSError:  # then nothing can be saved either
-            return self
-        self._load()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if lock := vars(self).pop("_lock", None):
-            with lock:
-                values = {name: getattr(self, name) for name in _blank()}
-                self.is_saved = self._notes.write(self._name, **values)
+    def blank(self) -> dict[str, object]:
+        plain: dict[str, object] = {"root": "", "said": "", "may_be_new": False}
+        return plain | {"owed": {}, "refused": {}, "refused_at": [], "untold": [], "warned": []}
 
     def begin_turn(self, root: str) -> None:
         """Some hosts send a refusal back as a prompt, so one that follows it may be no new turn."""
         if self._call.prompt.lstrip().startswith(SENT_BACK):
             self.may_be_new = False
             return
-        if not self.root:
-            self._notes.forget_older_than(_KEPT_FOR)
         self.root, self.owed, self.may_be_new = root, {}, True
         if not self.refused_at:
             self.refused, self.said = {}, ""
@@ -95,13 +79,3 @@ class Session:
     def _this_stop(self) -> list[object]:
         """The same for two copies of the hook that are sent one event."""
         return [self._call.turn, self._call.times_sent_back]
-
-    def _load(self) -> None:
-        note = self._notes.read(self._name)
-        for name, blank in _blank().items():
-            setattr(self, name, note[name] if type(note.get(name)) is type(blank) else blank)
-
-
-def _blank() -> dict[str, object]:
-    texts: dict[str, object] = {"root": "", "said": "", "may_be_new": False}
-    return texts | {"owed": {}, "refused": {}, "refused_at": [], "untold": [], "warned": []}

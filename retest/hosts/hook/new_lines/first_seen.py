@@ -18,11 +18,11 @@ _MOST_GONE = 10_000  # lines that are remembered in case they come back, as from
 
 
 class Sightings:
-    """When each line was first seen, by its digest. The caller holds the lock of the notes."""
+    """When each line was first seen, by its digest. The caller holds the cache's lock."""
 
-    def __init__(self, notes: Cache) -> None:
-        self._notes = notes
-        self._times: dict[str, int] | None = notes.read("sightings").get("times")
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._times: dict[str, int] | None = cache.read("sightings").get("times")
 
     def since(self, moment: int) -> set[str]:
         return {digest for digest, seen in (self._times or {}).items() if seen > moment}
@@ -40,17 +40,17 @@ class Sightings:
 
     def _save(self, times: dict[str, int]) -> None:
         self._times = times
-        self._notes.write("sightings", times=times)
+        self._cache.write("sightings", times=times)
 
 
-def survey(root: str, notes: Cache) -> int:
-    """Returns the time of the newest line. The caller holds the lock of the notes."""
+def note_lines(root: str, cache: Cache) -> int:
+    """Returns the time of the newest line. The caller holds the cache's lock."""
     start = time.time_ns()
     let_clock_pass(start)
     with Project(Path(root)) as project:
         documents = project.instructions.documents
         digests = (digest_of(each, block) for each in documents for block in each.blocks)
-        newest = Sightings(notes).see(digests)
-        notes.write(watch.NOTE, newest=newest, **watch_of(project, start))
+        newest = Sightings(cache).see(digests)
+        cache.write(watch.ENTRY, newest=newest, **watch_of(project, start))
     cached.expect(root, [str(project.root / each.path) for each in documents])
     return newest

@@ -34,9 +34,9 @@ facts, an irreversible act) needs nothing. You will not be asked about these lin
 
 def ask_for_checks(root: str, began: int, call: Call, other_transcripts: list[str]) -> str:
     """Empty if the turn wrote no line that wants one."""
-    notes = Cache(root)
-    with notes.lock(), Project(Path(root)) as project:
-        sightings = Sightings(notes)
+    cache = Cache(root)
+    with cache.lock(), Project(Path(root)) as project:
+        sightings = Sightings(cache)
         lines = _unsettled(project, sightings.since(began), began)
         brought = brought_by_git(project, lines, began)
         lines = [line for line in lines if line.digest not in brought]
