@@ -16,7 +16,7 @@ from retest.operations.project import Project
 from retest.operations.reverify import reverify
 from retest.operations.sweep import sweep
 from retest.operations.sweep.dispatch import Pick
-from retest.operations.sweep.moved_up import _in_turns
+from retest.operations.sweep.moved_up import _interleaved
 from retest.operations.sweep.track_record import read_track_record
 from retest.store import handover
 from retest.store.handover import move_up
@@ -188,7 +188,7 @@ def test_moves_at_most_double_any_rules_wait(seed):
     rules = [Directive(id=f"r{n}", rule="", kind=Kind.CHECKABLE) for n in range(30)]
     usual = [Pick(rule, Method.PREDICATE, "", rng.lognormvariate(0, 2), "") for rule in rules]
     moved = rng.sample(usual, rng.randrange(1, 30))
-    order = list(_in_turns(usual, moved, True))
+    order = list(_interleaved(usual, moved, True))
     assert (order[0], sorted(map(usual.index, order))) == (moved[0], list(range(30)))
 
     def wait(picks, pick):
