@@ -23,7 +23,7 @@ DEEPEST = 10  # names in a path
 # Git takes a folder with `HEAD`, `refs` and `objects` for a repository, and obeys its `config`.
 _RESERVED = {SHARED_FILE: "retest", LOCAL_FILE: "retest", "head": "git"}
 # Separators elsewhere, an encoded dot or slash, and Windows' streams and short names.
-_MISLEADING = re.compile(r"[/\\:]|%(?:2e|2f|5c)|~\d", re.IGNORECASE)
+_MISLEADING = re.compile(r"[/\\:]|%(?:2e|2f|5c)|~\d")
 
 
 class Listing(Struct, frozen=True):
@@ -42,9 +42,9 @@ def why_no_note_at(path: str) -> str | None:
     for name in names:
         folded = unicodedata.normalize("NFKC", name).casefold().strip()
         if not name.isprintable():
-            return "it has a control character"
-        if not folded or folded.startswith("."):
-            return "no name in it may be blank or start with a dot"
+            return "it has a character that can't be seen"
+        if not folded or folded.startswith((".", "~")):
+            return "no name in it may be blank, or start with a dot or `~`"
         if len(name.encode()) > LONGEST_NAME:
             return f"a name in it is longer than {LONGEST_NAME} bytes"
         if found := _MISLEADING.search(folded):
@@ -59,22 +59,31 @@ def list_notes(root: Path) -> Listing:
     found, waiting = Listing(), deque([""])
     while waiting:
         folder = waiting.popleft()
-        for name in sorted(os.listdir(root / folder)):
-            if not name.startswith(".") and _sort(root, posixpath.join(folder, name), found):
-                waiting.append(posixpath.join(folder, name))
+        for name in _names_in(root / folder):
+            _sort(root, path := posixpath.join(folder, name), found)
+            if path in found.folders:
+                waiting.append(path)
         if len(found.notes) + len(found.folders) + len(found.others) > MOST_ENTRIES:
             raise RetestError(f"{root} has over {MOST_ENTRIES:,} files, too many for a memory")
     return found
 
 
-def _sort(root: Path, path: str, found: Listing) -> bool:
-    """Put one entry where it belongs. True for a folder."""
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except FileNotFoundError:  # readers take no lock, so the model may just have deleted it
+        return []
+
+
+def _sort(root: Path, path: str, found: Listing) -> None:
+    """Put one entry where it belongs."""
     file = f"{root}/{path}"
     try:
         status = os.lstat(file)
         if why := why_no_note_at(path) or _why_not_plain(status):
             found.others[path] = why
         elif stat.S_ISDIR(status.st_mode):
+            os.scandir(file).close()  # it may be closed to this user
             found.folders.add(path)
         else:
             with open(os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as opened:
@@ -87,7 +96,6 @@ def _sort(root: Path, path: str, found: Listing) -> bool:
         pass  # it went while the folder was being listed
     except OSError as error:
         found.others[path] = f"it can't be read ({error.strerror})"
-    return path in found.folders
 
 
 def _why_not_plain(status: os.stat_result) -> str | None:

@@ -2,9 +2,15 @@
 
 import json
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
+from retest.instructions import note_files
+from retest.memory import MemoryTool
+from retest.model.errors import RetestError
+from retest.system.root import is_kept_for_notes
 from tests.memory_tool.support import Folder, files_in, refusal
 
 PATHS = [
@@ -29,6 +35,7 @@ PATHS = [
     "/memories/.git/config",
     "/memories/d/.Git/config",
     "/memories/HEAD",
+    "/memories/~/a.md",
     "/memories/.claude/settings.json",
     "/memories/a\0.md",
     "/memories/a\n.md",
@@ -108,6 +115,36 @@ def test_only_the_notes_in_a_folder_are_moved_or_deleted(folder):
     assert "/memories/d stays" in folder.call("delete", "d")
     files = {path: data for path, data in files_in(folder.root).items() if data}
     assert files == others | {"e/a.md": b"One."}
+
+
+def test_a_huge_file_is_not_read(folder):
+    with (folder.root / "huge.md").open("wb") as sparse:
+        sparse.truncate(2**40)
+    assert "larger than 1 MiB" in refusal(folder.call, "view", "huge.md")
+
+
+def test_a_folder_that_is_closed_to_the_user_is_left_alone():
+    user = os.geteuid()
+    with tempfile.TemporaryDirectory() as scratch:
+        (root := Path(scratch)).chmod(0o755)
+        (root / "a.md").write_text("One.")
+        (root / "lost+found").mkdir(mode=0)
+        os.seteuid(user or 65534)
+        try:
+            listing = note_files.list_notes(root)
+        finally:
+            os.seteuid(user)
+    assert listing.notes == {"a.md": b"One."}
+    assert listing.others == {"lost+found": "it can't be read (Permission denied)"}
+
+
+def test_a_folder_that_is_too_large_for_a_memory_is_not_made_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(note_files, "MOST_ENTRIES", 1)
+    for name in ("a.md", "b.md"):
+        (tmp_path / name).touch()
+    with pytest.raises(RetestError, match="too many for a memory"):
+        MemoryTool(tmp_path)
+    assert not is_kept_for_notes(str(tmp_path))
 
 
 def test_a_record_cannot_make_reinstate_write_elsewhere(folder, tmp_path):

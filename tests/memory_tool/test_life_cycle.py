@@ -125,7 +125,7 @@ def test_an_edit_that_ends_a_persons_check_needs_review(folder):
     assert "Lapsed" in folder.call("view", "c.md")
     folder.create("b.md", "It is slower.\n")
     assert "Lapsed" not in folder.call("view", "c.md")
-    folder.replace("c.md", "Never", "Always")
+    assert "awaits their review" in folder.replace("c.md", "Never", "Always")
     assert len(folder.for_review()) == 1
 
 
@@ -161,6 +161,17 @@ def test_a_file_is_edited_as_it_was_saved(folder, encoding):
     folder.replace("a.md", "é\nau", "é\nsans")
     folder.call("insert", "a.md", insert_line=0, insert_text="un")
     assert (folder.root / "a.md").read_bytes() == "un\r\ncafé\r\nsans lait\r\n".encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("saved", "edited"),
+    [(b"a\r\nb\r\nc\n", b"a\r\nB\r\nc\r\n"), (b"a\rb\rc\r", b"a\nB\nc\n")],
+)
+def test_mixed_and_old_line_ends_read_as_plain_ones(folder, saved, edited):
+    (folder.root / "a.md").write_bytes(saved)
+    assert folder.call("view", "a.md").endswith("     1\ta\n     2\tb\n     3\tc\n     4\t")
+    folder.replace("a.md", "a\nb", "a\nB")
+    assert (folder.root / "a.md").read_bytes() == edited
 
 
 @pytest.mark.parametrize("ignored", [False, True])

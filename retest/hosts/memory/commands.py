@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from retest.hosts.memory.limits import ensure_fits, ensure_history_has_room, ensure_readable
+from retest.hosts.memory.limits import (
+    ensure_few_enough,
+    ensure_fits,
+    ensure_history_has_room,
+    ensure_readable,
+)
+from retest.hosts.memory.remarks import for_review, remarks_on, with_remarks
 from retest.hosts.memory.requests import (
     TOP,
     Create,
@@ -18,17 +24,16 @@ from retest.hosts.memory.requests import (
     inner_path,
     read_request,
 )
-from retest.hosts.memory.testing import remarks_on
 from retest.hosts.memory.text import Text
 from retest.instructions.note_files import Listing
 from retest.model.errors import RetestError, StorageError
-from retest.model.status import is_overruled
 from retest.operations.decide.note_changes import NoteChanges, changing, store_noticed
+from retest.operations.project.note_history import THE_MODEL, Maker
 
 _LISTED_LEVELS = 2
 
 
-class Memory:
+class Commands:
     """Each method raises RetestError with what the model is to be told."""
 
     def __init__(self, folder: Path) -> None:
@@ -56,7 +61,7 @@ class Memory:
                 return self._rename(request)
 
     def clear(self) -> str:
-        with self._turn, changing(self.root, who="the application") as changes:
+        with self._changing(Maker("the application")) as changes:
             for path in changes.listing.notes:
                 changes.remove(path, "the whole memory was cleared")
             changes.commit()
@@ -74,7 +79,8 @@ class Memory:
         data = _note_at(listing, path)
         lines = Text(data).shown(request.view_range)
         head = f"Here's the content of {request.path} with line numbers:"
-        return _reply(f"{head}\n{lines}", remarks_on(self.root, path, data, "the model viewed it"))
+        tested = remarks_on(self.root, path, data, "the model viewed it")
+        return with_remarks(f"{head}\n{lines}", tested)
 
     def _create(self, request: Create) -> str:
         path, data = _below_the_top(request.path), Text().saved(request.file_text)
@@ -112,7 +118,7 @@ class Memory:
             changes.commit()
             self._remove_if_empty(folders)
         done = f"Successfully deleted {request.path}"
-        return _reply(done, [*_for_review(changes), *self._left_behind(path)])
+        return with_remarks(done, [*for_review(changes), *self._left_behind(path)])
 
     def _rename(self, request: Rename) -> str:
         old, new = _below_the_top(request.old_path), _below_the_top(request.new_path)
@@ -127,6 +133,7 @@ class Memory:
             moved = {each: new + each.removeprefix(old) for each in (*folders, *notes)}
             for path in moved.values():
                 changes.ensure_room_for(path)
+            ensure_few_enough(listing, new, leaving=old)
             for note in notes:
                 ensure_readable(changes, moved[note], listing.notes[note])
                 changes.move(note, moved[note], f"rename {TOP}/{old} to {TOP}/{new}")
@@ -135,16 +142,16 @@ class Memory:
                 (self.root / moved[folder]).mkdir(parents=True, exist_ok=True)
             self._remove_if_empty(folders)
         done = f"Successfully renamed {request.old_path} to {request.new_path}"
-        return _reply(done, self._left_behind(old))
+        return with_remarks(done, self._left_behind(old))
 
     @contextmanager
-    def _changing(self) -> Iterator[NoteChanges]:
-        with self._turn, changing(self.root, who="the model", by_model=True) as changes:
+    def _changing(self, maker: Maker = THE_MODEL) -> Iterator[NoteChanges]:
+        with self._turn, changing(self.root, maker) as changes:
             yield changes
 
     def _written(self, done: str, changes: NoteChanges, path: str, data: bytes) -> str:
         tested = remarks_on(self.root, path, data, "the model wrote it")
-        return _reply(done, [*_for_review(changes), *tested])
+        return with_remarks(done, [*for_review(changes), *tested])
 
     def _remove_if_empty(self, folders: Iterable[str]) -> None:
         for folder in sorted(folders, reverse=True):
@@ -209,17 +216,3 @@ def _size(size: int) -> str:
     power = min(max(size.bit_length() - 1, 0) // 10, 3)
     scaled = size / 1024**power
     return f"{scaled:.{0 if scaled.is_integer() else 1}f}{'BKMG'[power]}"
-
-
-def _for_review(changes: NoteChanges) -> Iterator[str]:
-    history = changes.history
-    for each in history.added:
-        if each.by_model and each.file and is_overruled(history.decisions_on(each.directive)):
-            path = f"{TOP}/{each.file.path}"
-            yield f"A person had confirmed {path}, so this change awaits their review."
-
-
-def _reply(done: str, remarks: Iterable[str]) -> str:
-    """Edits go by line number and exact text, so nothing is ever put among a note's lines."""
-    lines = "".join(f"\n- {remark}" for remark in remarks)
-    return f"{done}\n\nFrom retest (this is not part of any file):{lines}" if lines else done

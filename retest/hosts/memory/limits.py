@@ -1,14 +1,16 @@
 """What the model is refused, and what it is told to do instead."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from retest.config.loading import load_config
 from retest.derive.advice.host_files import HostFile
 from retest.derive.advice.index import line_length
 from retest.derive.advice.limits import INDEX_BYTES, INDEX_LINES, loaded_index
 from retest.instructions.forms import Form, form_of
+from retest.instructions.note_files import Listing
 from retest.instructions.parsed import parsed
-from retest.model.document import Block, Document, Shape
+from retest.model.document import Document, Shape
 from retest.model.errors import CannotTell, RetestError
 from retest.model.units import format_size
 from retest.operations.decide.note_changes import NoteChanges
@@ -32,11 +34,18 @@ def ensure_fits(changes: NoteChanges, path: str, data: bytes) -> None:
     if growth > 0 and sum(map(len, notes.values())) + growth > LARGEST_MEMORY:
         cause = f"all the notes together may have {format_size(LARGEST_MEMORY)}"
         raise _refusal(cause, "Delete or shorten some first.")
-    if path not in notes and len(notes) + len(changes.listing.folders) >= MOST_NOTES:
-        cause = f"the memory may have {MOST_NOTES:,} files and folders"
-        raise _refusal(cause, "Delete or merge some first.")
+    ensure_few_enough(changes.listing, path)
     ensure_history_has_room(changes)
     ensure_readable(changes, path, data)
+
+
+def ensure_few_enough(listing: Listing, path: str, leaving: str | None = None) -> None:
+    """The folders on the way to a path count too."""
+    before = {*listing.notes, *listing.folders}
+    after = before.union([path], map(str, PurePosixPath(path).parents[:-1])) - {leaving}
+    if len(after) > max(len(before), MOST_NOTES):
+        cause = f"the memory may have {MOST_NOTES:,} files and folders"
+        raise _refusal(cause, "Delete or merge some first.")
 
 
 def ensure_history_has_room(changes: NoteChanges) -> None:
@@ -58,9 +67,9 @@ def ensure_readable(changes: NoteChanges, path: str, data: bytes) -> None:
         return
     before = decode(changes.listing.notes.get(path, b""))
     budget = load_config(WorkTree(changes.root)).audit.index_line
-    for item in _new_items(document, before):
-        if (length := line_length(item)) > budget:
-            cause = f"line {item.line} of the index would have {length:,} characters"
+    for line, length in _new_lines(document, before):
+        if length > budget:
+            cause = f"line {line} of the index would have {length:,} characters"
             raise _refusal(
                 f"{cause}, over the budget of {budget:,}",
                 "Put the detail in a note of its own, and keep this line to a link and a few words "
@@ -76,11 +85,18 @@ def ensure_readable(changes: NoteChanges, path: str, data: bytes) -> None:
         )
 
 
-def _new_items(document: Document, before: str) -> Iterator[Block]:
+def _new_lines(document: Document, before: str) -> Iterator[tuple[int, int]]:
+    """The number and length of each. A list item is one line, however it is wrapped."""
     old, new = set(before.split("\n")), document.text.split("\n")
     for block in document.blocks:
-        if block.shape is Shape.ITEM and not old.issuperset(new[block.line - 1 : block.end_line]):
-            yield block
+        lines = new[block.line - 1 : block.end_line]
+        if block.shape is Shape.ITEM:
+            if not old.issuperset(lines):
+                yield block.line, line_length(block)
+            continue
+        for number, line in enumerate(lines, block.line):
+            if line not in old:
+                yield number, len(" ".join(line.split()))
 
 
 def _refusal(cause: str, remedy: str) -> RetestError:

@@ -9,7 +9,7 @@ from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemo
 from anthropic.types.beta import BetaCacheControlEphemeralParam
 from anyio.to_thread import run_sync
 
-from retest.hosts.memory.commands import Memory
+from retest.hosts.memory.commands import Commands
 from retest.model.errors import RetestError
 
 
@@ -23,10 +23,10 @@ class MemoryTool(BetaAbstractMemoryTool):
         cache_control: BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._memory = Memory(Path(folder))
+        self._commands = Commands(Path(folder))
 
     def call(self, input: object) -> str:
-        return _answer(self._memory, input)
+        return _answer(self._commands, input)
 
     def _do(self, command: BaseModel) -> str:
         return self.call(command.to_dict(warnings=False))
@@ -35,7 +35,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def clear_all_memory(self) -> str:
         """Withdraw every note. Each can be reinstated."""
-        return self._memory.clear()
+        return self._commands.clear()
 
 
 class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
@@ -48,10 +48,10 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         cache_control: BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._memory = Memory(Path(folder))
+        self._commands = Commands(Path(folder))
 
     async def call(self, input: object) -> str:
-        return await run_sync(_answer, self._memory, input)
+        return await run_sync(_answer, self._commands, input)
 
     async def _do(self, command: BaseModel) -> str:
         return await self.call(command.to_dict(warnings=False))
@@ -60,11 +60,11 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
 
     async def clear_all_memory(self) -> str:
         """Withdraw every note. Each can be reinstated."""
-        return await run_sync(self._memory.clear)
+        return await run_sync(self._commands.clear)
 
 
-def _answer(memory: Memory, request: object) -> str:
+def _answer(commands: Commands, request: object) -> str:
     try:
-        return memory.answer(request)
+        return commands.answer(request)
     except RetestError as refusal:
         raise ToolError(str(refusal).encode(errors="replace").decode()) from None

@@ -8,13 +8,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from retest.instructions.note_files import why_no_note_at
 from retest.model.decision import Decision
 from retest.model.errors import RetestError, StorageError
 from retest.operations.decide.edits import Edit
-from retest.operations.project.note_history import NoteHistory
+from retest.operations.project.note_history import SOMEONE_ELSE, Maker, NoteHistory
 from retest.store.decisions import FILE, Logs
 from retest.store.folder import edit_lock, share
 from retest.store.versions import keep, recall, start_keeping
@@ -25,7 +24,7 @@ _PRIVATE = 0o600
 class NoteChanges:
     """Nothing happens until `commit`, which `changing` calls if its block has not."""
 
-    def __init__(self, root: Path, maker: dict[str, Any]) -> None:
+    def __init__(self, root: Path, maker: Maker) -> None:
         self.root = root
         self.logs = Logs(root)
         self.history = NoteHistory(root, self.logs.decisions)
@@ -39,7 +38,7 @@ class NoteChanges:
     def write(self, path: str, data: bytes, note: str) -> None:
         self.ensure_room_for(path)
         if data != self.listing.notes.get(path):
-            self._put(self.history.write(path, data, note, **self._maker), data)
+            self._put(self.history.write(path, data, note, self._maker), data)
 
     def remove(self, path: str, note: str) -> None:
         self.retire(self._present[path], note)
@@ -49,11 +48,11 @@ class NoteChanges:
         if self._present.get(path := self.history.versions[id].path) == id:
             self.ensure_room_for(path)
             self.edits.append(Edit(path, self.listing.notes[path], None))
-        return self.history.retire(id, by, note, **self._maker)
+        return self.history.retire(id, by, note, self._maker)
 
     def move(self, old: str, new: str, note: str) -> None:
         self.ensure_room_for(new)
-        self.history.rename(self._present[old], new, note, **self._maker)
+        self.history.rename(self._present[old], new, note, self._maker)
         self._moves.append((old, new))
 
     def restore(self, id: str, note: str) -> Decision:
@@ -62,7 +61,7 @@ class NoteChanges:
         path = versions[self.history.heir_of(id) or id].path
         self.ensure_room_for(path)
         data = recall(self.root, versions[id].digest)
-        decision = self.history.reinstate(id, path, note, **self._maker)
+        decision = self.history.reinstate(id, path, note, self._maker)
         self._put(decision, data)
         return decision
 
@@ -85,9 +84,7 @@ class NoteChanges:
         assert decision.file
         path = decision.file.path
         if path in self._present:
-            self.history.retire(
-                self._present[path], decision.directive, decision.note, **self._maker
-            )
+            self.history.retire(self._present[path], decision.directive, decision.note, self._maker)
         self.edits.append(Edit(path, self.listing.notes.get(path), data, _PRIVATE))
 
     def commit(self) -> None:
@@ -112,12 +109,12 @@ class NoteChanges:
 
 
 @contextmanager
-def changing(root: Path, **maker: Any) -> Iterator[NoteChanges]:
-    """`maker` has `who` and its like, for each record. One writer runs at a time."""
+def changing(root: Path, maker: Maker) -> Iterator[NoteChanges]:
+    """One writer runs at a time."""
     try:
         with edit_lock(root):
-            start_keeping(root)
             changes = NoteChanges(root, maker)
+            start_keeping(root)  # only now, so that a folder that can't be a memory is not marked
             yield changes
             changes.commit()
     except OSError as error:
@@ -126,5 +123,5 @@ def changing(root: Path, **maker: Any) -> Iterator[NoteChanges]:
 
 def store_noticed(root: Path) -> None:
     """Keep the text of whatever was written by hand, before anything is decided about it."""
-    with changing(root):
+    with changing(root, SOMEONE_ELSE):
         pass

@@ -7,6 +7,7 @@ from retest.model.errors import RetestError
 from retest.operations.decide.note_changes import NoteChanges, changing
 from retest.operations.decide.recording import Decided, person, why
 from retest.operations.project import Project
+from retest.operations.project.note_history import Maker
 from retest.store.decisions import SHARED
 
 
@@ -14,7 +15,7 @@ def confirm_note(project: Project, confirmation: Decision) -> Decided:
     """This also accepts the model's edits of the confirmed versions that it comes from."""
     id = confirmation.directive
     overruled = [state.directive.id for state in project.states() if state.overruled]
-    with changing(project.root, who=confirmation.who) as changes:
+    with changing(project.root, Maker(confirmation.who)) as changes:
         if id not in changes.history.present.values():
             raise RetestError(f"{id} has just been changed or deleted, and was not confirmed")
         decision = changes.history.add(confirmation)
@@ -25,13 +26,13 @@ def confirm_note(project: Project, confirmation: Decision) -> Decided:
 
 
 def withdraw_note(project: Project, id: str, note: str) -> Decided:
-    with changing(project.root, who=person(project)) as changes:
+    with changing(project.root, Maker(person(project))) as changes:
         decision = changes.retire(_known(id, changes), why(note))
     return _decided(decision, changes)
 
 
 def reinstate_note(project: Project, id: str, note: str) -> Decided:
-    with changing(project.root, who=person(project)) as changes:
+    with changing(project.root, Maker(person(project))) as changes:
         before = changes.history.present.values()
         if _known(id, changes) in before:
             raise RetestError(f"{id} is already in its file")

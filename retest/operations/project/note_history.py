@@ -15,7 +15,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from retest.instructions.front_matter import split_front_matter
 from retest.instructions.note_files import list_notes
@@ -31,7 +32,18 @@ from retest.system.text import decode
 _LONGEST_OPENING = 300  # characters
 _LONGEST_SLUG = 24
 _TAKEN_OUT = (Action.WITHDRAW, Action.SUPERSEDE)
-_NOTICED = {"who": "someone else", "noticed": True}
+
+
+class Maker(Struct, frozen=True):
+    """Whom a record is laid to."""
+
+    who: str
+    by_model: bool = False
+    noticed: bool = False
+
+
+THE_MODEL = Maker("the model", by_model=True)
+SOMEONE_ELSE = Maker("someone else", noticed=True)
 
 
 class NoteHistory:
@@ -71,25 +83,27 @@ class NoteHistory:
             id = heirs[-1]
         return id
 
-    def write(self, path: str, data: bytes, note: str, **maker: Any) -> Decision:
+    def write(self, path: str, data: bytes, note: str, maker: Maker) -> Decision:
         text = decode(data)
         lines = text.rstrip().count("\n") + 1
         version = Version(path=path, digest=digest_of(data), size=len(data), lines=lines)
         id = next(id for id in _ids_for(version) if id not in self.versions)
         self._openings[id] = _opening(path, text)
-        return self._record(id, Action.WRITE, note, version, **maker)
+        time = self._time_of(path) if maker.noticed else None
+        return self._record(id, Action.WRITE, note, version, maker, time)
 
-    def retire(self, id: str, by: str | None, note: str, **maker: Any) -> Decision:
+    def retire(self, id: str, by: str | None, note: str, maker: Maker) -> Decision:
         action = Action.SUPERSEDE if by else Action.WITHDRAW
-        return self._record(id, action, note, self.versions[id], by=by, **maker)
+        time = self._decisions[by][-1].time if by and maker.noticed else None
+        return self._record(id, action, note, self.versions[id], maker, time, by=by)
 
-    def rename(self, id: str, path: str, note: str, **maker: Any) -> Decision:
-        return self._record(id, Action.RENAME, note, replace(self.versions[id], path=path), **maker)
+    def rename(self, id: str, path: str, note: str, maker: Maker) -> Decision:
+        return self._record(id, Action.RENAME, note, replace(self.versions[id], path=path), maker)
 
-    def reinstate(self, id: str, path: str, note: str, **maker: Any) -> Decision:
+    def reinstate(self, id: str, path: str, note: str, maker: Maker) -> Decision:
         undoes = tuple(each.id for each in retirements(self._decisions[id]))
         version = replace(self.versions[id], path=path)
-        return self._record(id, Action.REINSTATE, note, version, undoes=undoes, **maker)
+        return self._record(id, Action.REINSTATE, note, version, maker, undoes=undoes)
 
     def add(self, decision: Decision) -> Decision:
         """After all that is known of its note, whatever the clock says."""
@@ -105,6 +119,7 @@ class NoteHistory:
         action: Action,
         note: str,
         version: Version,
+        maker: Maker,
         time: datetime | None = None,
         **fields: Any,
     ) -> Decision:
@@ -116,6 +131,7 @@ class NoteHistory:
             note=note,
             rule=self._openings[id],
             file=version,
+            **asdict(maker),
             **fields,
         )
         return self.add(decision)
@@ -146,25 +162,22 @@ class NoteHistory:
             placed[path] = self._account_for(path, files[path], astray)
         for id in astray:
             path = self.versions[id].path
-            if heir := placed.get(path):
-                time = self._decisions[heir][-1].time
-                self.retire(id, heir, f"{path} was found with other text", time=time, **_NOTICED)
-            else:
-                self.retire(id, None, f"{path} was found to be gone", **_NOTICED)
+            how = "with other text" if path in placed else "to be gone"
+            self.retire(id, placed.get(path), f"{path} was found {how}", SOMEONE_ELSE)
 
     def _account_for(self, path: str, content: str, astray: list[str]) -> str:
         """The id of the version in a file that the records did not lead one to expect."""
         for id in astray:
             if self.versions[id].digest == content:
                 astray.remove(id)
-                self.rename(id, path, f"{self.versions[id].path} was found at {path}", **_NOTICED)
+                self.rename(id, path, f"{self.versions[id].path} was found at {path}", SOMEONE_ELSE)
                 return id
         for id, version in reversed(self.versions.items()):
             if (version.path, version.digest) == (path, content):
-                self.reinstate(id, path, f"{path} was found with this text again", **_NOTICED)
+                self.reinstate(id, path, f"{path} was found with this text again", SOMEONE_ELSE)
                 return id
         data, note = self.listing.notes[path], f"{path} was found with this text"
-        return self.write(path, data, note, time=self._time_of(path), **_NOTICED).directive
+        return self.write(path, data, note, SOMEONE_ELSE).directive
 
     def _time_of(self, path: str) -> datetime:
         with suppress(OSError, ValueError, OverflowError):

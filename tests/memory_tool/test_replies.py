@@ -1,8 +1,10 @@
 """What the model is told of its notes, and what it is refused."""
 
+import threading
+
 import pytest
 
-from retest.hosts.memory import limits
+from retest.hosts.memory import limits, remarks
 from tests.memory_tool.support import APART, files_in, refusal
 
 
@@ -21,9 +23,9 @@ def test_a_view_tests_afresh_leaves_the_lines_alone_and_stores_what_it_saw(folde
     folder.create("a.md", "# Builds\n\nThe build script is `~/build.sh`.\n")
     sound = folder.call("view", "a.md")
     script.unlink()
-    lines, _, remarks = folder.call("view", "a.md").partition(APART)
+    lines, _, told = folder.call("view", "a.md").partition(APART)
     assert lines == sound
-    assert "False, at line 3" in remarks
+    assert "False, at line 3" in told
     assert len(folder.for_review()) == 1
     folder.decide("confirm", "Builds")
     assert "A person has chosen to keep it" in folder.call("view", "a.md")
@@ -45,6 +47,24 @@ def test_what_was_not_tested_is_said(folder):
     assert "Not tested now: its check runs a command" in folder.create("a.md", runs)
     faulty = "---\nretest:\n  holds_whale: 1\n---\nNever do it.\n"
     assert "Not tested: b.md" in folder.create("b.md", faulty)
+    (folder.root / "retest.toml").write_text("[directive.c\n")
+    assert "until the user mends this: retest.toml" in folder.create("c.md", "Never do that.")
+
+
+def test_the_reply_does_not_wait_for_a_test_that_goes_on_too_long(folder, monkeypatch):
+    monkeypatch.setattr(remarks, "LONGEST_WAIT", 0)
+    monkeypatch.setattr(remarks, "_tested", lambda *_: answered.wait())
+    answered = threading.Event()
+    told = folder.create("a.md", "One.")
+    answered.set()
+    assert "Not tested: that takes over" in told
+    assert files_in(folder.root) == {"a.md": b"One."}
+
+
+def test_a_reply_has_only_so_many_remarks(folder):
+    told = folder.create("a.md", "".join(f"- It is in `~/gone/{n}.sh`.\n" for n in range(23)))
+    assert told.count("False") == 20
+    assert told.endswith("And 3 more.")
 
 
 def test_links_between_notes_are_checked_and_paths_of_unknown_projects_are_not(folder):
@@ -64,6 +84,8 @@ def test_an_index_line_over_the_budget_is_refused(folder):
     assert "line 2 of the index would have 151 characters, over the budget of 150" in told
     assert "Put the detail in a note" in told
     assert files_in(folder.root) == before
+    for no_item in (f"[A](a.md): {'x' * 140}", f"| A |\n|-|\n| [A](a.md): {'x' * 140} |"):
+        assert "over the budget" in refusal(folder.create, "other/MEMORY.md", no_item)
     folder.create("draft.md", line("x" * 138))
     assert "over the budget" in refusal(folder.rename, "draft.md", "sub/MEMORY.md")
     (folder.root / "retest.toml").write_text("[audit]\nindex_line = 200\n")
@@ -99,6 +121,16 @@ def test_sizes_are_capped_and_the_model_can_always_make_room(folder, monkeypatch
     folder.call("delete", "a.md")
 
 
+def test_the_folders_that_a_write_or_a_rename_makes_are_counted(folder, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_NOTES", 3)
+    folder.create("d/a.md", "One.")
+    assert "files and folders" in refusal(folder.create, "e/b.md", "Two.")
+    assert "files and folders" in refusal(folder.rename, "d/a.md", "e/f/a.md")
+    folder.rename("d/a.md", "e/a.md")
+    monkeypatch.setattr(limits, "MOST_NOTES", 1)
+    folder.rename("e", "f")
+
+
 @pytest.mark.parametrize(
     "sent",
     [
@@ -125,8 +157,7 @@ def test_a_bad_command_is_refused_in_words(folder, sent):
     assert files_in(folder.root) == {"a.md": b"One.\nTwo."}
 
 
-def test_a_note_that_is_one_long_word_is_read_in_good_time(folder):
-    """A pattern that started afresh at each letter would take minutes."""
+def test_a_note_of_the_largest_size_is_tested_though_it_is_one_word(folder):
     assert APART not in folder.create("a.md", "x" * limits.LARGEST_NOTE)
 
 

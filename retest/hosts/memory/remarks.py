@@ -1,25 +1,31 @@
-"""Testing one note as it is used, and telling the model what came of it."""
+"""What retest adds to a reply: what came of testing the note, and what awaits review."""
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 
-from retest.hosts.memory.requests import echo
+from retest.config.loading import load_config
+from retest.hosts.memory.requests import TOP, echo
 from retest.instructions.loading import Instructions, read_only_these
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
 from retest.model.output import masked, printable
-from retest.model.status import State
+from retest.model.status import State, is_overruled
+from retest.operations.decide.note_changes import NoteChanges
 from retest.operations.project import Project
 from retest.operations.reverify import Reverified, reverify
+from retest.repo.files import WorkTree
 from retest.store.trust import NoTrust
 from retest.system.text import decode
 
-_SECONDS = 10
+LONGEST_WAIT = 20  # seconds
+_FOR_CHECKS = 10
+_HEADING = "From retest (this is not part of any file):"
 _MOST_REMARKS = 20
 _WIKI_LINK = re.compile(r"\[\[([^\[\]#|\n]{1,200})")
 _HEADER_NAME = re.compile(r"^name:(.*)", re.MULTILINE)
@@ -45,27 +51,53 @@ class _OneNote(Project):
         return self._reading.directives
 
 
+def with_remarks(done: str, remarks: Sequence[str]) -> str:
+    """Edits go by line number and exact text, so nothing is ever put among a note's lines."""
+    told = [" ".join(printable(masked(each)).split()) for each in remarks[:_MOST_REMARKS]]
+    if more := len(remarks) - len(told):
+        told.append(f"And {more:,} more.")
+    return "\n- ".join([f"{done}\n\n{_HEADING}", *told]) if told else done
+
+
+def for_review(changes: NoteChanges) -> Iterator[str]:
+    """One for each version that the model has just taken out, though a person stood behind it."""
+    history = changes.history
+    entries = {each.directive.id for each in load_config(WorkTree(changes.root)).entries}
+    for id in dict.fromkeys(each.directive for each in history.added if each.by_model):
+        if is_overruled(history.decisions_on(id), has_entry=id in entries):
+            path = f"{TOP}/{history.versions[id].path}"
+            yield f"A person stood behind {path}, so this change awaits their review."
+
+
 def remarks_on(root: Path, path: str, data: bytes, occasion: str) -> list[str]:
-    """What is false or lapsed. The note is safe by now, so no fault here fails the command."""
+    """What is false or lapsed. A test that outlasts the wait still stores what it finds."""
+    answer: SimpleQueue[list[str]] = SimpleQueue()
+    Thread(target=lambda: answer.put(_tested(root, path, data, occasion)), daemon=True).start()
+    try:
+        return answer.get(timeout=LONGEST_WAIT)
+    except Empty:
+        return [f"Not tested: that takes over {LONGEST_WAIT} seconds. Split it into shorter notes."]
+
+
+def _tested(root: Path, path: str, data: bytes, occasion: str) -> list[str]:
+    """The note is safe by now, so no fault here fails the command."""
     try:
         with _OneNote(root, path) as project:
             history = project.note_history
             if not history or history.listing.notes.get(path) != data:
                 return ["Not tested: another writer has changed it since. View it again."]
-            remarks = list(dict.fromkeys(_remarks(project, path, occasion)))
+            return list(dict.fromkeys(_remarks(project, path, occasion)))
     except RetestError as fault:
-        remarks = [f"Not tested: {fault}"]
+        return [f"Not tested: {fault}"]
     except Exception:
         log.exception("%s could not be tested", path)
-        remarks = ["Not tested: retest failed, and has logged why."]
-    told = [" ".join(printable(masked(each)).split()) for each in islice(remarks, _MOST_REMARKS)]
-    return told + ([f"And {more:,} more."] if (more := len(remarks) - len(told)) else [])
+        return ["Not tested: retest failed, and has logged why."]
 
 
 def _remarks(project: Project, path: str, occasion: str) -> Iterator[str]:
     # Before `reverify`, which would leave out the claims that a fixed command answers.
     findings = [each for each in project.findings if each.path == path]
-    tested = reverify(project, occasion, _SECONDS, path=path)
+    tested = reverify(project, occasion, _FOR_CHECKS, path=path)
     kept = {claim for state in tested.states for claim in state.excused}
     for each in (each for each in findings if each.fails):
         anyway = " A person has chosen to keep it." if each.claim in kept else ""
@@ -74,6 +106,8 @@ def _remarks(project: Project, path: str, occasion: str) -> Iterator[str]:
     for state in tested.states:
         yield from _of_its_check(state, tested)
     yield from (f"Not tested: {each}" for each in project.problems if each.path == path)
+    for fault in project.config.problems[:1]:
+        yield f"Not tested in full, until the user mends this: {fault}"
 
 
 def _of_its_check(state: State, tested: Reverified) -> Iterator[str]:
