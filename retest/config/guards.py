@@ -1,5 +1,6 @@
 """Reading an entry's `guard`. One that could never fire is a fault, since it would fail unseen."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -19,6 +20,14 @@ _FORMS = {
     "tool": ("matches",),
     "says": ("without",),
 }
+# Slips that leave a guard readable, and dead: the keys, the sign of it, the cause and the remedy.
+_SLIPS = (
+    (("says", "matches", "without"), "\b", "has a backspace", r"write \b in 'single quotes'"),
+    (("runs", "then"), "^-", "starts with a flag", "name the program first"),
+    (("with",), r"^-\S*(?:\*|, *-)", "is no one argument", 'list each, as ["-f", "-n"]'),
+    (("edits",), "^!", "starts with !", "name the paths that it is to guard"),
+    (("edits",), r"\\", "has a backslash", "put / between folders"),
+)
 
 
 def read_guards(value: object, at: Keys) -> tuple[Guard, ...]:
@@ -58,6 +67,7 @@ def _read_guard(table: object, at: Keys) -> Guard:
     for key, value in table.items():
         for text in value if isinstance(value, list) else [value]:
             ensure_filled("" if text is None else text, (*at, key))  # YAML's `runs:` is None
+            _ensure_no_slip(text, (*at, key))
     _ensure_command(guard.runs, (*at, "runs"))
     _ensure_command(guard.then, (*at, "then"))
     _ensure_glob(guard.edits, (*at, "edits"))
@@ -83,6 +93,12 @@ def _ensure_one_form(keys: list[str], at: Keys) -> None:
         if key not in (*forms, *_FORMS[forms[0]], "action"):
             partners = " or ".join(f"`{form}`" for form in _FORMS if key in _FORMS[form])
             raise Invalid((*at, key), f"`{key}` does not go with `{forms[0]}`", f"use {partners}")
+
+
+def _ensure_no_slip(text: str, at: Keys) -> None:
+    for keys, sign, cause, remedy in _SLIPS:
+        if at[-1] in keys and re.search(sign, text):
+            raise Invalid(at, f"`{at[-1]}` {cause}", remedy)
 
 
 def _ensure_command(text: str | None, at: Keys) -> None:

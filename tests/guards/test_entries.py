@@ -52,6 +52,12 @@ def guards(repo):
         ('{ says = "(" }', "`says` is not a usable regular expression"),
         ('{ says = "a", without = "(" }', "`without` is not a usable regular expression"),
         ('{ says = "a", without = ["b"] }', "`without` is a list; beside `says` it is one pattern"),
+        (r'{ says = "\bdone\b" }', r"`says` has a backspace; write \b in 'single quotes'"),
+        ('{ runs = "--no-verify" }', "`runs` starts with a flag; name the program first"),
+        ('{ runs = "a", with = "-f, --force" }', "`with` is no one argument; list each"),
+        ('{ runs = "a", with = ["--force*"] }', "`with` is no one argument; list each"),
+        ('{ edits = "!src" }', "`edits` starts with !"),
+        (r"{ edits = 'src\gen' }", "`edits` has a backslash; put / between folders"),
         ('{ runs = "a", action = "warn" }', 'it must be one of "refuse", "remind"'),
     ],
 )

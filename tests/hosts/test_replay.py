@@ -165,6 +165,7 @@ def test_the_nights_run_replays_first(project, tmp_path):
     variables = {"CODEX_HOME": str(tmp_path / "codex"), "XDG_DATA_HOME": str(tmp_path / "data")}
     variables |= {"CLAUDE_CONFIG_DIR": str(tmp_path / "c"), "XDG_CACHE_HOME": str(tmp_path / "x")}
     crontab = project.retest("schedule", "cron", "--replay", env=variables).out
+    assert "retest schedule cron --replay) | crontab -" in crontab
     first, second = as_cron(crontab), as_cron(crontab)
     assert re.search(r"(?s)Missed by the hook.*use-uv: untested -> holding", first.stdout)
     assert (second.stdout, second.stderr) == ("", "")

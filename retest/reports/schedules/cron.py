@@ -12,6 +12,10 @@ _HEADER = """\
 # A nightly sweep. It prints, and so cron mails, only when a rule's status changes.
 # Install it: (crontab -l; retest schedule cron) | crontab -
 """
+_HEADER_WITH_REPLAY = """\
+# A nightly replay and sweep. They print, and so cron mails, only at a new miss or a new status.
+# Install it: (crontab -l; retest schedule cron --replay) | crontab -
+"""
 
 
 def cron_setup(job: Job) -> Setup:
@@ -29,7 +33,8 @@ def cron_setup(job: Job) -> Setup:
     if len(line.encode()) > LONGEST_LINE:
         cause = f"the line would pass cron's limit of about {LONGEST_LINE:,} bytes"
         raise RetestError(f"{cause}; use shorter paths, or `retest schedule systemd`")
-    return Setup({"retest.cron": _HEADER + "\n".join([*settings, line]) + "\n"})
+    header = _HEADER_WITH_REPLAY if job.replay else _HEADER
+    return Setup({"retest.cron": header + "\n".join([*settings, line]) + "\n"})
 
 
 def _line(job: Job, values: dict[str, str]) -> str:
