@@ -27,12 +27,12 @@ class Agent:
     def __init__(self, repo, host="claude-code", session="one"):
         self.root, self.host, self.session = repo.root, host, session
         self.folder, self.transcript = repo.root, repo.root.parent / f"{session}.jsonl"
-        self.reply, self._calls = {}, count()
+        self.reply, self._calls, self._turn = {}, count(), 0
 
     def payload(self, event, **fields):
         common = {"hook_event_name": self._own(_EVENTS[event]) if event in _EVENTS else event}
         if self.host == "cursor":
-            common |= {"conversation_id": self.session, "generation_id": "g"}
+            common |= {"conversation_id": self.session, "generation_id": f"g{self._turn}"}
             common |= {"cursor_version": "2.4.0", "workspace_roots": [str(self.root)]}
             common |= {"cwd": str(self.folder)} if event in ("before", "after") else {}
         else:
@@ -55,8 +55,9 @@ class Agent:
             return self.reply.get("additional_context", "")
         return self.reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
-    def prompt(self, text="Go."):
-        self.send("prompt", prompt=text)
+    def prompt(self, text="Go.", **fields):
+        self._turn += 1
+        self.send("prompt", prompt=text, **fields)
         return self
 
     def call(self, tool, given, **fields):

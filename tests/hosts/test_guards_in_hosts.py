@@ -74,6 +74,22 @@ def test_a_turn_is_sent_back_for_the_command_that_its_edit_calls_for(work, repo,
     assert logged(repo) == [("models", "refused")]
 
 
+def test_a_message_typed_in_the_middle_of_a_turn_cancels_no_debt(work, rig, repo, host):
+    if host == "codex":
+        pytest.skip("`codex exec` takes no message once it has begun")
+    message = json.dumps({"type": "user", "message": {"role": "user", "content": "Also this."}})
+    typing = f"echo '{message}'; until [ -e up ]; do sleep 0.1; done; echo '{message}'"
+    claude = (
+        "claude -p --allowedTools Bash,Write --verbose "
+        "--input-format stream-json --output-format stream-json"
+    )
+    wait = shell(host, "echo > up; sleep 2")
+    script = [create(host, repo.root / "schema/a.sql", "select 1"), wait, "Bye.", "Bye."]
+    rig.run(["sh", "-c", f"({typing}) | {claude}"], cwd=repo.root, script=script)
+
+    assert logged(repo)[0] == ("models", "refused")
+
+
 def test_a_subagent_is_guarded_and_sent_back_once_for_its_own_claim(work, repo, host):
     errand, steps = "Look around, please.", [["All done!", shell(host, "touch made")]]
     if host == "codex":

@@ -136,6 +136,15 @@ def test_a_debt_belongs_to_one_turn_of_one_session_wherever_it_ends(repo, agent,
     assert "Keep models." in agent.stop()
 
 
+def test_a_message_in_the_middle_of_a_turn_begins_no_new_one(repo, agent):
+    agent.prompt(prompt_id="first").edit("schema/a.sql")
+    repo.write({"AGENTS.md": "Be kind.\n\n- The models are in `models.py`.\n"})
+    told = agent.prompt("Also this.", prompt_id="first").stop(prompt_id="first")
+    assert ("Keep models." in told, "AGENTS.md:3" in told) == (True, True)
+    agent.edit("schema/a.sql")
+    assert agent.prompt(prompt_id="second").stop(prompt_id="second") == ""
+
+
 def test_a_subagent_answers_for_its_own_words_and_edits(repo, agent, tmp_path):
     def stops(id, said="Bye.", **fields):
         own = {"agent_id": id, "agent_type": "worker", "agent_transcript_path": f"{tmp_path}/{id}"}

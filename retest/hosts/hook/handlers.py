@@ -31,9 +31,11 @@ def _at_turn_start(call: Call, reply: Reply) -> None:
     if call.is_from_subagent:
         return
     with Session(call) as session:
-        session.begin_turn(project_root(call.folder))
+        if is_new_turn := not session.is_mid_turn:
+            session.begin_turn(project_root(call.folder))
     session.catch_up(reply)
-    turn.begin(call)
+    if is_new_turn:
+        turn.begin(call)
     list(screening.guards_of_projects(call, reply, session))  # to tell of any fault in them now
 
 

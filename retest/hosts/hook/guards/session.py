@@ -11,6 +11,7 @@ _LONGEST_SAID = 2**20  # characters
 class Session(SharedEntry):
     SUBJECT = "guarded sessions"
 
+    turn: str  # the host's id for it, if it gives one
     root: str  # the project in which the turn began
     owed: dict[str, dict[str, str]]  # by project and guard: the agent whose edit wants a `then`
     said: str  # in this turn, if the host sends it piece by piece
@@ -25,15 +26,20 @@ class Session(SharedEntry):
         self._call = call
 
     def blank(self) -> dict[str, object]:
-        plain: dict[str, object] = {"root": "", "said": "", "may_be_new": False}
+        plain: dict[str, object] = {"turn": "", "root": "", "said": "", "may_be_new": False}
         return plain | {"owed": {}, "refused": {}, "refused_at": [], "untold": [], "warned": []}
+
+    @property
+    def is_mid_turn(self) -> bool:
+        """A message that is typed while the agent works comes as a prompt, under the same id."""
+        return bool(self.turn) and self.turn == self._call.turn
 
     def begin_turn(self, root: str) -> None:
         """Some hosts send a refusal back as a prompt, so one that follows it may be no new turn."""
         if self._call.prompt.lstrip().startswith(SENT_BACK):
             self.may_be_new = False
             return
-        self.root, self.owed, self.may_be_new = root, {}, True
+        self.turn, self.root, self.owed, self.may_be_new = self._call.turn, root, {}, True
         if not self.refused_at:
             self.refused, self.said = {}, ""
 
