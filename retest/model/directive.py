@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -93,6 +93,7 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
 _EMPHASIS = re.compile(r"[*`]+|(?<![^\W_])_+|_+(?![^\W_])")
 
 
+@lru_cache(maxsize=16)  # a long note is searched once for each of its claims
 def plain(text: str) -> str:
     """Text without its emphasis, layout or coding of accents, which never change what it says."""
     return " ".join(_EMPHASIS.sub("", unicodedata.normalize("NFC", text)).split())

@@ -17,6 +17,7 @@ from retest.operations.project import Project
 from retest.operations.project.memory import project_of
 from retest.operations.project.notes_view import NotesView
 from retest.store.trust import NoTrust
+from retest.store.versions import keeps_versions
 from retest.system.root import project_root
 from retest.system.timing import timed
 
@@ -60,7 +61,8 @@ class Location(Struct, frozen=True):
         """The project that a folder is in. Paths are made absolute, for use in any process."""
         absolute = (Path(os.path.abspath(os.path.expanduser(path))) for path in sources)
         root = Path(project_root(str(folder)))
-        if project := project_of(root):
+        # The memory tool's history can be seen only from its folder, whoever else reads that.
+        if not keeps_versions(root) and (project := project_of(root)):
             return cls(project, tuple(absolute), notes=root)
         return cls(root, tuple(absolute))
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from retest.instructions.claude_memory import memory_folder
 from tests.memory_tool.support import Folder, files_in, refusal
 
 
@@ -187,6 +188,29 @@ def test_a_folder_in_a_repository_is_its_own_project_and_can_be_moved(repo, tmp_
     moved = Folder(shutil.move(folder.root, tmp_path / "moved"))
     assert moved.standings() == expected
     assert moved.for_review() == ["One."]
+
+
+def test_a_clone_has_the_history_once_the_tool_has_opened_it(repo, tmp_path):
+    folder = Folder(repo.root)
+    folder.create("a.md", "One.")
+    folder.replace("a.md", "One", "Two")
+    id = folder.id_of("One")
+    repo.commit({})
+    repo.git("clone", ".", str(clone := tmp_path / "clone"))
+    assert "open it once with" in repo.retest("-C", clone, "status").words
+    assert "memory tool's" in repo.retest("-C", clone, "reinstate", id, "--note", "why").words
+    Folder(clone).decide("reinstate", "One")
+    assert (clone / "a.md").read_text() == "One."
+
+
+def test_the_history_is_still_seen_when_a_project_trusts_the_folder_as_its_memory(repo):
+    repo.commit({"AGENTS.md": "Never edit the lock file."})
+    folder = Folder(memory_folder(repo.root))
+    folder.create("a.md", "One.")
+    folder.call("delete", "a.md")
+    assert repo.retest("trust", folder.root).code == 0
+    folder.decide("reinstate", "One")
+    assert folder.standings() == [("a.md", "One.", "unconfirmed")]
 
 
 def test_a_damaged_version_is_not_put_back(folder):

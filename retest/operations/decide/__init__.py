@@ -125,6 +125,9 @@ def reinstate(project: Project, state: State, note: str) -> Decided:
     directive, logs = state.directive, project.logs
     if directive.file and state.retired and not directive.source:
         return reinstate_note(project, directive.id, note)
+    if not directive.file and any(each.file for each in state.decisions):
+        remedy = "use `retest -C FOLDER`, with a folder that the tool has opened on this machine"
+        raise RetestError(f"{directive.id} is a note of the memory tool's; {remedy}")
     own = retirements(state.decisions) or amendments(state.decisions)[-1:]
     if not own:
         raise RetestError(f"{directive.id} is neither withdrawn nor superseded, nor amended")

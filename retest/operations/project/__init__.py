@@ -163,6 +163,9 @@ class Project:
         for folder in self.memory.set_aside():
             cause = f"the project's memory is now {self.memory.folder}"
             notes.append(f"The checks and decisions in {folder} are not used, since {cause}.")
+        if keeps_versions(self.root) and not self.note_history:
+            remedy = "if its notes are yours, open it once with `retest.memory.MemoryTool`"
+            notes.append(f"This is a clone of the memory tool's folder; {remedy}.")
         if self.git_failure:
             notes.append(f"Whatever rests on git's history can't be told: {self.git_failure}")
         return [*self.instructions.notes, *notes]
