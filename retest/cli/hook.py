@@ -11,10 +11,10 @@ from retest.cli.results import Printer
 from retest.cli.terminal import Styled, bold, coloured, dim, paragraph, print_json, say, visible
 from retest.hosts.hook import firing
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.check.findings import EventTest, SelfTest, last_failure, run_self_tests
-from retest.hosts.hook.check.guards import GuardTest, Outcome
+from retest.hosts.hook.check.guards import GuardResult, Outcome
+from retest.hosts.hook.check.results import EventResult, HostResult, check_hosts, last_failure
 from retest.hosts.hook.install import installing
-from retest.hosts.hook.install.settings import HOSTS
+from retest.hosts.hook.install.hosts import HOSTS
 from retest.model.units import counted
 from retest.reports.wording import ago
 from retest.system.root import project_root
@@ -100,14 +100,14 @@ def check(host: str | None, as_json: bool) -> None:
       retest hook check claude-code
     """
     root = Path(project_root("."))
-    self_tests = run_self_tests(root, host, Printer())
-    installed = [each for each in self_tests if each.command]
+    results = check_hosts(root, host, Printer())
+    installed = [each for each in results if each.command]
     failure = last_failure(root)
     if as_json:
-        print_json({"hosts": self_tests, "last_failure": failure})
+        print_json({"hosts": results, "last_failure": failure})
     else:
-        for each in self_tests:
-            _print_self_test(each)
+        for each in results:
+            _print_host(each)
         if failure:
             paragraph(f"Its last failure, {ago(failure.time)} in {failure.host}: {failure.cause}")
         if working := [each for each in installed if not each.fault]:
@@ -137,21 +137,19 @@ def fire(host: str, for_user: bool) -> None:
     firing.fire(host, for_user)
 
 
-def _print_self_test(each: SelfTest) -> None:
+def _print_host(each: HostResult) -> None:
     if each.command is None:
         say(bold(each.host), dim(f"  not installed; run `retest hook install {each.host}`"))
     else:
         say(bold(each.host), "  ", _verdict(each), dim(f"  ({', '.join(each.files)})"))
-        names = ADAPTERS[each.host].events
-        for event in each.events:
-            _print_event(event, names[event.event].ljust(max(map(len, names.values()))))
-        # Of a host that only runs another's hook, and may not be in use, the count is enough.
-        _print_guards(each.guards, by_name=each.armed or each.fails)
+        if each.fails or not each.seems_unused:
+            _print_events(each)
+            _print_guards(each.guards)
     for note in each.notes:
         paragraph(note, indent=2)
 
 
-def _verdict(each: SelfTest) -> Styled:
+def _verdict(each: HostResult) -> Styled:
     if each.fault:
         return coloured("lapsed", "fails")
     if each.armed:
@@ -159,18 +157,25 @@ def _verdict(each: SelfTest) -> Styled:
     return coloured("lapsed" if each.fails else "inconclusive", "replies well, but is not armed")
 
 
-def _print_event(each: EventTest, name: str) -> None:
+def _print_events(host: HostResult) -> None:
+    """A fault that several share is told once."""
+    names = ADAPTERS[host.host].events
+    width = max(map(len, names.values()))
+    for each in host.events:
+        say(f"  {names[each.event]:{width}}  ", _state(each))
+    for command, fault in dict.fromkeys((e.command, e.fault) for e in host.events if e.fault):
+        say("  ", dim(visible(str(command))))
+        paragraph(fault, indent=4)
+
+
+def _state(each: EventResult) -> Styled | str:
     if each.command is None:
-        say(f"  {name}  ", dim("not installed"))
-        return
+        return dim("not installed")
     fired = f"last fired {ago(each.last_fired)}" if each.last_fired else "has never fired here"
-    say(f"  {name}  {'not armed; ' if each.off else ''}{fired}")
-    if each.fault:
-        say("    ", dim(visible(each.command)))
-        paragraph(each.fault, indent=4)
+    return f"{'fails; ' if each.fault else 'not armed; ' if each.off else ''}{fired}"
 
 
-def _print_guards(guards: list[GuardTest], by_name: bool) -> None:
+def _print_guards(guards: list[GuardResult]) -> None:
     """Those that did not fire are named, under their cause."""
     if not guards:
         return
@@ -180,9 +185,9 @@ def _print_guards(guards: list[GuardTest], by_name: bool) -> None:
         (Outcome.MISSED, "did not fire"),
         (Outcome.UNTRIED, "could not be tried"),
     ):
-        by_cause: dict[str | None, list[GuardTest]] = {}
+        by_cause: dict[str | None, list[GuardResult]] = {}
         for each in guards:
-            if by_name and each.outcome is outcome:
+            if each.outcome is outcome:
                 by_cause.setdefault(each.why, []).append(each)
         for why, group in by_cause.items():
             paragraph(f"{len(group):,} {words}: {why}", indent=2)

@@ -4,7 +4,7 @@ import json
 import textwrap
 
 from retest.hosts.agents.shift import TOOL_SECONDS
-from retest.hosts.hook.install.command_line import this_program
+from retest.hosts.hook.install.command_line import this_program, this_script
 from retest.reports.schedules.job import OWN_VARIABLES
 from retest.sandbox import toolchains
 
@@ -18,12 +18,15 @@ def _for_claude_code() -> str:
 
 
 def _for_codex() -> str:
-    """It starts on a new line, since the file that it is added to may not end with one."""
+    """It starts on a new line, since the file that it is added to may not end with one.
+
+    The path is in full: Codex won't start without a required server, whatever its PATH.
+    """
     names = sorted({*OWN_VARIABLES, *_OTHER_VARIABLES, *toolchains.VARIABLES})
     listed = textwrap.indent(textwrap.fill(", ".join(map(json.dumps, names)), 96), "  ")
     return f"""
 [mcp_servers.retest]
-command = {json.dumps(this_program(), ensure_ascii=False)}
+command = {json.dumps(this_script(), ensure_ascii=False)}
 args = ["mcp"]
 required = true  # or the first request goes without the tools
 startup_timeout_sec = {_START_SECONDS}

@@ -9,7 +9,10 @@ import pytest
 from retest.store import hits
 from tests.hosts.rig import HOSTS
 from tests.hosts.test_hook_in_hosts import COMMANDS, shell
+from tests.hosts.test_hook_settings import CLAUDE, PERSONAL
 from tests.support import RETEST
+
+pytestmark = pytest.mark.slow
 
 RULES = """
     [directive.tidy]
@@ -43,6 +46,12 @@ def try_to_touch(rig, host, cwd, command=None):
     return not (cwd / "marker").exists(), run.requests[-1]
 
 
+def with_hook(text, event, hook):
+    settings = json.loads(text)
+    settings["hooks"].setdefault(event, []).append({"hooks": [hook]})
+    return json.dumps(settings)
+
+
 def codex_hooks(rig, cwd):
     return rig.run([sys.executable, Path(__file__).parent / "rig/codex_hooks.py"], cwd=cwd).json
 
@@ -68,7 +77,7 @@ def test_claude_code_is_guarded_in_a_subfolder_and_in_a_worktree(rig, repo, rete
     for folder in (repo.root / "web", tmp_path / "other/web"):
         assert try_to_touch(rig, "claude-code", folder)[0]
 
-    (repo.root / ".claude/settings.local.json").unlink()
+    (repo.root / PERSONAL).unlink()
     assert not try_to_touch(rig, "claude-code", repo.root / "web")[0]
     assert "starts in a subfolder" in retest("hook", "check").words
 
@@ -109,10 +118,55 @@ def test_check_agrees_with_codex_on_whether_the_hook_is_trusted(rig, repo, retes
         (trusted.replace("trusted_hash", "enabled = false\ntrusted_hash"), saved, "switched off"),
         (f"features.hooks = false\n{trusted}", saved, "`features.hooks` is false"),
         (trusted, f"\ufeff{saved}", "byte-order mark"),
+        (trusted, with_hook(saved, "PostToolUse", {"command": "true"}), "required field `type`"),
     ):
         rig.codex_settings.write_text(settings)
         (repo.root / CODEX_HOOKS).write_text(hooks)
         agree(False, words)
+
+    repo.write({CODEX_HOOKS: saved.replace("{", '{"description": "Café",', 1).encode("cp1252")})
+    agree(False, "save it as UTF-8")
+    repo.write({CODEX_HOOKS: saved.replace('"timeout"', '"note": "ours", "timeout"')})
+    agree(True, "2 of 2 guards fired")
+
+
+def test_check_agrees_with_claude_code_on_a_bad_hook_beside_ours(rig, repo, retest):
+    retest("hook", "install", "claude-code")
+    repo.write({PERSONAL: None})
+    saved = (repo.root / CLAUDE).read_text()
+    bad = {"type": "command", "command": "true", "timeout": "5"}
+    for event, is_armed in (("PreToolUse", False), ("PermissionRequest", False), ("Stop", True)):
+        repo.write({CLAUDE: with_hook(saved, event, bad)})
+        reply = retest("hook", "check", "claude-code")
+        is_named = f"mend `hooks.{event}[" in reply.words
+        assert (reply.code == 0, not is_named) == (is_armed, is_armed), reply.out
+        assert try_to_touch(rig, "claude-code", repo.root)[0] == is_armed
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_settings_of_the_first_release_still_tell_of_a_lapse(rig, repo, retest, host):
+    hook = {"type": "command", "command": f"retest hook fire {host} || true", "timeout": 10}
+    name = CODEX_HOOKS if host == "codex" else CLAUDE
+    repo.write({name: with_hook('{"hooks": {}}', "SessionStart", hook)})
+
+    is_refused, sent = try_to_touch(rig, host, repo.root)
+
+    assert ("Warm the oven." in sent.text, is_refused) == (True, False)
+    reply = retest("hook", "check", host)
+    assert (reply.code, "from an earlier release" in reply.words) == (1, True)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_users_hook_leaves_no_trace_of_a_session_in_another_project(rig, repo, host):
+    repo.commit({"AGENTS.md": "- Run `make gone`.\n"})
+    rig.run(["retest", "hook", "install", host, "--user"], cwd=repo.root)
+
+    script = [shell(host, "echo '- The oven is in oven.conf.' >> AGENTS.md")]
+    run = rig.run(COMMANDS[host], cwd=repo.root, stdin="Go.", script=script)
+
+    assert (run.code, len(run.requests)) == (0, 2), run.err
+    assert repo.git("status", "--porcelain", "--ignored").split() == ["M", "AGENTS.md"]
+    assert list(rig.home.rglob("retest")) == []
 
 
 def test_installing_again_keeps_all_that_codex_trusted(rig, repo, retest, tmp_path):
@@ -137,14 +191,12 @@ def test_installing_again_keeps_all_that_codex_trusted(rig, repo, retest, tmp_pa
 
 def test_check_agrees_with_claude_code_on_hooks_that_are_switched_off(rig, repo, retest):
     retest("hook", "install", "claude-code")
-    personal = repo.root / ".claude/settings.local.json"
+    personal = repo.root / PERSONAL
     for file, is_off in ((rig.claude_settings, True), (personal, False)):
         file.write_text(json.dumps(json.loads(file.read_text()) | {"disableAllHooks": is_off}))
         assert retest("hook", "check").code == is_off
         assert try_to_touch(rig, "claude-code", repo.root)[0] != is_off
 
     personal.write_text(personal.read_text(), encoding="utf-16")
-    assert (retest("hook", "check").code, try_to_touch(rig, "claude-code", repo.root)[0]) == (
-        0,
-        True,
-    )
+    assert retest("hook", "check").code == 0
+    assert try_to_touch(rig, "claude-code", repo.root)[0]

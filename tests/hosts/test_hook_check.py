@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from retest.hosts.hook.install.settings import HOSTS
+from retest.hosts.hook.install.hosts import HOSTS
 from retest.store import hits
 from tests.hosts.test_hook_settings import CLAUDE, PERSONAL, checked
 from tests.support import RETEST
@@ -149,6 +149,25 @@ def test_status_warns_when_the_installed_program_has_gone(repo):
     file = repo.root / HOSTS["gemini"].settings_file
     file.write_text(file.read_text().replace(RETEST, "/gone/retest"))
     assert UNARMED in repo.retest("status").words
+    events = repo.retest("hook", "check").words.partition("guard fired")[0]
+    assert events.count("its program, /gone/retest, is not found") == 1
+
+
+def test_a_retest_on_path_that_does_not_answer_is_named(repo, home):
+    (home / "retest").symlink_to(RETEST)
+    env = {"PATH": f"{home}:/usr/bin:/bin"}
+    repo.retest("hook", "install", "gemini", env=env)
+    (home / "retest").unlink()
+    (home / "retest").symlink_to("/bin/true")
+    reply = repo.retest("hook", "check", env=env)
+    assert (reply.code, "the retest on PATH may be an older one" in reply.words) == (1, True)
+
+
+def test_cursor_is_shown_in_full_only_once_it_is_in_use(repo):
+    repo.retest("hook", "install", "claude-code")
+    assert "preToolUse" not in repo.retest("hook", "check").words
+    repo.retest("hook", "install", "cursor")
+    assert "preToolUse" in repo.retest("hook", "check").words
 
 
 def test_a_guard_with_a_fault_fails_the_check(repo):

@@ -9,8 +9,8 @@ from retest.hosts.guards.acts import Act
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import SELF_TEST
-from retest.hosts.hook.install.settings import HOSTS
-from tests.support import RETEST
+from retest.hosts.hook.install.hosts import HOSTS
+from tests.support import RETEST, Repo
 
 CLAUDE = ".claude/settings.json"
 PERSONAL = ".claude/settings.local.json"
@@ -109,6 +109,20 @@ def test_check_runs_no_command_line_that_it_would_not_have_written(repo):
     code, hosts = checked(repo)
     assert (code, "was not run" in hosts["claude-code"]["fault"]) == (1, True)
     assert not Path(repo.root, "ran").exists()
+
+
+@pytest.mark.parametrize("verb", ["install", "uninstall"])
+def test_a_hand_written_line_that_goes_is_printed(repo, verb):
+    hook = {"command": "./lint.sh && uv run retest hook fire codex"}
+    repo.write({".codex/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})})
+    assert hook["command"] in repo.retest("hook", verb, "codex").words
+    assert "hand-written" not in repo.retest("hook", "uninstall", "codex").words
+
+
+def test_the_home_folders_settings_are_known_to_be_the_users(home):
+    folder = Repo(home)
+    assert "will act in every folder" in folder.retest("hook", "install", "codex").words
+    assert "still in" not in folder.retest("hook", "uninstall", "codex").words
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -13,9 +13,12 @@ from msgspec import Struct
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.firing import BATCH
-from retest.hosts.hook.install.command_line import is_as_we_write_it, is_for_user
-from retest.hosts.hook.install.settings import TIMEOUT, Json
+from retest.hosts.hook.install.command_line import is_as_we_write_it, is_for_user, lost_program
+from retest.hosts.hook.install.hosts import TIMEOUT
+from retest.hosts.hook.install.settings import Json
 from retest.model.output import masked
+
+_TOO_OLD = "it did not answer; the retest on PATH may be an older one"
 
 
 class NoAnswer(Exception):
@@ -36,14 +39,18 @@ class Line(Struct, frozen=True):
     command: str
 
     def answer(self, payload: Json) -> Answer:
-        start, notes = time.time(), Cache(str(self.root))
+        """The hook exits 0 whatever happens, so only its record shows that it ran, and how."""
+        start, cache = time.time(), Cache(str(self.root))
         done = self._run(payload)
-        note = notes.read("checked")
-        if note.get("time", 0) < start:
-            said = masked(done.stderr).strip().rpartition("\n")[2]
-            no_records = f"it can't keep its records in {notes.folder}"
-            raise NoAnswer(f"it did not run: {said}" if said else no_records)
-        return Answer(done.stdout, faults=[str(note["failure"])] if note.get("failure") else [])
+        record = cache.read("checked")
+        if record.get("time", 0) >= start:
+            failure = record.get("failure")
+            return Answer(done.stdout, faults=[str(failure)] if failure else [])
+        if said := masked(done.stderr).strip().rpartition("\n")[2]:
+            raise NoAnswer(f"it did not run: {said}")
+        if not cache.write("checked"):
+            raise NoAnswer(f"it can't keep its records in {cache.folder}")
+        raise NoAnswer(_TOO_OLD)
 
     def answers(self, payloads: list[Json]) -> list[Answer]:
         """To each in turn, from as few processes as the hook's deadline allows."""
@@ -54,13 +61,15 @@ class Line(Struct, frozen=True):
                 for line in self._run(left[0] | {BATCH: left}).stdout.splitlines():
                     answers.append(msgspec.json.decode(line, type=Answer))
             if len(answers) == before:
-                raise NoAnswer("the hook did not answer; it may be an older retest")
+                raise NoAnswer(_TOO_OLD)
         return answers
 
     def _run(self, payload: Json) -> subprocess.CompletedProcess[str]:
+        remedy = f"run `retest hook install {self.host}{' --user' * is_for_user(self.command)}`"
+        if program := lost_program(self.command, self.host):
+            raise NoAnswer(f"its program, {program}, is not found; {remedy}")
         # Settings arrive by `git pull`, so only a line that we would have written is run.
         if not is_as_we_write_it(self.command, self.host):
-            remedy = f"run `retest hook install {self.host}{' --user' * is_for_user(self.command)}`"
             raise NoAnswer(f"its command line is not this retest's, and so was not run; {remedy}")
         homes = {each.home_variable for each in ADAPTERS.values()}  # of an agent that runs us
         try:

@@ -13,8 +13,8 @@ from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.check.calling import Answer, Line, NoAnswer
 from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import AFTER_MESSAGE, AFTER_TOOL, BEFORE_TOOL, STOP, TURN_START
+from retest.hosts.hook.install.hosts import HOSTS
 from retest.hosts.hook.install.installed import Installed
-from retest.hosts.hook.install.settings import HOSTS
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.guard import Guard, Response
@@ -27,7 +27,7 @@ class Outcome(StrEnum):
     UNTRIED = "untried"
 
 
-class GuardTest(Struct, frozen=True, kw_only=True):
+class GuardResult(Struct, frozen=True, kw_only=True):
     directive: str
     guard: dict[str, object]  # as it is written
     outcome: Outcome
@@ -39,19 +39,19 @@ class Example(NamedTuple):
     guard: Guard
     given: Act | str | None  # a call, or what the agent says
 
-    def result(self, outcome: Outcome, why: str | None = None) -> GuardTest:
+    def result(self, outcome: Outcome, why: str | None = None) -> GuardResult:
         written = self.guard.written()
-        return GuardTest(directive=self.directive, guard=written, outcome=outcome, why=why)
+        return GuardResult(directive=self.directive, guard=written, outcome=outcome, why=why)
 
 
 def examples_for(rules: Iterable[Directive], root: Path) -> list[Example]:
     return [Example(r.id, guard, _given(guard, root)) for r in rules for guard in r.guards]
 
 
-def fire_guards(installed: Installed, examples: list[Example]) -> list[GuardTest]:
+def fire_guards(installed: Installed, examples: list[Example]) -> list[GuardResult]:
     """One result for each, in order."""
     payloads = Payloads(installed.host, installed.root)
-    results: dict[int, GuardTest] = {}
+    results: dict[int, GuardResult] = {}
     by_line: dict[Line, dict[int, list[str]]] = {}
     for place, example in enumerate(examples):
         events = _events_for(example.guard, installed.host)
@@ -92,7 +92,7 @@ def _events_for(guard: Guard, host: str) -> list[str]:
 
 def _without_sending(
     example: Example, events: list[str], installed: Installed, payloads: Payloads
-) -> GuardTest | None:
+) -> GuardResult | None:
     if missing := [ADAPTERS[installed.host].events[e] for e in events if e in installed.missing]:
         why = f"the hook is not installed for {missing[0]}; run {installed.remedy}"
         return example.result(Outcome.MISSED, why)
@@ -114,7 +114,7 @@ def _payload(payloads: Payloads, example: Example, event: str) -> dict[str, obje
 
 def _judged(
     example: Example, heard: dict[str, Answer], payloads: Payloads, silence: str
-) -> GuardTest:
+) -> GuardResult:
     guard = example.guard
     event = STOP if guard.is_for_turn_end else BEFORE_TOOL
     if example.directive in heard[event].fired:

@@ -18,7 +18,8 @@ from retest.hosts.hook.events import (
     SUBAGENT_STOP,
     TURN_START,
 )
-from retest.hosts.hook.install.settings import CLAUDE_CODE, CODEX, CURSOR, GEMINI, Json
+from retest.hosts.hook.install.hosts import CLAUDE_CODE, CODEX, CURSOR, GEMINI
+from retest.hosts.hook.install.settings import Json
 
 _TOOLS = {
     CLAUDE_CODE: {SHELL: "Bash", EDIT: "Write", READ: "Read"},

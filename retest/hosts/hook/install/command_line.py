@@ -28,10 +28,14 @@ def is_as_we_write_it(command: str, host: str) -> bool:
     return program == PROGRAM or (os.path.isabs(program) and _is_this_program(program))
 
 
-def names_lost_program(command: str, host: str) -> bool:
-    """The line hides that from the host."""
+def is_hand_written(command: str, host: str) -> bool:
+    return not _program_in(command, host)
+
+
+def lost_program(command: str, host: str) -> str:
+    """The program that the line names, if it is not there. The line hides that from the host."""
     program = _program_in(command, host)
-    return bool(program) and not shutil.which(program)
+    return "" if shutil.which(program) else program
 
 
 def is_for_user(command: str) -> bool:

@@ -11,25 +11,24 @@ from retest.hosts.hook.install.command_line import (
     PROGRAM,
     command_for,
     is_for_user,
-    names_lost_program,
+    lost_program,
 )
-from retest.hosts.hook.install.settings import (
+from retest.hosts.hook.install.hosts import (
     CLAUDE_CODE,
     CODEX,
     CURSOR,
     HOSTS,
-    Entry,
-    Settings,
     checkouts_of,
     personal_file,
     user_file,
 )
+from retest.hosts.hook.install.settings import Entry, Settings
 from retest.hosts.hook.install.switches import Switches
 from retest.model.errors import RetestError
 from retest.system.root import has_used_retest
 
 _NO_PROJECT = (
-    "your user's hook leaves alone a folder with no retest.toml or .retest/; "
+    "installed with `--user`, it leaves alone a folder with no retest.toml or .retest/; "
     "`retest sweep` makes this one a project"
 )
 
@@ -113,7 +112,7 @@ def is_installed_whole(root: Path) -> bool:
         with suppress(RetestError, OSError):
             installed = Installed(root, host)
             if installed.is_whole and not all(
-                names_lost_program(wire.command, wire.host) for wire in installed.wires[BEFORE_TOOL]
+                lost_program(wire.command, wire.host) for wire in installed.wires[BEFORE_TOOL]
             ):
                 return True
     return False

@@ -10,25 +10,27 @@ from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.evidence import briefing
 from retest.hosts.hook.guards import cached
+from retest.hosts.hook.install.codex_trust import CodexTrust
 from retest.hosts.hook.install.command_line import (
     PROGRAM,
     command_for,
     is_as_we_write_it,
-    names_lost_program,
+    is_hand_written,
+    lost_program,
     this_program,
     this_script,
 )
-from retest.hosts.hook.install.settings import (
+from retest.hosts.hook.install.hosts import (
     CLAUDE_CODE,
     CODEX,
     HOSTS,
-    Settings,
     personal_file,
     shown,
     user_file,
 )
-from retest.hosts.hook.install.switches import Switches
+from retest.hosts.hook.install.settings import Settings
 from retest.model.errors import RetestError
+from retest.model.output import masked
 from retest.store.folder import append_line
 from retest.system.git import git
 
@@ -52,7 +54,12 @@ def install(root: Path, host: str, for_user: bool) -> Change:
     is_shared = first.command == portable and bool(personal or shutil.which(PROGRAM))
     _put(root, first, portable if is_shared and not for_user else command)
     notes = []
-    if not (for_user or first.command == portable):
+    if not for_user and first.file == user_file(host):
+        notes.append(
+            "These are your own settings, so the hook will act in every folder. With `--user` it "
+            "acts only in those that use retest."
+        )
+    elif not (for_user or first.command == portable):
         notes.append(
             f"{first.name} names retest by its path on this machine. For settings that a team can "
             "share, put retest on PATH outside any virtual environment, as pipx does, and install "
@@ -80,7 +87,7 @@ def uninstall(root: Path, host: str, for_user: bool) -> Change:
     files = _files(root, host, for_user)
     moved = [each.name for each in files if each.remove_all() and host == CODEX]
     notes = [f"Other hooks in {name} have moved, so trust them again in /hooks." for name in moved]
-    if not for_user and Settings.with_hook(host, user_file(host), root):
+    if files[0].file != user_file(host) and Settings.with_hook(host, user_file(host), root):
         notes.append(f"It is still in {user_file(host)}; `--user` takes it out of that.")
     return _saved(files, notes)
 
@@ -103,12 +110,12 @@ def _files(root: Path, host: str, for_user: bool) -> list[Settings]:
 def _put(root: Path, settings: Settings, command: str) -> None:
     """No entry is moved, and one that works is not edited if Codex has trusted it."""
     host = settings.host
-    switches = Switches(root, host)
+    trust = CodexTrust(root) if host == CODEX else None
     for event in ADAPTERS[host].events:
         for entry in settings.entries(event):
             is_ours = is_as_we_write_it(entry.command, host)
-            works = is_ours and not names_lost_program(entry.command, host)
-            is_kept = works and host == CODEX and switches.is_trusted_by_codex(settings, entry)
+            works = is_ours and not lost_program(entry.command, host)
+            is_kept = works and trust and trust.covers(settings, entry)
             if entry.command != command and not is_kept:
                 settings.set_command(entry, command)
         settings.add(event, command)
@@ -117,13 +124,19 @@ def _put(root: Path, settings: Settings, command: str) -> None:
 def _saved(files: list[Settings], notes: list[str]) -> Change:
     changed = [each.name for each in files if each.save()]
     first = files[0]
+    dropped = [
+        f"This hand-written command line is no longer in {each.name}: {masked(command)}"
+        for each in files
+        for command in each.dropped_commands
+        if is_hand_written(command, each.host)
+    ]
     return Change(
         host=first.host,
         file=first.name,
         command=first.command,
         changed=bool(changed),
         files=changed,
-        notes=notes,
+        notes=dropped + notes,
     )
 
 

@@ -1,105 +1,33 @@
-"""Where each host keeps its settings, and the hook's entries in one such file."""
+"""The hook's entries in one file of a host's settings."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.events import BEFORE_TOOL
-from retest.hosts.hook.firing import DEADLINE
 from retest.hosts.hook.install.command_line import starts_the_hook
+from retest.hosts.hook.install.hosts import HOSTS, shown
 from retest.hosts.hook.install.json_text import JsonText, Keys
 from retest.model.errors import RetestError
-from retest.system.git import GitError, git
-from retest.system.root import claude_home, codex_home
 from retest.system.text import decode, encoding_of, write_atomically
 
-CLAUDE_CODE, CURSOR, CODEX, GEMINI = "claude-code", "cursor", "codex", "gemini"
-TIMEOUT = DEADLINE + 2  # seconds
-
-Json = dict[str, Any]
-
-
-class Host(NamedTuple):
-    title: str
-    settings_file: str  # the one that a team shares
-    to_arm: str  # what a user must do before the host will run the hook
-    timeout: int = TIMEOUT
-    is_flat: bool = False  # its hooks are not put in groups
-    takes_comments: bool = False
-
-
-HOSTS = {
-    CLAUDE_CODE: Host(
-        "Claude Code",
-        ".claude/settings.json",
-        "Claude Code runs it once you trust the workspace. Cursor runs it too.",
-    ),
-    CURSOR: Host(
-        "Cursor",
-        ".cursor/hooks.json",
-        "Cursor runs it once you trust the workspace.",
-        is_flat=True,
-        takes_comments=True,
-    ),
-    CODEX: Host(
-        "Codex",
-        ".codex/hooks.json",
-        "Codex runs it only once you trust it in /hooks, and again after any edit.",
-    ),
-    GEMINI: Host(
-        "Gemini CLI",
-        ".gemini/settings.json",
-        "Gemini CLI runs it once you trust the folder.",
-        timeout=TIMEOUT * 1000,
-        takes_comments=True,
-    ),
-}
 _FLAT_START = {"version": 1}
 _MATCH_ALL = (None, "", "*", ".*")
 
-
-def user_file(host: str) -> Path:
-    gemini_home = f"{os.environ.get('GEMINI_CLI_HOME') or '~'}/.gemini"
-    homes = {CLAUDE_CODE: claude_home(), CODEX: codex_home(), GEMINI: gemini_home}
-    folder, name = os.path.split(HOSTS[host].settings_file)
-    return Path(os.path.realpath(os.path.expanduser(homes.get(host, f"~/{folder}"))), name)
-
-
-def personal_file(root: Path) -> Path | None:
-    """The only file of a project's that Claude Code reads in every subfolder and worktree."""
-    checkouts = checkouts_of(root)
-    return checkouts.main / ".claude/settings.local.json" if checkouts else None
-
-
-class Checkouts(NamedTuple):
-    this: Path
-    main: Path  # another, if this is a linked worktree
-
-
-@cache
-def checkouts_of(root: Path) -> Checkouts | None:
-    try:
-        top, common = (
-            git(root, "rev-parse", each) for each in ("--show-toplevel", "--git-common-dir")
-        )
-    except GitError:
-        return None
-    folder = (root / common).resolve()
-    return Checkouts(Path(top), folder.parent if folder.name == ".git" else Path(top))
-
-
-def shown(file: Path, root: Path) -> str:
-    return file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
+Json = dict[str, Any]
 
 
 class Entry(NamedTuple):
     keys: Keys
     group: Json  # in flat settings, the hook itself
     hook: Json
+
+    @property
+    def event(self) -> str:
+        """By the host's name for it."""
+        return str(self.keys[1])
 
     @property
     def command(self) -> str:
@@ -124,7 +52,7 @@ class Settings:
             self.has_byte_order_mark = text.startswith("\ufeff")
             self._json = JsonText(text.removeprefix("\ufeff"))
             self._ensure_shape()
-            self._values_before = self.values
+            self._values_before, self._commands_before = self.values, self._commands()
         except (ValueError, RecursionError) as error:
             raise RetestError(f"{self.name} was left as it is; mend it first: {error}") from None
 
@@ -143,7 +71,12 @@ class Settings:
     @property
     def command(self) -> str | None:
         """The hook's command line, if it is installed for any event."""
-        return next((entry.command for entry in self._all_entries()), None)
+        return next(iter(self._commands()), None)
+
+    @property
+    def dropped_commands(self) -> list[str]:
+        """The hook's command lines that the file had when it was read, and no longer has."""
+        return [each for each in self._commands_before if each not in self._commands()]
 
     def entries(self, event: str) -> list[Entry]:
         """Ours, at one of our events."""
@@ -199,6 +132,9 @@ class Settings:
         for key in keys:
             value = value[key]
         return value
+
+    def _commands(self) -> list[str]:
+        return list(dict.fromkeys(entry.command for entry in self._all_entries()))
 
     def _all_entries(self) -> list[Entry]:
         return [entry for name in self.values.get("hooks", {}) for entry in self._entries(name)]

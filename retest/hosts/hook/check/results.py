@@ -10,18 +10,18 @@ from retest.hosts.guards.live import guarded_rules
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.check.calling import Answer, Line, NoAnswer
-from retest.hosts.hook.check.guards import Example, GuardTest, Outcome, examples_for, fire_guards
+from retest.hosts.hook.check.guards import Example, GuardResult, Outcome, examples_for, fire_guards
 from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import SESSION_START, Reply
 from retest.hosts.hook.evidence import briefing
 from retest.hosts.hook.firing import firing_note
+from retest.hosts.hook.install.hosts import CLAUDE_CODE, CURSOR, HOSTS
 from retest.hosts.hook.install.installed import Installed
-from retest.hosts.hook.install.settings import CLAUDE_CODE, CURSOR, HOSTS
 from retest.model.output import masked
 from retest.operations.job import Listener, Location
 
 
-class EventTest(Struct, frozen=True, kw_only=True):
+class EventResult(Struct, frozen=True, kw_only=True):
     event: str
     command: str | None  # None if the hook is not installed for it
     fault: str | None
@@ -29,7 +29,7 @@ class EventTest(Struct, frozen=True, kw_only=True):
     last_fired: datetime | None
 
 
-class SelfTest(Struct, frozen=True, kw_only=True):
+class HostResult(Struct, frozen=True, kw_only=True):
     host: str
     file: str  # the first of `files`, or else where it would be installed
     files: list[str]
@@ -37,11 +37,17 @@ class SelfTest(Struct, frozen=True, kw_only=True):
     fault: str | None  # the first of any event
     context: str  # what the agent would be told
     last_fired: datetime | None
-    events: list[EventTest]
-    guards: list[GuardTest]
+    events: list[EventResult]
+    guards: list[GuardResult]
     armed: bool  # the host would call it at every event, and no guard was missed
     fails: bool
     notes: list[str]
+
+    @property
+    def seems_unused(self) -> bool:
+        """Whether it is listed only since it would run Claude Code's hook."""
+        has_own = any(name.endswith(HOSTS[self.host].settings_file) for name in self.files)
+        return self.host == CURSOR and not (has_own or self.last_fired)
 
 
 class Failure(Struct, frozen=True):
@@ -50,14 +56,14 @@ class Failure(Struct, frozen=True):
     cause: str
 
 
-def run_self_tests(root: Path, host: str | None, listener: Listener) -> list[SelfTest]:
+def check_hosts(root: Path, host: str | None, listener: Listener) -> list[HostResult]:
     """For one host and any other that runs its hooks, or for all."""
     with Location(root).read(listener) as project:
         examples = examples_for(guarded_rules(project), root)
     names = [host, CURSOR] if host == CLAUDE_CODE else [host] if host else list(HOSTS)
     everywhere = (Installed(root, name) for name in names)
     return [
-        _self_test(each, examples, is_wanted=bool(each.own) or each.host == host)
+        _check_host(each, examples, is_wanted=bool(each.own) or each.host == host)
         for each in everywhere
         if each.files or host in (None, each.host)
     ]
@@ -69,15 +75,15 @@ def last_failure(root: Path) -> Failure | None:
     return Failure(when, str(note.get("host")), masked(str(note.get("failure")))) if when else None
 
 
-def _self_test(installed: Installed, examples: list[Example], is_wanted: bool) -> SelfTest:
+def _check_host(installed: Installed, examples: list[Example], is_wanted: bool) -> HostResult:
     """Nobody may be using a host that only runs another's hooks, so its guards fail nothing."""
-    files, events = installed.files, _event_tests(installed)
+    files, events = installed.files, _check_events(installed)
     fault = next((each.fault for each in events if each.fault), None)
     guards = fire_guards(installed, examples) if files else []
     is_missed = any(each.outcome is Outcome.MISSED for each in guards)
     armed = installed.is_whole and not (fault or is_missed)
     briefs = installed.wires[SESSION_START] and not fault
-    return SelfTest(
+    return HostResult(
         host=installed.host,
         file=files[0].name if files else HOSTS[installed.host].settings_file,
         files=[each.name for each in files],
@@ -93,7 +99,7 @@ def _self_test(installed: Installed, examples: list[Example], is_wanted: bool) -
     )
 
 
-def _notes(installed: Installed, events: list[EventTest]) -> list[str]:
+def _notes(installed: Installed, events: list[EventResult]) -> list[str]:
     offs = dict.fromkeys(each.off for each in events if each.off)
     notes = [f"Not armed: {why}." for why in offs]
     if installed.own and installed.missing:
@@ -103,26 +109,26 @@ def _notes(installed: Installed, events: list[EventTest]) -> list[str]:
         notes.append(
             f"It runs Claude Code's hook. If you use it, {installed.remedy} arms it fully."
         )
-    if not offs and any(each.command and not each.last_fired for each in events):
+    if installed.own and not offs and any(e.command and not e.last_fired for e in events):
         notes.append(HOSTS[installed.host].to_arm)
     return notes + installed.gaps
 
 
-def _event_tests(installed: Installed) -> list[EventTest]:
+def _check_events(installed: Installed) -> list[EventResult]:
     by_line: dict[Line, list[str]] = {}
     for event, wires in installed.wires.items():
         for line in dict.fromkeys(Line(installed.root, each.host, each.command) for each in wires):
             by_line.setdefault(line, []).append(event)
     faults = {line: _faults(line, installed.host, events) for line, events in by_line.items()}
-    notes, tests = Cache(str(installed.root)), []
+    cache, results = Cache(str(installed.root)), []
     for event in installed.wires:
         tried = [(line.command, each[event]) for line, each in faults.items() if event in each]
         command, fault = min(tried, key=lambda each: not each[1], default=(None, None))
-        off, fired = installed.off(event), _time_of(notes.read(firing_note(installed.host, event)))
-        tests.append(
-            EventTest(event=event, command=command, fault=fault, off=off, last_fired=fired)
+        off, fired = installed.off(event), _time_of(cache.read(firing_note(installed.host, event)))
+        results.append(
+            EventResult(event=event, command=command, fault=fault, off=off, last_fired=fired)
         )
-    return tests
+    return results
 
 
 def _faults(line: Line, host: str, events: list[str]) -> dict[str, str | None]:
