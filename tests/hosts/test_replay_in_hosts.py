@@ -130,3 +130,21 @@ def test_a_review_and_a_summary_of_codex_are_no_turns_of_the_agent(rig, repo):
 
     reply = rig.run(["retest", "replay", "--json"], cwd=repo.root)
     assert (reply.code, hits_in(reply.json), reply.json["counts"]["turns"]) == (0, [], 1)
+
+
+def test_a_subagent_of_codex_answers_for_its_own_turn_and_not_the_history_it_was_given(rig, repo):
+    repo.commit({"retest.toml": ENTRIES})
+    assert rig.run(["retest", "hook", "install", "codex"], cwd=repo.root).code == 0
+    errand, steps = "Look around, please.", [["All done!", shell("codex", "touch again")]]
+    spawn = Native("spawn_agent", {"task_name": "look", "message": errand}, "collaboration")
+
+    def whoever_asks(request):
+        if not any("task_name" in each for each in request.results):  # only the parent has that
+            return steps.pop() if steps else "Bye."
+        return Native("wait_agent", {}, "collaboration") if len(request.results) == 2 else "Over."
+
+    script = [shell("codex", "touch refused"), spawn, *[whoever_asks] * 8]
+    rig.run(COMMANDS["codex"], cwd=repo.root, stdin="Go.", script=script)
+    reply = rig.run(["retest", "replay", "--json"], cwd=repo.root)
+    found = [(hit["directive"], bool(hit["agent"])) for hit in reply.json["hits"]]
+    assert (reply.code, found) == (0, [("no-touch", False), ("no-touch", True), ("modest", True)])

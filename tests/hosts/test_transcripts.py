@@ -97,7 +97,7 @@ def test_a_direct_call_of_codex_is_read_with_or_without_its_item(tmp_path):
 def test_damaged_lines_are_counted_and_the_rest_is_read(host, tmp_path):
     path = host(tmp_path).start().run("true").path
     damage = [b"\xff\xfe", b"[]", b"{}", b'{"type": "assistant"}', b"[" * 10**5, b'{"type": "us']
-    damage.insert(0, b'{"type": "renamed", "message": {"content": "Done."}}')
+    damage.insert(0, b'{"type": "renamed", "uuid": "a", "message": {"content": "Done."}}')
     whole = path.read_bytes().replace(b"\n", b"\r\n")
     path.write_bytes(b"\xef\xbb\xbf" + whole + b'\n{"type": "new"}\n' + b"\n".join(damage))
     assert (len(read(path, Unread)), commands(path)) == (len(damage), [("true", "succeeded")])

@@ -44,7 +44,7 @@ class ClaudeCodeReader:
                 yield from self._reply(message, self._move(entry, line))
             case {"type": "user", "message": {"content": str() | list() as content}}:
                 yield from self._input(content, entry, line)
-            case {"type": "assistant" | "user"} | {"message": {"content": _}}:
+            case {"type": "assistant" | "user"} | {"uuid": _, "message": {"content": _}}:
                 yield Unread(Where(line=line))
             case {"type": "attachment", "attachment": dict(attachment)}:
                 yield from _attached(attachment, self._placed(entry, line))
