@@ -61,7 +61,7 @@ def _has_own_hook(root: str) -> bool:
     from pathlib import Path
 
     from retest.hosts.hook.install.command_line import starts_the_hook
-    from retest.hosts.hook.install.settings import HOSTS, user_file
+    from retest.hosts.hook.install.hosts import HOSTS, user_file
     from retest.system.text import decode
 
     files = {Path(root, each.settings_file) for each in HOSTS.values()} - {*map(user_file, HOSTS)}
