@@ -48,8 +48,8 @@ class Request(Struct, frozen=True):
 
 
 def file_request(path: str, why: str = OutsideProject.why) -> Request:
-    what = "whatever is in it would be" if os.path.isdir(path) else "would be"
-    reach = (f"{why}, and {what} read, and edited by your decisions",)
+    what = "whatever is in it" if os.path.isdir(path) else "it"
+    reach = (f"{why}. With trust, {what} is read, and your decisions can edit it",)
     return Request(file_subject(path), path, {}, reach, binds_code=False)
 
 

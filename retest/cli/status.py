@@ -223,7 +223,9 @@ def _print_summary(
     present = {state.status for state in current}
     if as_of:
         known = f"This is from the evidence and decisions up to {minute(as_of)}"
-        paragraph(dim(f"{known}, for the rules that are known today, as they are worded today."))
+        if not all(state.directive.file for state in states):  # the memory tool keeps its texts
+            known += ", for the rules that are known today, as they are worded today"
+        paragraph(dim(f"{known}."))
     elif step := next((step for status, step in _NEXT_STEP.items() if status in present), None):
         paragraph(dim(step))
         if any(s.status is Status.UNTESTED and asks_a_forge(s.directive) for s in current):

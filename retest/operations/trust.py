@@ -69,9 +69,11 @@ def _prepare_for(project: Project, place: Place) -> None:
 def _as_it_stands(project: Project, name: str, request: Request) -> Asked:
     grant = project.trust.grant_for(request.subject)
     refusal = project.permissions.refusal(request) if request.reach else None
-    if request.subject == memory_subject(name):  # which a grant of its path as a file covers too
-        is_read = Path(name) in Memory(project.root, project.trust).trusted
-        refusal = None if is_read else Refusal.NO_GRANT
+    memory = Memory(project.root, project.trust).trusted  # afresh, since a grant may be new
+    if any(map(Path(name).is_relative_to, memory)):  # a folder's grant covers each note
+        refusal = None
+    elif request.subject == memory_subject(name):
+        refusal = Refusal.NO_GRANT
     return Asked(name, request, refusal, ends_with_code=bool(grant and grant.code))
 
 
@@ -121,5 +123,7 @@ def _named(project: Project, asked: dict[str, Request], typed: str) -> list[tupl
     except RetestError:
         if os.path.exists(path) and (request := _of_file(project, path)):
             return [request, *within]
+        if "/" in typed and not os.path.exists(path):
+            raise RetestError(f"{typed}: no such file or folder") from None
         raise
     return [(directive.id, project.permissions.request(directive))]

@@ -119,6 +119,13 @@ def test_a_user_level_file_is_found_and_its_entry_stays_out_of_git(repo, home, p
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_trust_says_what_is_so_of_a_note_and_of_a_mistyped_folder(repo, trusted):
+    (note,) = repo.retest("trust", "--revoke", trusted.root / "oven.md", "--json").json["requests"]
+    assert note["trusted"]  # as its folder still is
+    reply = repo.retest("trust", f"{trusted.root}s")
+    assert (reply.code, "no such file or folder" in reply.words) == (2, True)
+
+
 def test_later_notes_are_read_and_the_hook_asks_about_them(repo, trusted):
     turn = Session(repo).start()
     for name in ("late.md", "deep/er.txt"):

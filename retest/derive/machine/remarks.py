@@ -127,7 +127,7 @@ class Remark:
             return said[-1]
         if self._is_beside_login(start, end):
             return Place.ELSEWHERE
-        return next(iter(_places_in(self.earlier)[-1:] or self._place_of_summary), None)
+        return self._place_of_scene
 
     @cached_property
     def is_about_machine(self) -> bool:
@@ -154,10 +154,11 @@ class Remark:
         text = self.note.text if memory_type(self.note) else self.passage.text
         return "/.ssh/" not in self.text[start:end] and bool(cue("notes.login").search(text))
 
-    @property
-    def _place_of_summary(self) -> list[Place]:
+    @cached_property
+    def _place_of_scene(self) -> Place | None:
         """A summary leaves out much, so the text's setting is its own."""
-        return _places_in(self.summed_up[:_CONTEXT])[:1]
+        places = _places_in(self.earlier)[-1:] or _places_in(self.summed_up[:_CONTEXT])
+        return next(iter(places), None)
 
     @staticmethod
     def _is_narrated(before: str, own: str, after: str) -> bool:
