@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from retest.derive.claims.claim import Claim
@@ -152,7 +152,7 @@ class Remark:
     def _is_beside_login(self, start: int, end: int) -> bool:
         """A note that tells how to log in somewhere is about that place, but for the key."""
         text = self.note.text if memory_type(self.note) else self.passage.text
-        return "/.ssh/" not in self.text[start:end] and bool(cue("notes.login").search(text))
+        return "/.ssh/" not in self.text[start:end] and _tells_of_login(text)
 
     @cached_property
     def _place_of_scene(self) -> Place | None:
@@ -261,6 +261,11 @@ def _words_of(text: str) -> str:
         return span[1] + BLOT * len(span[2]) + span[1] if " " in span[2] else span[0]
 
     return _NO_WORDS.sub(blot, CODE_SPAN.sub(if_long, text))
+
+
+@lru_cache(maxsize=1)  # each sentence of a text asks in turn
+def _tells_of_login(text: str) -> bool:
+    return bool(cue("notes.login").search(text))
 
 
 def _places_in(words: str) -> list[Place]:
