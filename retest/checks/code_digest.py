@@ -23,7 +23,7 @@ _FOLDER_VARIABLE = re.compile(r"^(?:\$\w+|\$\{.*\}|\$\(.*\)|`.*`)/")  # such as 
 _SCRIPT = re.compile(r"\.(?:\w{0,2}sh|py|[cm]?[jt]s|rb|pl|mk)$|(?:^|/)(?i:makefile|justfile)$")
 
 
-class Code:
+class TrackedCode:
     """What git tracks, as it is on disk, and any other script. Committing changes nothing."""
 
     def __init__(self, tree: WorkTree) -> None:
@@ -40,7 +40,7 @@ class Code:
         links = {path for path in self._contents if os.path.islink(root / path)}
         runnable = {path for path in self._contents if self._can_be_run(path)}
         inner = [
-            Code(WorkTree(root / p)).modes
+            TrackedCode(WorkTree(root / p)).modes
             for p in sorted(self._contents.keys() - links)
             if os.path.isdir(root / p)
         ]
@@ -102,7 +102,7 @@ class Code:
         elif file.is_file():
             data = file.read_bytes()
         else:  # a submodule, or deleted
-            return Code(WorkTree(file))._whole if file.is_dir() else "deleted"
+            return TrackedCode(WorkTree(file))._whole if file.is_dir() else "deleted"
         return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from retest.checks.on_host import Host
+from retest.checks.on_host import Unsandboxed
 from retest.checks.permissions import Permissions
 from retest.sandbox.protocol import Step
 
@@ -22,7 +22,7 @@ def resolver(root: Path, permissions: Permissions) -> Callable[[str], bool | Non
     @cache
     def exists(credential: str) -> bool | None:
         step = Step(f"set -- {shlex.quote(credential)}\n{command}", TIMEOUT)
-        exit_code = Host(root).run([step]).steps[0].exit_code
+        exit_code = Unsandboxed(root).run([step]).steps[0].exit_code
         return exit_code == 0 if exit_code in (0, 1) else None
 
     return exists

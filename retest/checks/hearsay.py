@@ -37,7 +37,7 @@ _VERBS = {Outcome.HOLDS: "holds", Outcome.LAPSED: "lapses"}
 _MARKER = "if the comment is what you mean, put its opening marker in the pattern"
 
 
-class Doubt(Struct, frozen=True):
+class HearsayDoubt(Struct, frozen=True):
     words: str
     refuses: bool = True
 
@@ -64,7 +64,7 @@ class Hearsay:
         self._entry = entry
         self._file = draft.declared_in or SHARED_FILE
 
-    def doubts(self, runner: Runner) -> Iterator[Doubt]:
+    def doubts(self, runner: Runner) -> Iterator[HearsayDoubt]:
         for probe in self._draft.check.leaves:
             with suppress(CannotTell):  # what can't be shown is not held against a draft
                 if probe.path:
@@ -72,7 +72,7 @@ class Hearsay:
         if any(map(_searches, self._draft.check.leaves)):
             yield from self._of_searches(runner)
 
-    def _of_files(self, probe: Probe) -> Iterator[Doubt]:
+    def _of_files(self, probe: Probe) -> Iterator[HearsayDoubt]:
         entries = f"{self._edited_tree.read(self._file) or ''}\n{self._entry}".encode()
         saved = Overlay(self._edited_tree, {self._file: entries})
         selected = probe.paths_in(saved)
@@ -84,17 +84,19 @@ class Hearsay:
         if sayers and (cause := self._through_files(probe, saved, real, sayers)):
             mendable = isinstance(probe, GlobProbe) and len(sayers) < len(selected)
             remedy = f"add `except = {_mending(probe, sayers)}`, or aim" if mendable else "aim"
-            yield Doubt(f"{cause}; {remedy} it at the thing itself")
+            yield HearsayDoubt(f"{cause}; {remedy} it at the thing itself")
         elif probe.pattern and (bare := without_comments(real, selected, probe.pattern)):
             seen, where = _seen(probe, real), some_of(list(bare))
             if seen.outcome in _VERBS and seen.outcome != _seen(probe, Overlay(real, bare)).outcome:
                 verb = _VERBS[seen.outcome]
-                yield Doubt(
+                yield HearsayDoubt(
                     f"/{probe.pattern}/ {verb} only through comments, in {where}; {_MARKER}"
                 )
             else:
                 risk = "which say nothing of what the code does"
-                yield Doubt(f"/{probe.pattern}/ also matches comments in {where}, {risk}", False)
+                yield HearsayDoubt(
+                    f"/{probe.pattern}/ also matches comments in {where}, {risk}", False
+                )
 
     def _through_files(
         self, probe: Probe, saved: Tree, real: Tree, sayers: list[str]
@@ -124,7 +126,7 @@ class Hearsay:
             return f"after {change.words}, it would go on holding through {named(outlasts)}"
         return None
 
-    def _of_searches(self, runner: Runner) -> Iterator[Doubt]:
+    def _of_searches(self, runner: Runner) -> Iterator[HearsayDoubt]:
         """What a command reads can't be told from its text, so it is run with and without them."""
         check = self._draft.check
         searches = tuple(p for p in check.holds_while if any(map(_searches, p.leaves)))
@@ -142,13 +144,13 @@ class Hearsay:
         saved, without = after(saving), after(emptying)
         if saved and without and saved is not without:
             through = f"instruction files or {self._file}"
-            yield Doubt(f"{command} {_VERBS[saved]} only through {through}; {remedy}")
+            yield HearsayDoubt(f"{command} {_VERBS[saved]} only through {through}; {remedy}")
         elif check.lapses_after and not check.violation and saved is Outcome.HOLDS:
             proofs = (f"{saving}\n{check.lapses_after}", check.lapses_after)
             outcomes = (after(first, check.holds_while) for first in proofs)
             if next(outcomes) is Outcome.HOLDS and next(outcomes) is Outcome.LAPSED:
                 through = f"its entry in {self._file}"
-                yield Doubt(
+                yield HearsayDoubt(
                     f"after `lapses_after`, it would go on holding through {through}; {remedy}"
                 )
 

@@ -20,7 +20,7 @@ _WRAPPER = (
 )
 
 
-class Host:
+class Unsandboxed:
     """Stands in for a sandbox, for predicates with `on_host = true`."""
 
     backend = "host"

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from retest.checks.code_digest import Code
+from retest.checks.code_digest import TrackedCode
 from retest.model.config import Config, Profile, is_entry_file
 from retest.model.directive import Directive, digest
 from retest.model.errors import CannotTell
@@ -62,7 +62,7 @@ class Permissions:
         self._tree = tree
         self._config = config
         self._trust = trust
-        self._code = Code(tree)
+        self._code = TrackedCode(tree)
 
     def sandbox_name(self, directive: Directive) -> str:
         return directive.check.sandbox or self._config.settings.sandbox

@@ -16,7 +16,7 @@ from weakref import WeakSet
 from msgspec.structs import replace
 
 from retest.checks.attempt import Attempt
-from retest.checks.on_host import Host
+from retest.checks.on_host import Unsandboxed
 from retest.checks.permissions import ON_HOST, Permissions, asking
 from retest.checks.violation import violate
 from retest.model.directive import Directive
@@ -97,7 +97,7 @@ class Runner:
         self._view = view
         self._for_drafts = for_drafts
         self._forges = forges
-        self._host = Host(repo.tree.root)
+        self._host = Unsandboxed(repo.tree.root)
         self._sandboxes: dict[tuple[str, bool], Sandbox | Unavailable] = {}
         self._opening = threading.Lock()
         self._closed = False

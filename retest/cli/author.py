@@ -11,15 +11,15 @@ from retest.cli.mcp import lack_of_extra
 from retest.cli.options import Duration, here, json_option
 from retest.cli.results import Printer, print_notes
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, shortened, width
-from retest.hosts.agents import AGENTS, Command
+from retest.hosts.agents import AGENTS, CommandAgent
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
 from retest.model.status import State
 from retest.model.units import counted, format_duration
 from retest.operations import author as authoring
-from retest.operations.author import AuthorListener, AuthorOptions, Plan
+from retest.operations.author import AuthorListener, AuthorOptions, AuthorPlan
 from retest.operations.author.agent import Agent
-from retest.operations.author.journal import Event, Step
+from retest.operations.author.journal import Event, JournalStep
 from retest.operations.author.summary import AuthorResult, Spent, Stop, outcome_of
 from retest.reports.objects import Json, directive_object, input_object
 from retest.reports.wording import how_many
@@ -95,7 +95,7 @@ def _agent(host: str | None, command: str | None) -> Agent:
         raise RetestError(f"name one agent to start: {choices}, or --agent-command CMD")
     if not find_spec("mcp"):
         raise lack_of_extra()
-    return AGENTS[host]() if host else Command(command or "")
+    return AGENTS[host]() if host else CommandAgent(command or "")
 
 
 class _Progress(AuthorListener, Printer):
@@ -107,7 +107,7 @@ class _Progress(AuthorListener, Printer):
         self._as_json = as_json
         self._parts = 0
 
-    def planned(self, plan: Plan) -> None:
+    def planned(self, plan: AuthorPlan) -> None:
         self._parts = len(plan.parts)
         if plan.parts:
             paragraph(
@@ -117,7 +117,7 @@ class _Progress(AuthorListener, Printer):
             )
 
     def event(self, event: Event) -> None:
-        word = event.outcome or {Step.REMARKED: "noted"}.get(event.step, event.step)
+        word = event.outcome or {JournalStep.REMARKED: "noted"}.get(event.step, event.step)
         room = max(width() - _LABEL_WIDTH - len(event.subject) - 2, 30)
         label = coloured(word, word.ljust(_LABEL_WIDTH))
         say(label, event.subject, dim(f"  {shortened(event.detail, room)}"), err=True)
@@ -129,7 +129,7 @@ class _Progress(AuthorListener, Printer):
         _print_result(result, self._as_json)
 
 
-def _work(plan: Plan) -> str:
+def _work(plan: AuthorPlan) -> str:
     lines = [line for part in plan.parts for line in part.asked]
     reviews = [state for part in plan.parts for state in part.reviews]
     files = counted(len({line.span.path for line in lines}), "file")
@@ -145,7 +145,7 @@ def _cost(spent: Spent) -> str:
     return ", ".join(costs)
 
 
-def _print_plan(plan: Plan, as_json: bool) -> None:
+def _print_plan(plan: AuthorPlan, as_json: bool) -> None:
     lines = [line for part in plan.parts for line in part.asked]
     reviews = [state.directive for part in plan.parts for state in part.reviews]
     if as_json:

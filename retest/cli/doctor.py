@@ -5,7 +5,7 @@ import click
 from retest.cli.options import here, json_option
 from retest.cli.terminal import Styled, paragraph, print_json, say, table
 from retest.operations import doctor as examining
-from retest.operations.doctor import Part
+from retest.operations.doctor import Component
 
 
 @click.command()
@@ -32,5 +32,5 @@ def doctor(as_json: bool) -> None:
     raise SystemExit(done.exit_code)
 
 
-def _verdict(part: Part) -> Styled:
+def _verdict(part: Component) -> Styled:
     return Styled("works", "green") if part.works else Styled("fails", "red")

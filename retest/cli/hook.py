@@ -11,7 +11,7 @@ from retest.cli.results import Printer
 from retest.cli.terminal import Styled, bold, coloured, dim, paragraph, print_json, say, visible
 from retest.hosts.hook import firing
 from retest.hosts.hook.adapters import ADAPTERS
-from retest.hosts.hook.check.guards import GuardResult, Outcome
+from retest.hosts.hook.check.guards import GuardOutcome, GuardResult
 from retest.hosts.hook.check.results import EventResult, HostResult, check_hosts, last_failure
 from retest.hosts.hook.install import installing
 from retest.hosts.hook.install.hosts import HOSTS
@@ -179,11 +179,11 @@ def _print_guards(guards: list[GuardResult]) -> None:
     """Those that did not fire are named, under their cause."""
     if not guards:
         return
-    fired = sum(each.outcome is Outcome.FIRED for each in guards)
+    fired = sum(each.outcome is GuardOutcome.FIRED for each in guards)
     say(f"  {fired:,} of {counted(len(guards), 'guard')} fired when sent a made-up input.")
     for outcome, words in (
-        (Outcome.MISSED, "did not fire"),
-        (Outcome.UNTRIED, "could not be tried"),
+        (GuardOutcome.MISSED, "did not fire"),
+        (GuardOutcome.UNTRIED, "could not be tried"),
     ):
         by_cause: dict[str | None, list[GuardResult]] = {}
         for each in guards:

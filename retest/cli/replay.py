@@ -14,7 +14,7 @@ from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say,
 from retest.hosts import replay as replaying
 from retest.hosts.replay.costs import HOST_NAMES
 from retest.hosts.replay.finding import DAYS, places
-from retest.hosts.replay.results import Cost, Excuse, Hit, Outcome, ReplayResult
+from retest.hosts.replay.results import Cost, Excuse, HitOutcome, ReplayedHit, ReplayResult
 from retest.model.units import counted
 from retest.reports.objects import input_object
 from retest.reports.wording import minute
@@ -29,10 +29,10 @@ _EXCUSES = {
     Excuse.TOLD: "that an earlier --quiet run told of",
 }
 _WHAT_HAPPENED = {
-    Outcome.BROKEN: "the call ran",
-    Outcome.REFUSED: "some hook refused it",
-    Outcome.NOT_RUN: "the host did not run the call",
-    Outcome.UNKNOWN: "the call has no result",
+    HitOutcome.BROKEN: "the call ran",
+    HitOutcome.REFUSED: "some hook refused it",
+    HitOutcome.NOT_RUN: "the host did not run the call",
+    HitOutcome.UNKNOWN: "the call has no result",
 }
 
 
@@ -102,12 +102,12 @@ def _verdict(done: ReplayResult) -> str:
     return "There was no hit for the hook to log, so this does not show that it is armed."
 
 
-def _print_misses(misses: list[Hit]) -> None:
+def _print_misses(misses: list[ReplayedHit]) -> None:
     if not misses:
         return
     say(bold("Missed by the hook"))
     for hit in misses[-_MOST_LISTED:]:
-        ended = hit.at_turn_end and hit.outcome is Outcome.BROKEN
+        ended = hit.at_turn_end and hit.outcome is HitOutcome.BROKEN
         what = "the turn ended" if ended else _WHAT_HAPPENED[hit.outcome]
         what += "; the hook logged a fault" * hit.hook_fault
         say(f"  {hit.directive}  ", dim(f"{minute(hit.time)}, {HOST_NAMES[hit.host]}: "), what)

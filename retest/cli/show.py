@@ -17,13 +17,13 @@ from retest.cli.story import (
 from retest.cli.terminal import dim, paragraph, print_json
 from retest.operations import status as looking
 from retest.reports.objects import decision_object, directive_object, evidence_object, losses_object
-from retest.store.authored import Remark
+from retest.store.authored import LineRemark
 
 _WHY_UNCHECKED = {
-    Remark.TASTE: "a matter of taste",
-    Remark.OUTSIDE: "a matter of facts outside the project",
-    Remark.IRREVERSIBLE: "irreversible",
-    Remark.FILLER: "text that states nothing",
+    LineRemark.TASTE: "a matter of taste",
+    LineRemark.OUTSIDE: "a matter of facts outside the project",
+    LineRemark.IRREVERSIBLE: "irreversible",
+    LineRemark.FILLER: "text that states nothing",
 }
 
 

@@ -9,16 +9,16 @@ from retest.cli.results import Printer
 from retest.cli.terminal import bold, dim, paragraph, print_json, say, table
 from retest.model.units import counted
 from retest.operations import when as searching
-from retest.operations.when import Answer, Dating
+from retest.operations.when import Dating, WhenAnswer
 from retest.reports.wording import minute
 
 _HEADLINES = {
-    Answer.DATED: "lapsed",
-    Answer.NOT_DECIDED: "lapsed, but that is not decided by git history",
-    Answer.SHALLOW: "lapsed before this shallow clone begins",
-    Answer.NEVER_HELD: "never held",
-    Answer.INCONCLUSIVE: "could not be tested",
-    Answer.NO_LAPSE: "has no lapse to date",
+    WhenAnswer.DATED: "lapsed",
+    WhenAnswer.NOT_DECIDED: "lapsed, but that is not decided by git history",
+    WhenAnswer.SHALLOW: "lapsed before this shallow clone begins",
+    WhenAnswer.NEVER_HELD: "never held",
+    WhenAnswer.INCONCLUSIVE: "could not be tested",
+    WhenAnswer.NO_LAPSE: "has no lapse to date",
 }
 
 

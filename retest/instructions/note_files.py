@@ -26,7 +26,7 @@ _RESERVED = {SHARED_FILE: "retest", LOCAL_FILE: "retest", "head": "git"}
 _MISLEADING = re.compile(r"[/\\:]|%(?:2e|2f|5c)|~\d")
 
 
-class Listing(Struct, frozen=True):
+class NoteListing(Struct, frozen=True):
     """By path from the top. Hidden entries are in none of these."""
 
     notes: dict[str, bytes] = {}
@@ -54,9 +54,9 @@ def why_no_note_at(path: str) -> str | None:
     return None
 
 
-def list_notes(root: Path) -> Listing:
+def list_notes(root: Path) -> NoteListing:
     """No link is followed."""
-    found, waiting = Listing(), deque([""])
+    found, waiting = NoteListing(), deque([""])
     while waiting:
         folder = waiting.popleft()
         for name in _names_in(root / folder):
@@ -75,7 +75,7 @@ def _names_in(folder: Path) -> list[str]:
         return []
 
 
-def _sort(root: Path, path: str, found: Listing) -> None:
+def _sort(root: Path, path: str, found: NoteListing) -> None:
     """Put one entry where it belongs."""
     file = f"{root}/{path}"
     try:

@@ -23,7 +23,7 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _LONGEST_REPEAT = 1000  # characters
 
 
-class Stretch(Struct, frozen=True):
+class TextRange(Struct, frozen=True):
     """Characters of a document's text."""
 
     start: int
@@ -32,7 +32,7 @@ class Stretch(Struct, frozen=True):
 
 class Rewording(Struct, frozen=True):
     document: Document  # as it was
-    at: Stretch
+    at: TextRange
     put: str
     words: str  # all of the new words, as an entry would quote them
 
@@ -55,7 +55,7 @@ class Rewording(Struct, frozen=True):
         first = self.span.line - 1
         return self.text.split("\n")[first : first + self.put.count("\n") + 1]
 
-    def words_after(self, quoted: Stretch) -> str | None:
+    def words_after(self, quoted: TextRange) -> str | None:
         """What other words become. None if the change runs over one of their ends."""
         outer = _with_marks(self.document.text, quoted)
         if self.at.end <= quoted.start or quoted.end <= self.at.start:
@@ -63,10 +63,10 @@ class Rewording(Struct, frozen=True):
         if self.at.start < outer.start or outer.end < self.at.end:
             return None
         growth = len(self.put) - (self.at.end - self.at.start)
-        return words_at(self.text, Stretch(outer.start, outer.end + growth))
+        return words_at(self.text, TextRange(outer.start, outer.end + growth))
 
 
-def own_words(document: Document, directive: Directive, span: Span) -> Stretch:
+def own_words(document: Document, directive: Directive, span: Span) -> TextRange:
     """What an entry quotes; or else the block that a rule was read from."""
     blocks = [block for block in document.blocks if span.line <= block.line <= span.end_line]
     prose = [block for block in blocks if block.shape is not Shape.HEADING] or blocks
@@ -77,27 +77,27 @@ def own_words(document: Document, directive: Directive, span: Span) -> Stretch:
     raise RetestError(f"the words of {directive.id} can't be told at {span}; edit them by hand")
 
 
-def words_at(text: str, at: Stretch) -> str:
+def words_at(text: str, at: TextRange) -> str:
     """On one line, and with any emphasis that begins or ends among them."""
     choices = [text[each.start : each.end] for each in _widenings(text, at)]
     words = min(choices, key=_stray_marks)
     return " ".join(_QUOTING.sub("", words).split())
 
 
-def reword(document: Document, at: Stretch, words: str) -> Rewording:
+def reword(document: Document, at: TextRange, words: str) -> Rewording:
     """The smallest change that makes these the words there, so that line breaks stay too."""
     at, quoted = _without_repeats(document.text, at, words)
     lead = _lead(document.text, document.text.rfind("\n", 0, at.start) + 1)
     words = quoted.replace("\n", "\n" + re.sub(r"[^>\t]", " ", lead))
     offset, passage, is_code = _passage_around(document, at)
     read = hidden if is_code else markup_only
-    old, at = read(passage), Stretch(at.start - offset, at.end - offset)
+    old, at = read(passage), TextRange(at.start - offset, at.end - offset)
     for new in (hidden(words), read(words)):  # the first fits words inside a code span
         wanted = _letters(old[: at.start] + new + old[at.end :])
         for each, put in _ways_to_write(old, at, new):
             after = shown(old[: each.start] + put + old[each.end :])
             if _letters(read(after)) == wanted and plain(_flat(words)) in plain(_flat(after)):
-                place = Stretch(offset + each.start, offset + each.end)
+                place = TextRange(offset + each.start, offset + each.end)
                 _ensure_same_structure(rewording := Rewording(document, place, shown(put), quoted))
                 return rewording
     raise RetestError(
@@ -106,7 +106,7 @@ def reword(document: Document, at: Stretch, words: str) -> Rewording:
     )
 
 
-def _passage_around(document: Document, at: Stretch) -> tuple[int, str, bool]:
+def _passage_around(document: Document, at: TextRange) -> tuple[int, str, bool]:
     """The offset and the text of the blocks that are there, and whether they are code."""
     first, last = (document.text.count("\n", 0, end) + 1 for end in (at.start, at.end))
     blocks = [each for each in document.blocks if each.line <= last and first <= each.end_line]
@@ -122,7 +122,7 @@ def _lines_of(text: str, span: Span) -> tuple[int, str]:
     return offset, "\n".join(lines[span.line - 1 : span.end_line])
 
 
-def _place_of(words: str, text: str, span: Span) -> Stretch | None:
+def _place_of(words: str, text: str, span: Span) -> TextRange | None:
     first, lines = _lines_of(text, span)
     passage = _flat(lines)
     offsets = [n for n, char in enumerate(passage) for _ in _letters(char)]
@@ -136,11 +136,11 @@ def _place_of(words: str, text: str, span: Span) -> Stretch | None:
             end += len(closing) if passage.startswith(closing, end) else 0
             line_start = text.rfind("\n", 0, first + start) + 1
             after_bullet = line_start + len(_lead(text, line_start))
-            return Stretch(min(max(first + start, after_bullet), first + end), first + end)
+            return TextRange(min(max(first + start, after_bullet), first + end), first + end)
     return None
 
 
-def _without_repeats(text: str, at: Stretch, words: str) -> tuple[Stretch, str]:
+def _without_repeats(text: str, at: TextRange, words: str) -> tuple[TextRange, str]:
     """New text may run on into words beside the old, such as a full stop. None is doubled."""
     line_start = text.rfind("\n", 0, at.start) + 1
     line_end = len(text) if (end := text.find("\n", at.end)) < 0 else end
@@ -155,10 +155,10 @@ def _without_repeats(text: str, at: Stretch, words: str) -> tuple[Stretch, str]:
             end = after[count - 1].end()
     if end == at.end and after and after[0][0] in ",;:":
         words = words.removesuffix(".")
-    return Stretch(start, end), words
+    return TextRange(start, end), words
 
 
-def _ways_to_write(text: str, at: Stretch, words: str) -> Iterator[tuple[Stretch, str]]:
+def _ways_to_write(text: str, at: TextRange, words: str) -> Iterator[tuple[TextRange, str]]:
     """Best first. Text with no marks of its own keeps the file's."""
     if set(words).isdisjoint(MARKS):
         inner, put = _trimmed(text, at, words, _TOKEN_BUT_MARKS)
@@ -166,12 +166,12 @@ def _ways_to_write(text: str, at: Stretch, words: str) -> Iterator[tuple[Stretch
     outer = _with_marks(text, at)
     start = outer.start if words[0] in MARKS else at.start
     end = outer.end if words[-1] in MARKS else at.end
-    for each in (Stretch(start, end), *_widenings(text, at)):
+    for each in (TextRange(start, end), *_widenings(text, at)):
         yield _trimmed(text, each, words, _TOKEN)
         yield each, words
 
 
-def _trimmed(text: str, at: Stretch, words: str, token: re.Pattern[str]) -> tuple[Stretch, str]:
+def _trimmed(text: str, at: TextRange, words: str, token: re.Pattern[str]) -> tuple[TextRange, str]:
     """Without the tokens that both begin or end with. At least one is left of each."""
     old = list(token.finditer(_flat(text), at.start, at.end))
     new = list(token.finditer(words))
@@ -180,7 +180,7 @@ def _trimmed(text: str, at: Stretch, words: str, token: re.Pattern[str]) -> tupl
     room = min(len(old), len(new)) - 1
     head = min(_in_common(old, new), room)
     tail = min(_in_common(old[::-1], new[::-1]), room - head)
-    inner = Stretch(old[head].start(), old[-1 - tail].end())
+    inner = TextRange(old[head].start(), old[-1 - tail].end())
     return inner, words[new[head].start() : new[-1 - tail].end()]
 
 
@@ -188,14 +188,14 @@ def _in_common(old: list[re.Match[str]], new: list[re.Match[str]]) -> int:
     return len(list(takewhile(lambda pair: pair[0][0] == pair[1][0], zip(old, new, strict=False))))
 
 
-def _widenings(text: str, at: Stretch) -> list[Stretch]:
+def _widenings(text: str, at: TextRange) -> list[TextRange]:
     outer = _with_marks(text, at)
-    return [at, Stretch(at.start, outer.end), Stretch(outer.start, at.end), outer]
+    return [at, TextRange(at.start, outer.end), TextRange(outer.start, at.end), outer]
 
 
-def _with_marks(text: str, at: Stretch) -> Stretch:
+def _with_marks(text: str, at: TextRange) -> TextRange:
     start = len(text[: at.start].rstrip(MARKS))
-    return Stretch(start, len(text) - len(text[at.end :].lstrip(MARKS)))
+    return TextRange(start, len(text) - len(text[at.end :].lstrip(MARKS)))
 
 
 def _lead(text: str, line_start: int) -> str:

@@ -83,7 +83,7 @@ class Amendment(Struct, frozen=True, kw_only=True, omit_defaults=True):
     layout: tuple[Swap, ...] = ()  # the same changes as lines, to give back spelling and comments
 
 
-class Version(Struct, frozen=True, kw_only=True):
+class NoteVersion(Struct, frozen=True, kw_only=True):
     """One text of a note of the memory tool's, and where it stands. Its bytes are kept apart."""
 
     path: str
@@ -110,7 +110,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     amendment: Amendment | None = None
     along_with: str | None = None  # the decision on the same line that this one follows from
     placed: datetime | None = None  # where it goes in the order, if not at `time`
-    file: Version | None = None  # the note that it puts in a file, moves, or takes out
+    file: NoteVersion | None = None  # the note that it puts in a file, moves, or takes out
     by_model: bool = False
     noticed: bool = False  # retest found it done, and does not know by whom
 

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from msgspec import Struct
 
 from retest.model.check import Check
-from retest.model.decision import Version
+from retest.model.decision import NoteVersion
 from retest.model.guard import Guard
 
 
@@ -58,7 +58,7 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     by_agent: tuple[
         str, ...
     ] = ()  # those of check, reason and kind that stand as an agent gave them
-    file: Version | None = None  # for a note of the memory tool's, which is a whole file
+    file: NoteVersion | None = None  # for a note of the memory tool's, which is a whole file
 
     @property
     def place(self) -> Span | None:

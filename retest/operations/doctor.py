@@ -20,7 +20,7 @@ _TRIAL = Step("cat given && echo written > given", timeout=30)
 _COMMON_PROGRAMS = ("git", "make", "python", "python3", "pytest", "uv", "node", "go", "cargo")
 
 
-class Part(Struct, frozen=True):
+class Component(Struct, frozen=True):
     name: str
     works: bool
     detail: str
@@ -28,7 +28,7 @@ class Part(Struct, frozen=True):
 
 
 class DoctorResult(Struct, frozen=True):
-    parts: list[Part]
+    parts: list[Component]
     differences: list[str]  # why common programs would not behave in the sandbox as on the host
     exit_code: int
 
@@ -43,35 +43,37 @@ def doctor(location: Location) -> DoctorResult:
     return DoctorResult(parts, differences, code)
 
 
-def _git(project: Project) -> Part:
+def _git(project: Project) -> Component:
     try:
         version = git(project.root, "version").removeprefix("git ")
         outside = "" if in_repository(project.root) else ", but this folder is not in a repository"
     except GitError as cause:
-        return Part("git", False, str(cause))
-    return Part("git", True, version + outside)
+        return Component("git", False, str(cause))
+    return Component("git", True, version + outside)
 
 
-def _config(project: Project) -> Part:
+def _config(project: Project) -> Component:
     try:
         if project.problems:
-            return Part("config", False, "\n".join(map(str, project.problems)))
+            return Component("config", False, "\n".join(map(str, project.problems)))
         rules = [directive for directive in project.directives if not directive.is_claim]
     except RetestError as error:
-        return Part("config", False, str(error))
+        return Component("config", False, str(error))
     checked = sum(rule.testable for rule in rules)
-    return Part("config", True, f"{counted(len(rules), 'rule')}, {checked:,} with a check")
+    return Component("config", True, f"{counted(len(rules), 'rule')}, {checked:,} with a check")
 
 
-def _ledger(project: Project) -> Part:
+def _ledger(project: Project) -> Component:
     try:
         records = project.ledger.verify()
     except RetestError as error:
-        return Part("ledger", False, str(error))
-    return Part("ledger", True, f"{counted(records, 'record')}, intact" if records else "empty")
+        return Component("ledger", False, str(error))
+    return Component(
+        "ledger", True, f"{counted(records, 'record')}, intact" if records else "empty"
+    )
 
 
-def _backend(name: str, project: Project) -> Part:
+def _backend(name: str, project: Project) -> Component:
     """Try it on a folder of our own, in the default sandbox's image if that has one."""
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -83,13 +85,15 @@ def _backend(name: str, project: Project) -> Part:
             if (ran.exit_code, ran.output, file.read_text()) != (0, "read", "read"):
                 raise Unavailable(f"a trial command went wrong: {ran.output}")
     except CannotTell as cause:
-        return Part(name, False, str(cause))
+        return Component(name, False, str(cause))
     caps = tuple(map(str, sandbox.unenforced))
     detail = f"can't enforce its caps on {', '.join(caps)}" if caps else "enforces every cap"
-    return Part(name, True, detail + ("; copies the project for each run" if copies else ""), caps)
+    return Component(
+        name, True, detail + ("; copies the project for each run" if copies else ""), caps
+    )
 
 
-def _choice(project: Project, docker: Part) -> tuple[Part, list[str]]:
+def _choice(project: Project, docker: Component) -> tuple[Component, list[str]]:
     """The back end that a sweep would use here, and the programs that it would not find."""
     name = project.config.settings.sandbox
     try:
@@ -97,10 +101,10 @@ def _choice(project: Project, docker: Part) -> tuple[Part, list[str]]:
             sandbox.run([Step(":", timeout=30)])
             differences = list(filter(None, map(sandbox.difference, _COMMON_PROGRAMS)))
     except CannotTell as cause:
-        return Part("sandbox", False, str(cause)), []
+        return Component("sandbox", False, str(cause)), []
     why = _why_not_docker(project) if sandbox.backend != "docker" and docker.works else ""
     why = ", as RETEST_BACKEND asks" if os.environ.get("RETEST_BACKEND") else why
-    return Part("sandbox", True, f"sweeps run `{name}` on {sandbox.backend}{why}"), differences
+    return Component("sandbox", True, f"sweeps run `{name}` on {sandbox.backend}{why}"), differences
 
 
 def _why_not_docker(project: Project) -> str:

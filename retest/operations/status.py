@@ -19,7 +19,7 @@ from retest.operations.overdue import Overdue, overdue
 from retest.operations.project import Project
 from retest.operations.project.lines import Lines
 from retest.operations.project.notes import with_text
-from retest.store.authored import Remark
+from retest.store.authored import LineRemark
 from retest.system.stamps import now
 from retest.system.timing import timed
 
@@ -40,7 +40,7 @@ class StatusResult(JobResult, frozen=True, kw_only=True):
 class ShowResult(JobResult, frozen=True, kw_only=True):
     state: State
     history: list[Evidence]  # oldest first
-    unchecked_because: list[Remark]  # as an agent said
+    unchecked_because: list[LineRemark]  # as an agent said
     losses: Losses
 
 

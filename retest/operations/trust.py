@@ -12,7 +12,7 @@ from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.errors import RetestError, StorageError
 from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project
-from retest.operations.project.memory import OWN, Memory, Place
+from retest.operations.project.memory import OWN, Memory, MemoryPlace
 from retest.store.folder import mark_as_notes
 from retest.store.trust import memory_subject
 from retest.system.ignoring import ignore_here
@@ -53,11 +53,11 @@ def trust(
             elif request.reach:
                 project.permissions.grant(request, any_commit)
                 if is_memory:
-                    _prepare_for(project, Place(Path(name), request.terms == OWN))
+                    _prepare_for(project, MemoryPlace(Path(name), request.terms == OWN))
         return [_as_it_stands(project, name, request) for name, request in chosen.items()]
 
 
-def _prepare_for(project: Project, place: Place) -> None:
+def _prepare_for(project: Project, place: MemoryPlace) -> None:
     """See to it that what will be written of it stays out of git."""
     if not place.is_own:
         ignore_here(project.root, LOCAL_FILE)
@@ -91,12 +91,12 @@ def _requests(project: Project) -> Iterator[tuple[str, Request]]:
     yield from map(_of_memory, memory)
 
 
-def _memory_of(project: Project) -> list[Place]:
+def _memory_of(project: Project) -> list[MemoryPlace]:
     places = [*project.memory.trusted.values(), *project.memory.on_offer()]
     return [place for place in places if place.is_own or not project.is_notes_only]
 
 
-def _of_memory(place: Place) -> tuple[str, Request]:
+def _of_memory(place: MemoryPlace) -> tuple[str, Request]:
     path = str(place.path)
     what = "it" if os.path.isfile(path) else "every note in it, now or later,"
     reach = (f"is {place.what}. With trust, {what} is read, and your decisions can edit it",)

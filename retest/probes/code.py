@@ -13,7 +13,7 @@ from retest.model.tables import Invalid, Keys
 from retest.probes.base import Shell, observed, some_of
 from retest.probes.change import Change
 from retest.probes.in_source import SourceProbe, ensure_understood, ensure_unmentioned
-from retest.repo.code.languages import Language, is_data, is_program, language_of
+from retest.repo.code.languages import CodeLanguage, is_data, is_program, language_of
 from retest.repo.code.shapes import WILDCARD, is_pattern, search, shapes_of, words_in
 from retest.repo.code.sources import Source, Sources
 from retest.repo.code.worker import apart
@@ -88,7 +88,7 @@ class Code(SourceProbe, frozen=True):
 
         return sources.each(sources.having(words), line_in)
 
-    def _main_language(self, sources: Sources) -> Language | None:
+    def _main_language(self, sources: Sources) -> CodeLanguage | None:
         """That of most files, since some lenient grammar among the rest may take any pattern."""
         named = map(language_of, sources.paths or [self.within])
         counts = Counter(each for each in named if each and each.grammar)
@@ -97,7 +97,7 @@ class Code(SourceProbe, frozen=True):
             counts = Counter(each for each in scripts if each and each.grammar)
         return max(counts, key=counts.__getitem__, default=None)
 
-    def _ensure_pattern_of(self, language: Language) -> None:
+    def _ensure_pattern_of(self, language: CodeLanguage) -> None:
         if not apart(is_pattern, self.code, language):
             example = shapes_of(language).example
             raise CannotTell(

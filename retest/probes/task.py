@@ -20,7 +20,7 @@ from retest.repo.tasks.runners import (
     PROGRAMS,
     TASK,
     TASK_FILES,
-    Call,
+    TaskCall,
     TaskRunner,
     call_in,
 )
@@ -113,7 +113,7 @@ class Task(Probe, frozen=True):
             return None
         return [found for each in folders for found in repo.tasks.in_reach(call.runner, each)]
 
-    def _call(self) -> tuple[str, Call]:
+    def _call(self) -> tuple[str, TaskCall]:
         """The call, and the folder that it is made in."""
         commands, folder = commands_in(self.task), ""
         if len(commands) == 2 and commands[0].program == "cd":

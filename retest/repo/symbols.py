@@ -18,7 +18,7 @@ MOST_COMMENTS = 20  # that are read to see whether a name is only in comments
 _OPENS_A_COMMENT = re.compile(r'#|//|/\*|^\s*\*|--|"""')
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     path: str
     text: str
 
@@ -28,14 +28,14 @@ class Symbols:
         self._tree = tree
         self._expected: list[Iterable[str]] = []
         self._failure: Unseen | None = None
-        self._lines: dict[str, list[Line]] = {}
+        self._lines: dict[str, list[SourceLine]] = {}
         self._code: dict[str, str] = {}
 
     def expect(self, names: Iterable[str]) -> None:
         """Seek these too in the next search. They are not worked out unless there is one."""
         self._expected.append(names)
 
-    def lines_with(self, name: str, others: Iterable[str] = ()) -> list[Line]:
+    def lines_with(self, name: str, others: Iterable[str] = ()) -> list[SourceLine]:
         """`name` is a plain identifier. If it takes a search, the `others` are sought too."""
         if name not in self._lines and self.can_search:
             if self._failure:
@@ -79,9 +79,9 @@ class Symbols:
         for path, text in hits:
             if is_ours(path):
                 for name in names.intersection(re.findall(r"\w+", text)):
-                    self._lines[name].append(Line(path, text))
+                    self._lines[name].append(SourceLine(path, text))
 
 
-def _look_like_comments(name: str, lines: list[Line]) -> bool:
+def _look_like_comments(name: str, lines: list[SourceLine]) -> bool:
     befores = (line.text.partition(name)[0] for line in lines)
     return len(lines) <= MOST_COMMENTS and all(map(_OPENS_A_COMMENT.search, befores))

@@ -21,7 +21,7 @@ class Tool(_Facts, frozen=True):
     is_a_word: bool = False  # its name has an everyday meaning too
 
 
-class Service(_Facts, frozen=True):
+class Automation(_Facts, frozen=True):
     """A bot or a hook."""
 
     cue: str
@@ -113,7 +113,7 @@ class Known(_Facts, frozen=True):
     libraries: dict[str, Words]  # by everyday name: its package, then others that provide it
     python_imports: dict[str, str]  # the module, where that is not the package's name
     changelog_writers: dict[str, dict[str, str]]  # each one's settings files, and a word in each
-    services: tuple[Service, ...]
+    services: tuple[Automation, ...]
     styles: tuple[Style, ...]
     runtimes: dict[str, Runtime]
     toolchains: tuple[Toolchain, ...]

@@ -19,7 +19,7 @@ echo '{FAREWELL}'
 ENTRYPOINT = ("/bin/sh", "-c", _FIRST_PROCESS)
 
 
-class Line(Protocol):
+class ShellLink(Protocol):
     """The input and output of a shell in a box."""
 
     def send(self, data: bytes) -> None: ...
@@ -34,10 +34,10 @@ class Line(Protocol):
         """The cap that ended the box; else, in words, what would end one without its FAREWELL."""
 
 
-class Box(Line, Protocol):
+class Box(ShellLink, Protocol):
     """A running ENTRYPOINT. One thread uses it at a time, but any may `stop` it."""
 
-    def second_shell(self, user: User) -> Line:
+    def second_shell(self, user: User) -> ShellLink:
         """Start one, if its plan `serves`. Only a container can have a second user."""
 
     def stop(self) -> None:

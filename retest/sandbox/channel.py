@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Callable
 
-from retest.sandbox.box import FAREWELL, Line
+from retest.sandbox.box import FAREWELL, ShellLink
 from retest.sandbox.protocol import Cap, Unavailable
 
 OWN_SCRIPT_SECONDS = 120
@@ -20,7 +20,7 @@ class Stopped(Exception):
         self.cap = cap
 
 
-def run_own_script(box: Line, script: str) -> bytes:
+def run_own_script(box: ShellLink, script: str) -> bytes:
     """Run a script that is not the user's, and return its output."""
     output = bytearray()
     try:
@@ -31,7 +31,7 @@ def run_own_script(box: Line, script: str) -> bytes:
 
 
 def ask(
-    box: Line,
+    box: ShellLink,
     script: str,
     reply: str,
     write: Callable[[bytes], object],
@@ -67,7 +67,7 @@ def ask(
     raise _early_end(box, held.decode(errors="replace"))
 
 
-def _early_end(box: Line, output: str) -> Exception:
+def _early_end(box: ShellLink, output: str) -> Exception:
     cause = box.cause_of_end()
     if isinstance(cause, Cap):
         return Stopped(cause)
@@ -78,7 +78,7 @@ def _early_end(box: Line, output: str) -> Exception:
 
 
 class _Watch:
-    def __init__(self, box: Line, timeout: float) -> None:
+    def __init__(self, box: ShellLink, timeout: float) -> None:
         self._box = box
         self._deadline = time.monotonic() + timeout
         self._next_look = time.monotonic() + _WATCH_SECONDS

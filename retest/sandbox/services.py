@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from retest.sandbox.accounts import PASSWD, as_nobody, may_serve
-from retest.sandbox.box import Box, Line
+from retest.sandbox.box import Box, ShellLink
 from retest.sandbox.channel import run_own_script
 from retest.sandbox.plan import Plan
 from retest.sandbox.protocol import Outage, Ran, Server
@@ -47,7 +47,7 @@ class Services:
 
 
 class _Service:
-    def __init__(self, line: Line, server: Server) -> None:
+    def __init__(self, line: ShellLink, server: Server) -> None:
         self._line = line
         self._server = server
         self._process = _Job(line, server.start)
@@ -92,7 +92,7 @@ class _Service:
 class _Job:
     """A command in the background, with its output in a file."""
 
-    def __init__(self, line: Line, command: str) -> None:
+    def __init__(self, line: ShellLink, command: str) -> None:
         self._line = line
         self._log = os.urandom(6).hex()
         self._started = time.monotonic()

@@ -19,7 +19,7 @@ _HEADER = (
 )
 
 
-class Remark(StrEnum):
+class LineRemark(StrEnum):
     CHECKED = "checked"
     # Why it has no check.
     TASTE = "taste"
@@ -32,8 +32,8 @@ class Remark(StrEnum):
     CHANGES_NOTHING = "changes-nothing"
 
 
-UNTESTABLE = (Remark.TASTE, Remark.OUTSIDE, Remark.IRREVERSIBLE, Remark.FILLER)
-NEEDLESS = (Remark.DERIVABLE, Remark.TRANSIENT, Remark.CHANGES_NOTHING)
+UNTESTABLE = (LineRemark.TASTE, LineRemark.OUTSIDE, LineRemark.IRREVERSIBLE, LineRemark.FILLER)
+NEEDLESS = (LineRemark.DERIVABLE, LineRemark.TRANSIENT, LineRemark.CHANGES_NOTHING)
 
 
 class Authored:
@@ -42,10 +42,10 @@ class Authored:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def remarks_on(self, digest: str) -> set[Remark]:
+    def remarks_on(self, digest: str) -> set[LineRemark]:
         return self._remarks.get(digest, set())
 
-    def add(self, digests: Iterable[str], remark: Remark, *, personal: bool) -> None:
+    def add(self, digests: Iterable[str], remark: LineRemark, *, personal: bool) -> None:
         """The caller holds the edit lock."""
         new = [each for each in dict.fromkeys(digests) if remark not in self.remarks_on(each)]
         if not new:
@@ -59,12 +59,12 @@ class Authored:
             self._remarks[digest].add(remark)
 
     @cached_property
-    def _remarks(self) -> defaultdict[str, set[Remark]]:
-        known, remarks = set(Remark), defaultdict(set)
+    def _remarks(self) -> defaultdict[str, set[LineRemark]]:
+        known, remarks = set(LineRemark), defaultdict(set)
         for line in f"{self._text(FILE)}\n{self._text(PERSONAL_FILE)}".split("\n"):
             match line.split():
                 case [digest, remark] if remark in known:
-                    remarks[digest].add(Remark(remark))
+                    remarks[digest].add(LineRemark(remark))
         return remarks
 
     def _text(self, name: str) -> str:

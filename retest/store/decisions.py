@@ -22,7 +22,7 @@ LARGEST_LOG = 64 * 2**20
 _READER = LineReader(Decision, newest=3)
 
 
-class Log:
+class DecisionLog:
     """One file of decisions. A line that can't be used is named, and left where it is."""
 
     def __init__(self, path: Path, name: str) -> None:
@@ -74,7 +74,7 @@ class Log:
         return decode(self.path.read_bytes())
 
 
-class NotesLog(Log):
+class NotesLog(DecisionLog):
     """A memory folder's, which names files from that folder, as the folder's project sees it."""
 
     def __init__(self, path: Path, folder: Path) -> None:
@@ -103,11 +103,11 @@ class Logs:
     def __init__(self, root: Path, memory: Path | None = None) -> None:
         self._root = root
         own = user_data() / "decisions" / f"{digest(str(root))}.jsonl"
-        self.shared = Log(stored_path(root, FILE), SHARED)
-        self.personal = Log(own, str(own))
+        self.shared = DecisionLog(stored_path(root, FILE), SHARED)
+        self.personal = DecisionLog(own, str(own))
         # The two that the memory folder has as a project by itself. The last takes new decisions.
         self.of_notes = [NotesLog(log.path, memory) for log in Logs(memory).all] if memory else []
-        self.all: list[Log] = [self.shared, self.personal, *self.of_notes]
+        self.all: list[DecisionLog] = [self.shared, self.personal, *self.of_notes]
 
     @property
     def decisions(self) -> list[Decision]:
@@ -124,10 +124,10 @@ class Logs:
     def problems(self) -> list[Problem]:
         return [problem for log in self.all for problem in log.problems]
 
-    def holding(self, decision: Decision) -> Log:
+    def holding(self, decision: Decision) -> DecisionLog:
         return next((log for log in self.all if decision.id in log.decisions), self.personal)
 
-    def append(self, decision: Decision, log: Log) -> None:
+    def append(self, decision: Decision, log: DecisionLog) -> None:
         if log is self.shared:
             share(self._root, FILE)
         else:

@@ -47,7 +47,7 @@ class Hit(msgspec.Struct, frozen=True, kw_only=True):
     event: str = ""
 
 
-class Log(msgspec.Struct, frozen=True):
+class HitLog(msgspec.Struct, frozen=True):
     hits: list[Hit]  # oldest first
     whole_since: float  # 0 if nothing was ever dropped
     unread: int  # lines that are damaged, or from a later release
@@ -75,7 +75,7 @@ def append(root: str | Path, hits: Sequence[Hit]) -> None:
             write_atomically(file, _lines([Hit(time=since, done=Done.DROPPED)]) + kept)
 
 
-def read(root: str | Path) -> Log:
+def read(root: str | Path) -> HitLog:
     file = _folder(root) / "log.jsonl"
     try:
         data = file.read_bytes()
@@ -84,7 +84,7 @@ def read(root: str | Path) -> Log:
     except OSError as error:
         raise StorageError(f"{file} can't be read: {error.strerror}") from None
     rows = _hits_in(data)
-    return Log(
+    return HitLog(
         hits=[row for row in rows if row.done is not Done.DROPPED],
         whole_since=max((row.time for row in rows if row.done is Done.DROPPED), default=0),
         unread=len(data.splitlines()) - len(rows),

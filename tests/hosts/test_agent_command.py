@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from retest.hosts.agents import AGENTS, Command
+from retest.hosts.agents import AGENTS, CommandAgent
 from retest.model.errors import RetestError
 from retest.model.output import TAIL
 from retest.operations.author.agent import Assignment
@@ -44,7 +44,7 @@ FAMILY = """
 
 def work(repo, command, task="Go.", server=(RETEST, "mcp"), seconds=None, meanwhile=lambda: None):
     assignment = Assignment(task=task, root=repo.root, server=list(server), seconds=seconds)
-    return Command(command).work(assignment, meanwhile)
+    return CommandAgent(command).work(assignment, meanwhile)
 
 
 def interrupt_once(has_begun):
@@ -175,9 +175,9 @@ def test_what_it_leaves_running_is_ended(repo):
 def test_the_agent_ends_even_if_retest_is_killed(repo, tmp_path):
     program = f"""
 from pathlib import Path
-from retest.hosts.agents import Command
+from retest.hosts.agents import CommandAgent
 from retest.operations.author.agent import Assignment
-agent = Command("echo $$ > pids; exec sleep 600")
+agent = CommandAgent("echo $$ > pids; exec sleep 600")
 agent.work(Assignment(task="", root=Path({str(repo.root)!r}), server=[]), lambda: print(flush=True))
 """
     env = os.environ | {"TMPDIR": str(tmp_path)}
@@ -214,7 +214,9 @@ def test_a_server_that_is_stopped_in_a_check_removes_its_sandbox(repo, tmp_path,
     assert not list(temporary.glob("retest-sandbox-*"))
 
 
-@pytest.mark.parametrize("agent", [Command("true"), AGENTS["codex"]()], ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "agent", [CommandAgent("true"), AGENTS["codex"]()], ids=lambda each: each.name
+)
 def test_a_cost_bound_is_refused_where_it_could_not_be_kept(agent):
     with pytest.raises(RetestError, match="bound it with --budget or --max"):
         agent.ensure_usable(1.0)

@@ -11,7 +11,15 @@ from hypothesis import strategies as st
 
 from retest.hosts.transcripts import lines
 from retest.hosts.transcripts.compressed import zstd
-from retest.hosts.transcripts.events import Call, Result, Said, TurnEnd, Unread, Unreplayed, Usage
+from retest.hosts.transcripts.events import (
+    CallResult,
+    Said,
+    ToolCall,
+    TurnEnd,
+    UnreadLine,
+    Unreplayed,
+    Usage,
+)
 from retest.hosts.transcripts.reading import Reader, events_in
 from retest.hosts.transcripts.turn import text_of_turn
 from tests.hosts.sessions import ClaudeCode, Codex
@@ -24,20 +32,20 @@ def read(path, kind):
 
 
 def commands(path):
-    return [(call.act.command, call.result) for call in read(path, Call)]
+    return [(call.act.command, call.result) for call in read(path, ToolCall)]
 
 
 @either_host
 def test_calls_come_with_their_results_and_text_comes_once(host, tmp_path):
     session = host(tmp_path).start().say("One.").say("One.").run("true").run("false", fails=True)
     path = session.edit("a b.txt").stop("Two.").path
-    assert commands(path)[:2] == [("true", Result.SUCCEEDED), ("false", Result.FAILED)]
-    assert read(path, Call)[2].act.paths == [f"{tmp_path}/a b.txt"]
+    assert commands(path)[:2] == [("true", CallResult.SUCCEEDED), ("false", CallResult.FAILED)]
+    assert read(path, ToolCall)[2].act.paths == [f"{tmp_path}/a b.txt"]
     assert [said.text for said in read(path, Said)] == ["One.", "One.", "Two."]
     assert [(e.where.session, e.where.turn) for e in read(path, TurnEnd)] == [
         (session.id, session.turn)
     ]
-    assert read(path, Unread | Unreplayed) == []
+    assert read(path, UnreadLine | Unreplayed) == []
 
 
 @either_host
@@ -90,7 +98,7 @@ def test_a_direct_call_of_codex_is_read_with_or_without_its_item(tmp_path):
             session.item(session.execution(f"job {id}") | {"id": str(id)})
         session.line("response_item", type="function_call_output", call_id=str(id), output=output)
     session.item(session.execution("typed by a person") | {"source": "user_shell"})
-    assert commands(session.path) == [("job 0", Result.FAILED), ("job 1", Result.SUCCEEDED)]
+    assert commands(session.path) == [("job 0", CallResult.FAILED), ("job 1", CallResult.SUCCEEDED)]
 
 
 @either_host
@@ -100,16 +108,16 @@ def test_damaged_lines_are_counted_and_the_rest_is_read(host, tmp_path):
     damage.insert(0, b'{"type": "renamed", "uuid": "a", "message": {"content": "Done."}}')
     whole = path.read_bytes().replace(b"\n", b"\r\n")
     path.write_bytes(b"\xef\xbb\xbf" + whole + b'\n{"type": "new"}\n' + b"\n".join(damage))
-    assert (len(read(path, Unread)), commands(path)) == (len(damage), [("true", "succeeded")])
+    assert (len(read(path, UnreadLine)), commands(path)) == (len(damage), [("true", "succeeded")])
 
 
 def test_a_compressed_transcript_is_read_as_far_as_it_goes(tmp_path):
     plain = Codex(tmp_path).start().run("true").path
     packed = plain.with_suffix(".jsonl.zst")
     packed.write_bytes(zstd.compress(plain.read_bytes()))
-    assert (commands(packed), read(packed, Unread)) == (commands(plain), [])
+    assert (commands(packed), read(packed, UnreadLine)) == (commands(plain), [])
     packed.write_bytes(packed.read_bytes() + zstd.compress(b"{}\n" * 99)[:-4])
-    assert (commands(packed), len(read(packed, Unread))) == (commands(plain), 1)
+    assert (commands(packed), len(read(packed, UnreadLine))) == (commands(plain), 1)
 
 
 def test_a_call_is_read_beside_an_output_too_long_to_hold(tmp_path):
@@ -117,7 +125,7 @@ def test_a_call_is_read_beside_an_output_too_long_to_hold(tmp_path):
     output = {"aggregated_output": 'é"\\\n' * (lines.LONGEST_LINE // 8)}
     path = session.item(output | session.execution("make")).run("true").path
     assert [command for command, _ in commands(path)] == ["make", "true"]
-    assert [each.is_partly_read for each in read(path, Unread)] == [True]
+    assert [each.is_partly_read for each in read(path, UnreadLine)] == [True]
 
 
 @given(st.lists(st.text('a"\\\né😀', max_size=60), min_size=1, max_size=4), st.booleans())

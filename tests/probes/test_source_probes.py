@@ -161,7 +161,7 @@ def test_a_search_that_outlasts_the_timeout_is_stopped_and_the_next_works(repo):
 
 
 def test_a_crash_of_the_parser_is_survived():
-    with pytest.raises(worker.Stopped, match="crashed"):
+    with pytest.raises(worker.ParserStopped, match="crashed"):
         worker.apart(os._exit, 1)
     assert worker.apart(len, "abc") == 3
 

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from retest.checks.on_host import Host
+from retest.checks.on_host import Unsandboxed
 from retest.model.config import Profile
 from retest.repo.files import Secret, WorkTree
 from retest.sandbox.backends import open_sandbox
@@ -24,7 +24,7 @@ def test_no_command_is_run_and_the_refusal_points_to_wsl(tmp_path, monkeypatch):
             with pytest.raises(Unavailable, match="inside WSL 2"):
                 open_sandbox(profile, tmp_path)
         with pytest.raises(Unavailable, match="inside WSL 2"):
-            Host(tmp_path).run([Step("true", 30)])
+            Unsandboxed(tmp_path).run([Step("true", 30)])
 
 
 def test_a_folder_that_is_no_repository_is_listed_with_slashes(tmp_path, monkeypatch):

@@ -40,7 +40,7 @@ def _readers(
     scope: Scope, memories: Mapping[str, str], callables: Callables, resolve: Resolver | None
 ) -> list[Iterator[Claim]]:
     """What a personal note says of this machine or of the date is for `derive.machine`."""
-    document = scope.survey.document
+    document = scope.traits.document
     links, credentials = link_claims(scope, memories), credential_claims(scope.passage, resolve)
     if not has_known_base(document):
         return [links, credentials]

@@ -67,7 +67,7 @@ def _claim(found: re.Match[str], folder: str, scope: Scope, *, is_whole: bool) -
     is_about_files = is_whole and things.split()[-1] == "files"
     if not (is_about_files or name.removesuffix("s") in things):
         return
-    if scope.survey.is_on_demand or doubt_of(mention) or not Stance(mention).is_asserted:
+    if scope.traits.is_on_demand or doubt_of(mention) or not Stance(mention).is_asserted:
         return
     # A file of routes holds many routes. So it must be plain what is counted, or have been right.
     is_plain = is_whole and things == name and cue("counts.one_for_each").search(folder)

@@ -151,7 +151,7 @@ def _doubt_without_history(
     entry: _Entry, places: Placement, real: float, scope: Scope
 ) -> Doubt | None:
     paths, place, remark = scope.paths, places[entry.path], folded(entry.remark)
-    if scope.survey.is_on_demand:
+    if scope.traits.is_on_demand:
         return Doubt.BORROWED
     if cue("diagrams.not_yet").search(remark) or cue("doubts.unmade_abroad").search(remark):
         return Doubt.UNMADE

@@ -78,7 +78,7 @@ def _file_named(written: str, scope: Scope) -> str | None:
 
 
 def _doubt(mention: Mention, scope: Scope) -> Doubt | None:
-    return Doubt.BORROWED if scope.survey.is_on_demand else doubt_of(mention)
+    return Doubt.BORROWED if scope.traits.is_on_demand else doubt_of(mention)
 
 
 def _names_that_stood(mention: Mention, place: str, line: int, repo: Repo) -> tuple[str, ...]:

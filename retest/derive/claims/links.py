@@ -93,7 +93,7 @@ def _to_heading(place: str, anchor: str, mention: Mention, scope: Scope) -> Clai
     doubt = None
     if Stance(mention).is_example or cue("path_names.stand_in_anchor").search(anchor):
         doubt = Doubt.EXAMPLE
-    elif scope.survey.is_on_demand and not place.startswith(posixpath.dirname(scope.passage.path)):
+    elif scope.traits.is_on_demand and not place.startswith(posixpath.dirname(scope.passage.path)):
         doubt = Doubt.BORROWED
     return Claim(mention, "anchor", (HasAnchor(place, anchor),), doubt=doubt)
 
@@ -126,7 +126,7 @@ def _wiki_link(
     if not is_broken:
         return claim
     # Elsewhere, double brackets are as often TOML, or a word on wiki syntax.
-    is_link = (scope.survey.is_memory or is_pointed_at(mention)) and not Stance(mention).is_example
+    is_link = (scope.traits.is_memory or is_pointed_at(mention)) and not Stance(mention).is_example
     return replace(claim, account=f"no memory is named {name}") if is_link else None
 
 
@@ -156,7 +156,7 @@ def _follow(target: str, mention: Mention, kind: str, scope: Scope) -> tuple[Cla
 
 def _may_be_borrowed(target: str, place: str, mention: Mention, scope: Scope) -> bool:
     """A skill answers for its own files, and for what was here when it spoke of it."""
-    if not scope.survey.is_on_demand:
+    if not scope.traits.is_on_demand:
         return False
     path, history = posixpath.normpath(target), scope.repo.history
     is_page = "/" not in path and path.endswith(".md") and scope.passage.path.endswith("SKILL.md")

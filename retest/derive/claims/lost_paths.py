@@ -96,7 +96,7 @@ class LostPath(Sought):
 
     @property
     def _may_be_borrowed(self) -> bool:
-        return self.scope.survey.is_on_demand and not is_part_of_skill(self.path, self.scope)
+        return self.scope.traits.is_on_demand and not is_part_of_skill(self.path, self.scope)
 
     @property
     def _doubt_of_later_words(self) -> Doubt | None:

@@ -82,7 +82,7 @@ def claims_of_path(
     mention = path_names.trimmed(word)
     if not path_names.could_be_path(mention.text):
         return
-    if is_personal(scope.survey.document) and mention.text.startswith(("/", "~/", "$")):
+    if is_personal(scope.traits.document) and mention.text.startswith(("/", "~/", "$")):
         return  # it is on this machine, if anywhere
     if path_names.on_one_machine(mention.text):
         yield Claim(mention, "path", doubt=Doubt.ONE_MACHINE)

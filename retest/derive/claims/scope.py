@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from retest.derive.claims.survey import TERM, Survey
+from retest.derive.claims.document_traits import TERM, DocumentTraits
 from retest.language.cues import cue
 from retest.language.inline import BLOT
 from retest.language.languages import ENGLISH, language_of
@@ -26,7 +26,7 @@ class Scope:
     passage: Passage
     homes: tuple[str, ...]  # the document's folder and those above it, nearest first
     folders: tuple[str, ...]  # those, then the ones that the block or its section so far names
-    survey: Survey  # of its document
+    traits: DocumentTraits
     in_inventory: bool  # it is an item of a list whose other items open with real paths
 
     @property
@@ -52,7 +52,7 @@ class Scope:
 def scopes_of(document: Document, repo: Repo) -> Iterator[Scope]:
     path, header, paths = document.path, document.front_matter, repo.paths
     homes = _homes(path)
-    survey = Survey(document, repo)
+    traits = DocumentTraits(document, repo)
     scoped = _folders_named(" ".join(map(str, header.values()))[:2000], homes, paths)
     headings: tuple[str, ...] | None = None
     titled: list[str] = []
@@ -66,7 +66,7 @@ def scopes_of(document: Document, repo: Repo) -> Iterator[Scope]:
         nearby = list(dict.fromkeys(own + titled + earlier + scoped))[:MOST_NEARBY]
         folders = tuple(dict.fromkeys((*homes, *nearby)))
         passage = Passage.of(block, path)
-        yield Scope(repo, passage, homes, folders, survey, survey.is_in_inventory(block))
+        yield Scope(repo, passage, homes, folders, traits, traits.is_in_inventory(block))
         earlier = list(dict.fromkeys(own + earlier))[:MOST_NEARBY]
 
 

@@ -55,7 +55,7 @@ class Sought:
 
 
 def doubt_without_history(sought: Sought) -> Doubt | None:
-    if sought.scope.survey.is_on_demand:
+    if sought.scope.traits.is_on_demand:
         return None if is_part_of_skill(sought.path, sought.scope) else Doubt.BORROWED
     if not _is_meant(sought):
         return Doubt.NO_SIGN
@@ -92,7 +92,7 @@ def _is_meant(sought: Sought) -> bool:
     return (
         mention.is_quoted
         and path_names.is_distinctive(path)
-        and not scope.survey.is_memory  # which ranges over other code
+        and not scope.traits.is_memory  # which ranges over other code
         and not path.endswith(".sh")  # which may be on PATH, or shared between projects
         and bool(sought.paths.first_match(f"*{posixpath.splitext(path)[1]}"))
     )
@@ -129,7 +129,7 @@ def _is_misplaced(sought: Sought) -> bool:
 def _doubt_from_setting(sought: Sought) -> Doubt | None:
     scope = sought.scope
     # A line may have no words of its own, under a foreign heading that makes it a plan.
-    is_foreign = scope.is_foreign or (scope.survey.is_foreign and not scope.passage.is_shell)
+    is_foreign = scope.is_foreign or (scope.traits.is_foreign and not scope.passage.is_shell)
     if is_foreign and not (sought.has_siblings and is_pointed_at(sought.mention)):
         return Doubt.FOREIGN
     if cue("path_names.data").search(sought.path) and not is_pointed_at(sought.mention):
@@ -138,4 +138,4 @@ def _doubt_from_setting(sought: Sought) -> Doubt | None:
         return None
     if scope.paths.submodules:
         return Doubt.SUBMODULE
-    return Doubt.SKETCH if scope.survey.is_sketch(scope.passage.headings) else None
+    return Doubt.SKETCH if scope.traits.is_sketch(scope.passage.headings) else None

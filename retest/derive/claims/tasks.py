@@ -15,13 +15,13 @@ from retest.repo.copies import copy_kind, is_ours
 from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.paths import is_outside, joined, upwards
 from retest.repo.tasks.catalogues import Catalogue
-from retest.repo.tasks.runners import MAKE, PACKAGE, Call, TaskRunner
+from retest.repo.tasks.runners import MAKE, PACKAGE, TaskCall, TaskRunner
 from retest.repo.view import Repo
 
 _MAKEFILE_MAKERS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.*", "config.m4")
 
 
-def task_names(call: Call) -> list[Word]:
+def task_names(call: TaskCall) -> list[Word]:
     """Not those of "make sure it works", nor placeholders."""
     if any(cue("command_words.plain_english").fullmatch(name.text) for name in call.names):
         return []
@@ -30,7 +30,7 @@ def task_names(call: Call) -> list[Word]:
 
 
 def task_claim(
-    words: Mention, call: Call, name: str, folders: Sequence[str], repo: Repo, *, sure: bool
+    words: Mention, call: TaskCall, name: str, folders: Sequence[str], repo: Repo, *, sure: bool
 ) -> Claim | None:
     """`folders`: where it may run, likeliest first. `sure`: the text says where."""
     runner, tasks = call.runner, repo.tasks

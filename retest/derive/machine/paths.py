@@ -10,7 +10,7 @@ from retest.derive.claims import path_names
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
 from retest.derive.machine.names import Name, names_in
-from retest.derive.machine.remarks import Place, Remark
+from retest.derive.machine.remarks import Remark, Whereabouts
 from retest.language.cues import cue
 from retest.language.inline import BLOT, CODE_SPAN
 from retest.language.prose import Passage
@@ -51,7 +51,7 @@ def _claim(remark: Remark, start: int, end: int, longer: list[str], repo: Repo) 
     if is_absent and path == written and not longer:
         return remark.claim((start, end), "absence", Missing(path), doubt=doubt)
     doubt = doubt or (Doubt.PATTERN if is_absent else _doubt_of_being(remark, path, start, end))
-    if remark.place(start, end) is not Place.HERE:
+    if remark.place(start, end) is not Whereabouts.HERE:
         doubt = doubt or _doubt_of_project(path, remark.words, repo)
     if path.rstrip("/").endswith("/bin") and (program := _said_to_be_in(remark, start)):
         return remark.claim(
@@ -148,7 +148,7 @@ def _doubt_of_place(
     So unless the note says "here", it takes plain words, and no hint of another machine. For a
     path in the home folder, either will do.
     """
-    if remark.place(start, end) is Place.HERE:
+    if remark.place(start, end) is Whereabouts.HERE:
         return None
     is_command = remark.passage.is_code or remark.words[start - 1 : start] == BLOT
     is_plain |= bool(is_command or cue("note_paths.located").search(remark.clause(start, end)[0]))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
 from retest.derive.machine.names import Name, names_in
-from retest.derive.machine.remarks import Place, Remark, any_of
+from retest.derive.machine.remarks import Remark, Whereabouts, any_of
 from retest.derive.machine.search_path import is_as_short_as_crons, is_in_project, is_off_path
 from retest.derive.recipes.machine import lacks_module
 from retest.language.cues import cue
@@ -81,7 +81,7 @@ def _absences(remark: Remark, series: list[Name], span: _Span, repo: Repo) -> It
         doubt = doubt or Doubt.OF_PROJECT
     for name, own in _shares(series, span):
         is_plain = name.known and (name.is_plainly_a_name or len(series) > 1)
-        if is_plain or is_outright or (name.known and remark.place(*span) is Place.HERE):
+        if is_plain or is_outright or (name.known and remark.place(*span) is Whereabouts.HERE):
             yield _absence(remark, name, own, doubt, repo)
 
 

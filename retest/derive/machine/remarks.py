@@ -30,7 +30,7 @@ _NO_WORDS = re.compile(
 )
 
 
-class Place(Enum):
+class Whereabouts(Enum):
     HERE = auto()
     ELSEWHERE = auto()
 
@@ -78,7 +78,7 @@ class Remark:
 
     def doubt(self, start: int, end: int) -> Doubt | None:
         """Why a stretch may not be said of this machine, today."""
-        if self.place(start, end) is Place.ELSEWHERE:
+        if self.place(start, end) is Whereabouts.ELSEWHERE:
             return Doubt.OTHER_MACHINE
         return self.doubt_of_time(start, end)
 
@@ -112,21 +112,21 @@ class Remark:
         is_quoted = opening.count('"') % 2 == 1 and " " in opening.rpartition('"')[2]
         return is_quoted or self._is_under("notes.title_of_examples", start)
 
-    def place(self, start: int, end: int) -> Place | None:
+    def place(self, start: int, end: int) -> Whereabouts | None:
         """The nearest words that name one decide: in its clause, before it, then after it."""
         if self._opens_with_setting(start):
-            return Place.ELSEWHERE
+            return Whereabouts.ELSEWHERE
         before, after = self.clause(start, end)
         own = _places_in(before + self.words[start:end])[-1:] + _places_in(after)[:1]
         if own:
-            return Place.ELSEWHERE if Place.ELSEWHERE in own else Place.HERE
+            return Whereabouts.ELSEWHERE if Whereabouts.ELSEWHERE in own else Whereabouts.HERE
         rest = "" if self.passage.is_code else self.words[end + len(after) :]
         if cue("notes.afterthought").match(rest):
-            return Place.ELSEWHERE
+            return Whereabouts.ELSEWHERE
         if said := _places_in(self.words[:start]):
             return said[-1]
         if self._is_beside_login(start, end):
-            return Place.ELSEWHERE
+            return Whereabouts.ELSEWHERE
         return self._place_of_scene
 
     @cached_property
@@ -147,7 +147,7 @@ class Remark:
     def _opens_with_setting(self, start: int) -> bool:
         """As "Under cron, …" does. That has a PATH of its own, so the word places nothing."""
         is_set = not self.passage.is_code and cue("notes.setting").match(self.words[:start])
-        return bool(is_set) and Place.HERE not in _places_in(self.words.replace("PATH", ""))
+        return bool(is_set) and Whereabouts.HERE not in _places_in(self.words.replace("PATH", ""))
 
     def _is_beside_login(self, start: int, end: int) -> bool:
         """A note that tells how to log in somewhere is about that place, but for the key."""
@@ -155,7 +155,7 @@ class Remark:
         return "/.ssh/" not in self.text[start:end] and _tells_of_login(text)
 
     @cached_property
-    def _place_of_scene(self) -> Place | None:
+    def _place_of_scene(self) -> Whereabouts | None:
         """A summary leaves out much, so the text's setting is its own."""
         places = _places_in(self.earlier)[-1:] or _places_in(self.summed_up[:_CONTEXT])
         return next(iter(places), None)
@@ -268,6 +268,6 @@ def _tells_of_login(text: str) -> bool:
     return bool(cue("notes.login").search(text))
 
 
-def _places_in(words: str) -> list[Place]:
+def _places_in(words: str) -> list[Whereabouts]:
     found = cue("notes.place").finditer(words)
-    return [Place.HERE if each["here"] else Place.ELSEWHERE for each in found]
+    return [Whereabouts.HERE if each["here"] else Whereabouts.ELSEWHERE for each in found]

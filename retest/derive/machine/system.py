@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from retest.derive.claims.claim import Claim
 from retest.derive.claims.doubts import Doubt
-from retest.derive.machine.remarks import Place, Remark
+from retest.derive.machine.remarks import Remark, Whereabouts
 from retest.instructions.memory import memory_type
 from retest.language.cues import cue
 from retest.probes import AnyOf, Os, Probe
@@ -52,7 +52,7 @@ def _may_be_another(remark: Remark, start: int, end: int) -> bool:
     # "On macOS" is itself a place, so only the words around it can set it elsewhere.
     opening = replace(remark, text=remark.text[:start])
     return bool(
-        opening.place(start, start) is Place.ELSEWHERE
+        opening.place(start, start) is Whereabouts.ELSEWHERE
         or cue("notes.elsewhere").match(remark.words[end:].lstrip(" )"))
         or cue("note_system.logged_in").search(f"{remark.earlier}\n{remark.words}\n{remark.later}")
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from retest.hosts.agents.claude_code import ClaudeCode
-from retest.hosts.agents.codex import Codex
-from retest.hosts.agents.command import Command
+from retest.hosts.agents.claude_code import ClaudeCodeAgent
+from retest.hosts.agents.codex import CodexAgent
+from retest.hosts.agents.command import CommandAgent
 from retest.operations.author.agent import Agent
 
-__all__ = ["AGENTS", "ClaudeCode", "Codex", "Command"]
+__all__ = ["AGENTS", "ClaudeCodeAgent", "CodexAgent", "CommandAgent"]
 
-AGENTS: dict[str, Callable[[], Agent]] = {"claude-code": ClaudeCode, "codex": Codex}
+AGENTS: dict[str, Callable[[], Agent]] = {"claude-code": ClaudeCodeAgent, "codex": CodexAgent}

@@ -39,7 +39,7 @@ _TOKENS = (
 )
 
 
-class ClaudeCode:
+class ClaudeCodeAgent:
     name = "Claude Code"
 
     def ensure_usable(self, max_cost: float | None) -> None:

@@ -45,7 +45,7 @@ _REMEDY = "see that `codex exec hello` works, and that `codex` is up to date"
 T = TypeVar("T")
 
 
-class Codex:
+class CodexAgent:
     name = "Codex"
 
     def ensure_usable(self, max_cost: float | None) -> None:

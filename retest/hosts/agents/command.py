@@ -10,7 +10,7 @@ from retest.model.output import TAIL
 from retest.operations.author.agent import Assignment, Ending
 
 
-class Command:
+class CommandAgent:
     name = "your agent command"
 
     def __init__(self, cmd: str) -> None:

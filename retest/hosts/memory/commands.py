@@ -25,7 +25,7 @@ from retest.hosts.memory.requests import (
     read_request,
 )
 from retest.hosts.memory.text import Text
-from retest.instructions.note_files import Listing
+from retest.instructions.note_files import NoteListing
 from retest.model.errors import RetestError, StorageError
 from retest.operations.decide.note_changes import NoteChanges, changing, store_noticed
 from retest.operations.project.note_history import THE_MODEL, Maker
@@ -33,7 +33,7 @@ from retest.operations.project.note_history import THE_MODEL, Maker
 _LISTED_LEVELS = 2
 
 
-class Commands:
+class MemoryCommands:
     """Each method raises RetestError with what the model is to be told."""
 
     def __init__(self, folder: Path) -> None:
@@ -175,7 +175,7 @@ def _below_the_top(path: str) -> str:
     raise RetestError(f"{TOP} itself can't be written, deleted or renamed; name a path in it.")
 
 
-def _note_at(listing: Listing, path: str) -> bytes:
+def _note_at(listing: NoteListing, path: str) -> bytes:
     if path in listing.notes:
         return listing.notes[path]
     if path in listing.folders:
@@ -186,7 +186,7 @@ def _note_at(listing: Listing, path: str) -> bytes:
     raise RetestError(f"The path {TOP}/{path} does not exist. Please provide a valid path.")
 
 
-def _all_at(listing: Listing, path: str) -> tuple[list[str], list[str]]:
+def _all_at(listing: NoteListing, path: str) -> tuple[list[str], list[str]]:
     """The notes and the folders that are at a path or under it."""
     if path not in listing.folders:
         _note_at(listing, path)
@@ -198,7 +198,7 @@ def _is_within(path: str, top: str) -> bool:
     return f"{path}/".startswith(f"{top}/")
 
 
-def _listed(listing: Listing, top: str, as_asked: str) -> Iterator[str]:
+def _listed(listing: NoteListing, top: str, as_asked: str) -> Iterator[str]:
     """A folder's size is that of the notes in it."""
     sizes = dict.fromkeys(("", *listing.folders), 0)
     for path, data in listing.notes.items():

@@ -8,7 +8,7 @@ from retest.derive.advice.host_files import HostFile
 from retest.derive.advice.index import line_length
 from retest.derive.advice.limits import INDEX_BYTES, INDEX_LINES, loaded_index
 from retest.instructions.forms import Form, form_of
-from retest.instructions.note_files import Listing
+from retest.instructions.note_files import NoteListing
 from retest.instructions.parsed import parsed
 from retest.model.document import Document, Shape
 from retest.model.errors import CannotTell, RetestError
@@ -39,7 +39,7 @@ def ensure_fits(changes: NoteChanges, path: str, data: bytes) -> None:
     ensure_readable(changes, path, data)
 
 
-def ensure_few_enough(listing: Listing, path: str, leaving: str | None = None) -> None:
+def ensure_few_enough(listing: NoteListing, path: str, leaving: str | None = None) -> None:
     """The folders on the way to a path count too."""
     before = {*listing.notes, *listing.folders}
     after = before.union([path], map(str, PurePosixPath(path).parents[:-1])) - {leaving}

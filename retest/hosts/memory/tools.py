@@ -9,7 +9,7 @@ from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemo
 from anthropic.types.beta import BetaCacheControlEphemeralParam
 from anyio.to_thread import run_sync
 
-from retest.hosts.memory.commands import Commands
+from retest.hosts.memory.commands import MemoryCommands
 from retest.model.errors import RetestError
 
 
@@ -23,7 +23,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         cache_control: BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._commands = Commands(Path(folder))
+        self._commands = MemoryCommands(Path(folder))
 
     def call(self, input: object) -> str:
         return _answer(self._commands, input)
@@ -48,7 +48,7 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         cache_control: BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._commands = Commands(Path(folder))
+        self._commands = MemoryCommands(Path(folder))
 
     async def call(self, input: object) -> str:
         return await run_sync(_answer, self._commands, input)
@@ -63,7 +63,7 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         return await run_sync(self._commands.clear)
 
 
-def _answer(commands: Commands, request: object) -> str:
+def _answer(commands: MemoryCommands, request: object) -> str:
     try:
         return commands.answer(request)
     except RetestError as refusal:

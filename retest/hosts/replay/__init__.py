@@ -16,7 +16,7 @@ from retest.hosts.replay.finding import named_transcripts, recent_transcripts
 from retest.hosts.replay.judging import Hindsight, judged
 from retest.hosts.replay.matching import Firing, Matching
 from retest.hosts.replay.reconciling import Reconciling
-from retest.hosts.replay.results import Counts, Excuse, Hit, Outcome, ReplayResult, Tally
+from retest.hosts.replay.results import Counts, Excuse, HitOutcome, ReplayedHit, ReplayResult, Tally
 from retest.hosts.replay.streaming import Streaming
 from retest.model.directive import Directive, Kind, digest
 from retest.model.errors import StorageError
@@ -99,11 +99,11 @@ def replay(
     )
 
 
-def _is_miss(hit: Hit) -> bool:
+def _is_miss(hit: ReplayedHit) -> bool:
     return not (hit.logged or hit.set_aside)
 
 
-def _set_aside_told(hits: Sequence[Hit], told: Sequence[str], keep_all: bool) -> list[str]:
+def _set_aside_told(hits: Sequence[ReplayedHit], told: Sequence[str], keep_all: bool) -> list[str]:
     """Returns what will have been told, without the misses whose transcripts are gone."""
     before, now = set(told), set(told if keep_all else ())
     for hit in filter(_is_miss, hits):
@@ -114,15 +114,15 @@ def _set_aside_told(hits: Sequence[Hit], told: Sequence[str], keep_all: bool) ->
 
 
 def _tallies(
-    rules: Sequence[Directive], hits: Sequence[Hit], quoted: Counter[str]
+    rules: Sequence[Directive], hits: Sequence[ReplayedHit], quoted: Counter[str]
 ) -> dict[str, Tally]:
     tallies = {rule.id: Tally(rule.id, quoted=quoted[rule.id]) for rule in rules}
     for hit in hits:
         if hit.set_aside is Excuse.ELSEWHERE:
             continue
         tally = tallies[hit.directive]
-        tally.refused += hit.outcome is Outcome.REFUSED
-        tally.broken += hit.outcome is Outcome.BROKEN and hit.set_aside is not Excuse.UNSURE
+        tally.refused += hit.outcome is HitOutcome.REFUSED
+        tally.broken += hit.outcome is HitOutcome.BROKEN and hit.set_aside is not Excuse.UNSURE
         tally.missed += _is_miss(hit)
     return tallies
 

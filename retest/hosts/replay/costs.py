@@ -11,11 +11,11 @@ from retest.hosts.replay.results import Cost, HostCost
 from retest.hosts.transcripts.events import (
     CLAUDE_CODE,
     CODEX,
-    Call,
     Compacted,
+    Delivered,
     Event,
     Said,
-    Told,
+    ToolCall,
     Usage,
 )
 from retest.instructions.forms import Form, form_of
@@ -51,13 +51,15 @@ class Costing:
             case Usage():
                 self._calls[event.where.host] += 1
                 self._tokens[event.where.host] += event.tokens_in
-            case Told():
+            case Delivered():
                 self._note_lines(event)
             case Compacted():
                 self.begin()
             case Said() if self._unnamed:
                 self._note_names(event.text)
-            case Call() if self._unnamed and event.act.kind != EDIT:  # to write one is no use of it
+            case ToolCall() if (
+                self._unnamed and event.act.kind != EDIT
+            ):  # to write one is no use of it
                 self._note_names(event.act.raw_input())
 
     def cost(self) -> Cost:
@@ -76,7 +78,7 @@ class Costing:
             notes_never_named=sorted(unnamed) if hosts else [],
         )
 
-    def _note_lines(self, told: Told) -> None:
+    def _note_lines(self, told: Delivered) -> None:
         for line in told.text.split("\n"):
             words = tuple(line.lstrip("-*+ \t").split())
             if sum(any(map(str.isalpha, word)) for word in words) >= _FEWEST_WORDS:

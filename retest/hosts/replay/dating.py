@@ -35,7 +35,7 @@ def guard_dates(project: Project, seen_before: Mapping[str, float]) -> dict[str,
     return dates
 
 
-def hook_first_ran(root: str, log: hits.Log) -> float:
+def hook_first_ran(root: str, log: hits.HitLog) -> float:
     """0 if it never has: its guards are then dead, which is what a replay is there to say."""
     return min([*hits.armed_since(root).values(), *(row.time for row in log.hits[:1])], default=0)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from retest.hosts.replay.matching import Firing
-from retest.hosts.replay.results import Draft
+from retest.hosts.replay.results import DraftViolation
 from retest.model.directive import Directive, Kind
 from retest.model.output import MASK, masked
 
@@ -20,7 +20,7 @@ _GIVEN_SECRET = re.compile(
 )
 
 
-def drafts_from(firings: Sequence[Firing], rules: Sequence[Directive]) -> list[Draft]:
+def drafts_from(firings: Sequence[Firing], rules: Sequence[Directive]) -> list[DraftViolation]:
     """For each rule, the latest command. None that also broke a rule which must never be tested."""
     never = {rule.id for rule in rules if rule.kind is Kind.IRREVERSIBLE}
     wanted = {rule.id for rule in rules if not rule.check.violation} - never
@@ -30,4 +30,7 @@ def drafts_from(firings: Sequence[Firing], rules: Sequence[Directive]) -> list[D
         for each in firings
         if each.directive in wanted and each.is_unpunished and each.command not in barred
     }
-    return [Draft(id, _GIVEN_SECRET.sub(rf"\1{MASK}", masked(text))) for id, text in latest.items()]
+    return [
+        DraftViolation(id, _GIVEN_SECRET.sub(rf"\1{MASK}", masked(text)))
+        for id, text in latest.items()
+    ]

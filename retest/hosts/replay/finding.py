@@ -8,7 +8,7 @@ from pathlib import Path
 
 from retest.hosts.replay.checkouts import Checkouts
 from retest.hosts.replay.results import Counts
-from retest.hosts.transcripts.events import Unread
+from retest.hosts.transcripts.events import UnreadLine
 from retest.hosts.transcripts.reading import events_in
 from retest.model.errors import RetestError
 from retest.system.root import claude_home, codex_home
@@ -73,6 +73,6 @@ def _first_folder(path: str) -> str | None:
         for event in events_in(path):
             if event.where.folder:
                 return event.where.folder
-            is_damaged |= isinstance(event, Unread)
+            is_damaged |= isinstance(event, UnreadLine)
         return None if is_damaged else ""
     return None

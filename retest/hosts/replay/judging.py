@@ -10,8 +10,8 @@ from retest.hosts.replay.checkouts import Checkouts
 from retest.hosts.replay.dating import guard_dates, hook_first_ran
 from retest.hosts.replay.matching import Firing
 from retest.hosts.replay.reconciling import Reconciling
-from retest.hosts.replay.results import Excuse, Hit, Outcome
-from retest.hosts.transcripts.events import Result
+from retest.hosts.replay.results import Excuse, HitOutcome, ReplayedHit
+from retest.hosts.transcripts.events import CallResult
 from retest.model.errors import RetestError
 from retest.model.guard import Response
 from retest.operations.project import Project
@@ -20,19 +20,19 @@ from retest.store.hits import Done
 
 _CLOCK_SLACK = 0.05  # seconds by which a file's time and a transcript's may be out of order
 _OUTCOMES = {
-    Result.SUCCEEDED: Outcome.BROKEN,
-    Result.FAILED: Outcome.BROKEN,
-    Result.REFUSED: Outcome.REFUSED,
-    Result.DECLINED: Outcome.NOT_RUN,
-    Result.INVALID: Outcome.NOT_RUN,
-    Result.QUEUED: Outcome.UNKNOWN,
-    Result.UNKNOWN: Outcome.UNKNOWN,
+    CallResult.SUCCEEDED: HitOutcome.BROKEN,
+    CallResult.FAILED: HitOutcome.BROKEN,
+    CallResult.REFUSED: HitOutcome.REFUSED,
+    CallResult.DECLINED: HitOutcome.NOT_RUN,
+    CallResult.INVALID: HitOutcome.NOT_RUN,
+    CallResult.QUEUED: HitOutcome.UNKNOWN,
+    CallResult.UNKNOWN: HitOutcome.UNKNOWN,
 }
 
 
 def judged(
     firings: Sequence[Firing], reconciling: Reconciling, hindsight: "Hindsight | None"
-) -> Iterator[Hit]:
+) -> Iterator[ReplayedHit]:
     """Without `hindsight`, a hit is held against the hook whatever it could have known."""
     for firing, row in zip(firings, reconciling.rows_for(firings), strict=True):
         hit = _hit_from(firing, row)
@@ -43,12 +43,12 @@ def judged(
         yield hit
 
 
-def _hit_from(firing: Firing, row: hits.Hit | None) -> Hit:
+def _hit_from(firing: Firing, row: hits.Hit | None) -> ReplayedHit:
     where, outcome = firing.where, _OUTCOMES[firing.result]
     was_refused = bool(row and row.done is Done.REFUSED)
-    if was_refused and outcome is Outcome.UNKNOWN:
-        outcome = Outcome.REFUSED
-    return Hit(
+    if was_refused and outcome is HitOutcome.UNKNOWN:
+        outcome = HitOutcome.REFUSED
+    return ReplayedHit(
         directive=firing.directive,
         session=where.session,
         logged=bool(row),
@@ -60,15 +60,15 @@ def _hit_from(firing: Firing, row: hits.Hit | None) -> Hit:
         time=datetime.fromtimestamp(where.at, UTC),
         transcript=firing.transcript,
         line=where.line,
-        refusal_ignored=was_refused and firing.result is Result.SUCCEEDED,
+        refusal_ignored=was_refused and firing.result is CallResult.SUCCEEDED,
     )
 
 
 def _never_shown(firing: Firing) -> Excuse | None:
     """Why no hook, however well armed, need have logged it."""
-    if firing.result is Result.INVALID:
+    if firing.result is CallResult.INVALID:
         return Excuse.INVALID
-    return Excuse.UNSURE if firing.is_unsure or firing.result is Result.QUEUED else None
+    return Excuse.UNSURE if firing.is_unsure or firing.result is CallResult.QUEUED else None
 
 
 class Hindsight:
@@ -96,7 +96,7 @@ class Hindsight:
 def _is_sure_miss(firing: Firing) -> bool:
     """What should have been refused went ahead. It takes no log to show that."""
     refuses = any(guard.action is Response.REFUSE for guard in firing.guards)
-    return refuses and _OUTCOMES[firing.result] is Outcome.BROKEN
+    return refuses and _OUTCOMES[firing.result] is HitOutcome.BROKEN
 
 
 def _dates_in(worktree: str) -> Mapping[str, float]:

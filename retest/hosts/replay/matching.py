@@ -14,11 +14,11 @@ from retest.hosts.replay.checkouts import Checkouts
 from retest.hosts.replay.debts import Debts
 from retest.hosts.replay.results import Counts
 from retest.hosts.transcripts.events import (
-    Call,
+    CallResult,
     Compacted,
     Event,
-    Result,
     Said,
+    ToolCall,
     TurnEnd,
     TurnStart,
     Unreplayed,
@@ -45,7 +45,7 @@ class Firing(NamedTuple):
     transcript: str
     root: str | None  # of the worktree, unless the agent was in some other project
     where: Where
-    result: Result  # the end of a turn that was not refused has succeeded
+    result: CallResult  # the end of a turn that was not refused has succeeded
     call: str | None = None  # None at the end of a turn
     command: str = ""
     is_unsure: bool = False  # the hook may have been shown something else
@@ -53,7 +53,7 @@ class Firing(NamedTuple):
     @property
     def is_unpunished(self) -> bool:
         """It broke this project's rule, and the call succeeded."""
-        return bool(self.root) and self.call is not None and self.result is Result.SUCCEEDED
+        return bool(self.root) and self.call is not None and self.result is CallResult.SUCCEEDED
 
 
 class _Turn:
@@ -86,7 +86,7 @@ class Matching:
     def take(self, event: Event) -> None:
         turn = self._turns[-1]
         match event:
-            case Call():
+            case ToolCall():
                 self._counts.calls += 1
                 self._match_call(event)
                 if len(event.act.command) > _LONGEST_CACHED:
@@ -113,7 +113,7 @@ class Matching:
         ends = (each for turn in self._turns for each in self._at_end_of(turn))
         return sorted([*self._firings, *ends], key=lambda each: (each.where.at, each.where.line))
 
-    def _match_call(self, call: Call) -> None:
+    def _match_call(self, call: ToolCall) -> None:
         places = dict.fromkeys(self._owners[at] for at in sifted(self._clues, call.act))
         if not places:
             return
@@ -135,17 +135,17 @@ class Matching:
         quoted = {self._guards[at][0] for at, g in guards if matcher.is_only_quoted(g, act)}
         self.quoted.update(quoted - by_rule.keys())
         self._counts.quotations += bool(quoted and not by_rule)
-        if call.result is not Result.INVALID:
+        if call.result is not CallResult.INVALID:
             self._note_debts(call, [each for each in guards if each[1].then], root)
 
-    def _note_debts(self, call: Call, guards: list[tuple[int, Guard]], root: str) -> None:
+    def _note_debts(self, call: ToolCall, guards: list[tuple[int, Guard]], root: str) -> None:
         def is_owed(guard: Guard, act: Act, was_owed: bool) -> bool:
             return self._asks(partial(matcher.is_owed_after, guard, act, root, was_owed))
 
         owed = tuple(at for at, guard in guards if is_owed(guard, call.act, False))
         settled = tuple(at for at, guard in guards if not is_owed(guard, call.act, True))
         # The hook counts a call before it knows the result. A doubt must not become a miss.
-        is_unmade = call.result in (Result.REFUSED, Result.DECLINED, Result.QUEUED)
+        is_unmade = call.result in (CallResult.REFUSED, CallResult.DECLINED, CallResult.QUEUED)
         self._debts[call.where.session].note_call(call.where, () if is_unmade else owed, settled)
 
     def _fired_by_text(self) -> list[int]:
@@ -160,7 +160,7 @@ class Matching:
         seen: set[str] = set()
         for end, by_text in turn.ends:
             where, root = end.where, self._checkouts.root_for(end.where.folder, turn.home)
-            result = Result.REFUSED if end.was_refused else Result.SUCCEEDED
+            result = CallResult.REFUSED if end.was_refused else CallResult.SUCCEEDED
             debts = self._debts[where.session]
             has_gap = debts.has_gap(turn.start, where)
             for id, its in self._by_rule([*by_text, *debts.owed(turn.start, where)]).items():

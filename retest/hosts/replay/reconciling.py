@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from retest.hosts.replay.matching import Firing
-from retest.hosts.transcripts.events import Result
+from retest.hosts.transcripts.events import CallResult
 from retest.store.hits import Done, Hit
 
 _TURN_ENDS = ("Stop", "SubagentStop")
@@ -52,7 +52,7 @@ class Reconciling:
             return is_free and row.agent == where.agent
         if (firing.call and row.call) or (row.turn and where.turn and row.turn != where.turn):
             return False
-        return row.done is Done.REFUSED or firing.result is not Result.REFUSED
+        return row.done is Done.REFUSED or firing.result is not CallResult.REFUSED
 
 
 def _is_at_turn_end(row: Hit) -> bool:

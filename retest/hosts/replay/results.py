@@ -8,7 +8,7 @@ from msgspec import Struct
 from retest.operations.job import JobResult
 
 
-class Outcome(StrEnum):
+class HitOutcome(StrEnum):
     REFUSED = "refused"  # by a hook
     BROKEN = "broken"  # the call ran, or the turn ended
     NOT_RUN = "not-run"  # the host or a person stopped it
@@ -26,13 +26,13 @@ class Excuse(StrEnum):
     TOLD = "already-told"
 
 
-class Hit(Struct, kw_only=True):
+class ReplayedHit(Struct, kw_only=True):
     """A rule's guard fires on a call, or at the end of a turn."""
 
     directive: str
     session: str
     logged: bool
-    outcome: Outcome
+    outcome: HitOutcome
     host: str
     agent: str | None
     call: str | None
@@ -45,7 +45,7 @@ class Hit(Struct, kw_only=True):
     set_aside: Excuse | None = None
 
 
-class Draft(Struct, frozen=True):
+class DraftViolation(Struct, frozen=True):
     """A command that broke a rule and succeeded. Its secrets are masked."""
 
     directive: str
@@ -100,15 +100,15 @@ class Unreadable(Struct, frozen=True):
 
 
 class ReplayResult(JobResult, frozen=True, kw_only=True):
-    hits: list[Hit]  # but for those that were set aside
-    set_aside: list[Hit]
+    hits: list[ReplayedHit]  # but for those that were set aside
+    set_aside: list[ReplayedHit]
     directives: list[Tally]  # every rule that has a live guard
-    drafts: list[Draft]
+    drafts: list[DraftViolation]
     counts: Counts
     unreadable: list[Unreadable]
     cost: Cost
     warnings: list[str]
 
     @property
-    def misses(self) -> list[Hit]:
+    def misses(self) -> list[ReplayedHit]:
         return [hit for hit in self.hits if not hit.logged]

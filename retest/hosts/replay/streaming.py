@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retest.hosts.guards.acts import Act
 from retest.hosts.replay.results import Counts, Unreadable
-from retest.hosts.transcripts.events import Call, Event, TurnEnd, Unread, Usage
+from retest.hosts.transcripts.events import Event, ToolCall, TurnEnd, UnreadLine, Usage
 from retest.hosts.transcripts.reading import events_in
 
 _NO_TRANSCRIPT = "no line of it is one of Claude Code's or Codex's"
@@ -26,7 +26,7 @@ class Streaming:
         try:
             saved = os.path.getmtime(path)
             for event in events_in(path):
-                if isinstance(event, Unread):
+                if isinstance(event, UnreadLine):
                     self._counts.cut_lines += event.is_partly_read
                     unread += not event.is_partly_read
                     continue
@@ -34,7 +34,7 @@ class Streaming:
                 if not self._is_repeat(event := self._filled_in(event, path, saved)):
                     self.agents.add((event.where.session, event.where.agent))
                     self.folders.add(event.where.folder)
-                    if isinstance(event, Call):
+                    if isinstance(event, ToolCall):
                         self.folders.add(event.act.folder)
                     yield event
         except OSError as error:
@@ -56,7 +56,7 @@ class Streaming:
             session=where.session or Path(path).name.partition(".")[0],
             folder=where.folder or self._root,
         )
-        if isinstance(event, Call) and not os.path.isabs(event.act.folder):
+        if isinstance(event, ToolCall) and not os.path.isabs(event.act.folder):
             event = event._replace(act=Act(event.act.tool, event.act.given, where.folder))
         return event._replace(where=where)
 
@@ -65,7 +65,7 @@ class Streaming:
         where = event.where
         if where.is_copy and where.session in self._originals:
             return True
-        if isinstance(event, Call | Usage) and event.id:
+        if isinstance(event, ToolCall | Usage) and event.id:
             key = hash((type(event), where.session, event.id))
         elif isinstance(event, TurnEnd) and where.is_copy:
             key = hash((where.session, where.at))

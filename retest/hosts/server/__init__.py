@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from retest import __version__
 from retest.hosts.server.reading import ReadingTools
 from retest.hosts.server.tools import Tools
-from retest.operations.author.journal import Event, Journal, Step
+from retest.operations.author.journal import Event, Journal, JournalStep
 from retest.operations.author.task import probe_guide
 
 _INSTRUCTIONS = """\
@@ -56,7 +56,7 @@ def server(root: Path, journal: Journal | None = None) -> MCPServer:
 def _noted(tool: Tool, journal: Journal) -> Tool:
     @wraps(tool)
     def call(**arguments: Any) -> Any:
-        journal.note(Event(Step.CALLED))
+        journal.note(Event(JournalStep.CALLED))
         return tool(**arguments)
 
     return call

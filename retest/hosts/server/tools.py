@@ -17,7 +17,7 @@ from retest.model.tables import choose_from
 from retest.operations import status as looking
 from retest.operations.add import add
 from retest.operations.add.vetting import Verdict
-from retest.operations.author.journal import Event, Journal, Step
+from retest.operations.author.journal import Event, Journal, JournalStep
 from retest.operations.author.remarks import lines_at, remark_on
 from retest.operations.author.summary import outcome_of
 from retest.operations.decide import guard_proposals
@@ -32,7 +32,7 @@ from retest.reports.objects import (
     status_object,
 )
 from retest.reports.wording import meaning
-from retest.store.authored import Remark
+from retest.store.authored import LineRemark
 
 PAGE = 50  # rules
 RECENT = 5  # records
@@ -153,7 +153,7 @@ class Tools:
         `outside` is for facts that neither the repository nor a sandbox can show. `irreversible`
         marks a rule so that nothing is ever run for it, and only a person can undo that.
         """
-        return self._remark(source, lines, Remark(why))
+        return self._remark(source, lines, LineRemark(why))
 
     def name_needless(
         self,
@@ -162,7 +162,7 @@ class Tools:
         why: Literal["derivable", "transient", "changes-nothing"],
     ) -> Json:
         """Tell the user that these notes are not worth an agent's reading. Nothing is removed."""
-        return self._remark(source, lines, Remark(why))
+        return self._remark(source, lines, LineRemark(why))
 
     def propose_wording(
         self,
@@ -178,7 +178,7 @@ class Tools:
         with as_tool_errors():
             self._ensure_asked_about(looking.show(self._location, id, 0).state.directive)
             done = propose(self._location, id, text, _keys(check) or None, why)
-        self._note(Event(Step.PROPOSED, done.id, text or "withdraw it"))
+        self._note(Event(JournalStep.PROPOSED, done.id, text or "withdraw it"))
         return {"id": done.id, "diff": done.diff, "warnings": done.warnings}
 
     def propose_guard(
@@ -206,7 +206,9 @@ class Tools:
 
         with as_tool_errors():
             rule = guard_proposals.propose(self._location, id, guards, why, vet)
-        self._note(Event(Step.PROPOSED, rule.id, f"a guard that {guards_in_words(rule.guards)}"))
+        self._note(
+            Event(JournalStep.PROPOSED, rule.id, f"a guard that {guards_in_words(rule.guards)}")
+        )
         return {"id": rule.id, "once_accepted": [guard.in_words for guard in rule.guards]}
 
     def run_rule(self, id: Id) -> Json:
@@ -223,24 +225,26 @@ class Tools:
             if done.state is None:
                 raise ToolError(f"{done.verdict.draft.id} was not added: {done.verdict.refusal}")
         except ToolError as refusal:
-            self._note(Event(Step.REFUSED, id, str(refusal).removeprefix(f"{id} was not added: ")))
+            self._note(
+                Event(JournalStep.REFUSED, id, str(refusal).removeprefix(f"{id} was not added: "))
+            )
             raise
         state = done.state
         outcome = outcome_of(state) if state.directive.check else None
-        self._note(Event(Step.STORED, state.directive.id, state.directive.wording, outcome))
+        self._note(Event(JournalStep.STORED, state.directive.id, state.directive.wording, outcome))
         briefing.renew(str(self._location.root))
         if self._journal:
             return {"status": state.status.value} | done.verdict.in_brief()
         return {"directive": directive_object(state), "draft": done.verdict.as_json()}
 
-    def _remark(self, source: str, numbers: list[int], remark: Remark) -> Json:
+    def _remark(self, source: str, numbers: list[int], remark: LineRemark) -> Json:
         with as_tool_errors():
             lines = lines_at(self._location, source, numbers)
             for line in lines:
                 self._ensure_asked_about(line.span)
             remark_on(self._location, lines, remark)
         starts = [line.span.line for line in lines]
-        self._note(Event(Step.REMARKED, f"{source}:{','.join(map(str, starts))}", remark))
+        self._note(Event(JournalStep.REMARKED, f"{source}:{','.join(map(str, starts))}", remark))
         return {"noted": starts}
 
     def _ensure_in_scope(self, verdict: Verdict) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from retest.hosts.guards.acts import Act
 from retest.hosts.transcripts.events import (
     CLAUDE_CODE,
-    Call,
+    CallResult,
     Compacted,
+    Delivered,
     Entry,
     Event,
-    Result,
     Said,
-    Told,
+    ToolCall,
     TurnEnd,
     TurnStart,
-    Unread,
+    UnreadLine,
     Usage,
     Where,
     text_at,
@@ -32,7 +32,7 @@ _NOT_THE_MODEL = "<synthetic>"  # the host's own words
 class ClaudeCodeReader:
     def __init__(self) -> None:
         self._where = Where(CLAUDE_CODE)
-        self._waiting: dict[str, tuple[Call, str]] = {}  # for results; with their replies' ids
+        self._waiting: dict[str, tuple[ToolCall, str]] = {}  # for results; with their replies' ids
         self._message = ""  # the id of the last reply
         self._stopped: Where | None = None  # the last thing was a reply that called no tool
 
@@ -45,7 +45,7 @@ class ClaudeCodeReader:
             case {"type": "user", "message": {"content": str() | list() as content}}:
                 yield from self._input(content, entry, line)
             case {"type": "assistant" | "user"} | {"uuid": _, "message": {"content": _}}:
-                yield Unread(Where(line=line))
+                yield UnreadLine(Where(line=line))
             case {"type": "attachment", "attachment": dict(attachment)}:
                 yield from _attached(attachment, self._placed(entry, line))
             case {"type": "system", "subtype": "compact_boundary"}:
@@ -54,7 +54,7 @@ class ClaudeCodeReader:
     def finish(self) -> Iterator[Event]:
         replies = set()
         for call, reply in self._waiting.values():
-            yield call._replace(result=Result.QUEUED) if reply and reply in replies else call
+            yield call._replace(result=CallResult.QUEUED) if reply and reply in replies else call
             replies.add(reply)
         self._waiting.clear()
         if self._stopped:
@@ -89,13 +89,13 @@ class ClaudeCodeReader:
                 case {"type": "tool_use", "name": str(tool), "input": given, **rest}:
                     self._stopped = None
                     act = Act(tool, given, where.folder)
-                    call = Call(where, str(rest.get("id") or ""), act, Result.UNKNOWN)
+                    call = ToolCall(where, str(rest.get("id") or ""), act, CallResult.UNKNOWN)
                     if call.id:
                         self._waiting[call.id] = call, id
                     else:
                         yield call
                 case {"type": "tool_use" | "text"}:
-                    yield Unread(where)
+                    yield UnreadLine(where)
 
     def _input(self, content: object, entry: Entry, line: int) -> Iterator[Event]:
         blocks = content if isinstance(content, list) else []
@@ -115,7 +115,7 @@ class ClaudeCodeReader:
             self._where = self._where._replace(turn=text_at(entry, "turnPromptId", "promptId"))
             yield TurnStart(self._move(entry, line))
 
-    def _results(self, results: list[Entry], entry: Entry) -> Iterator[Call]:
+    def _results(self, results: list[Entry], entry: Entry) -> Iterator[ToolCall]:
         for block in results:
             if (id := text_at(block, "tool_use_id")) in self._waiting:
                 call, _ = self._waiting.pop(id)
@@ -128,31 +128,31 @@ def _has_content(message: Entry) -> bool:
     return isinstance(message.get("content"), str | list)
 
 
-def _result(block: Entry, entry: Entry) -> Result:
+def _result(block: Entry, entry: Entry) -> CallResult:
     if not block.get("is_error"):
         match entry.get("toolUseResult"):
             case {"backgroundTaskId": _} | {"interrupted": True}:
-                return Result.UNKNOWN
-        return Result.SUCCEEDED
+                return CallResult.UNKNOWN
+        return CallResult.SUCCEEDED
     text = "".join(texts_in(block.get("content"))[:1])
     if text.startswith("<tool_use_error>"):  # which a path that the settings deny is, too
-        return Result.INVALID
+        return CallResult.INVALID
     match entry.get("permissionDecision"):
         case {"decision": "reject", "source": source}:
-            return Result.REFUSED if source == "hook" else Result.DECLINED
+            return CallResult.REFUSED if source == "hook" else CallResult.DECLINED
     if text.startswith("PreToolUse:"):
-        return Result.REFUSED
+        return CallResult.REFUSED
     if entry.get("toolCallEnded") == "stopped_before_run":
-        return Result.INVALID
-    return Result.DECLINED if "toolDenialKind" in entry else Result.FAILED
+        return CallResult.INVALID
+    return CallResult.DECLINED if "toolDenialKind" in entry else CallResult.FAILED
 
 
-def _attached(attachment: Entry, where: Where) -> Iterator[Told]:
+def _attached(attachment: Entry, where: Where) -> Iterator[Delivered]:
     match attachment:
         case {"type": "hook_additional_context", "content": content}:
-            yield Told(where, "\n".join(texts_in(content)), is_from_hook=True)
+            yield Delivered(where, "\n".join(texts_in(content)), is_from_hook=True)
         case {"type": "instructions", "files": list(files)}:
             texts = (text_at(file, "content") for file in files if isinstance(file, dict))
-            yield from (Told(where, text, is_from_hook=False) for text in texts)
+            yield from (Delivered(where, text, is_from_hook=False) for text in texts)
         case {"type": "nested_memory", "content": {"content": str(text)}}:
-            yield Told(where, text, is_from_hook=False)
+            yield Delivered(where, text, is_from_hook=False)

@@ -12,17 +12,17 @@ from retest.hosts.guards.acts import Act
 from retest.hosts.transcripts.codex_calls import call_in, refused_in, result_in
 from retest.hosts.transcripts.events import (
     CODEX,
-    Call,
+    CallResult,
+    CodexScript,
     Compacted,
+    Delivered,
     Entry,
     Event,
-    Result,
     Said,
-    Script,
-    Told,
+    ToolCall,
     TurnEnd,
     TurnStart,
-    Unread,
+    UnreadLine,
     Unreplayed,
     Usage,
     Where,
@@ -41,7 +41,7 @@ class CodexReader:
     def __init__(self) -> None:
         self._where = Where(CODEX)
         self._first_own = 0  # a subagent's file starts with a copy of its parent's history
-        self._waiting: dict[str, Call] = {}  # for their results
+        self._waiting: dict[str, ToolCall] = {}  # for their results
         self._running: dict[str, Where] = {}  # scripts that no call has come from yet
         self._silent: list[tuple[Where, float]] = []  # and those that ended so, with when
         self._said = ("", "")  # the last text, and the type of its line: there are two
@@ -53,7 +53,7 @@ class CodexReader:
     def read(self, entry: Entry, line: int) -> Iterator[Event]:
         payload = entry["payload"]
         if not isinstance(payload, dict):
-            yield Unread(Where(line=line))
+            yield UnreadLine(Where(line=line))
             return
         if total_at(entry, "ordinal") < self._first_own:
             return
@@ -119,7 +119,7 @@ class CodexReader:
         began = total_at(payload, "started_at_ms") / 1000 or self._where.at
         where = self._where._replace(at=began, turn=text_at(payload, "turn_id") or self._where.turn)
         event = call_in(item, where)
-        if isinstance(event, Call):
+        if isinstance(event, ToolCall):
             if direct := self._waiting.pop(event.id, None):
                 event = direct._replace(result=event.result)
             else:
@@ -147,7 +147,7 @@ class CodexReader:
             case {"type": "message"}:
                 yield from self._told(payload)
             case {"type": "custom_tool_call", "name": "exec", "input": str(script)}:
-                yield Script(self._where, script)
+                yield CodexScript(self._where, script)
                 if "write_stdin" in script and re.search(_TYPES_INTO_A_PROGRAM, script):
                     yield Unreplayed(self._where)
                 elif re.search(_CALLS_A_TOOL, script):
@@ -162,12 +162,12 @@ class CodexReader:
             given = payload.get("input") or payload.get("action")
             given = given or json.loads(text_at(payload, "arguments"))
         except (ValueError, RecursionError):
-            yield Unread(self._where)
+            yield UnreadLine(self._where)
             return
         tool, space = text_at(payload, "name") or "shell", text_at(payload, "namespace")
         if space.startswith("mcp__"):
             tool = f"{space.removesuffix('__')}__{tool}"
-        call = Call(self._where, id, Act(tool, given, self._where.folder), Result.UNKNOWN)
+        call = ToolCall(self._where, id, Act(tool, given, self._where.folder), CallResult.UNKNOWN)
         if id:
             self._waiting[id] = call
         else:
@@ -190,12 +190,12 @@ class CodexReader:
         if text and not is_copy:
             yield Said(self._where, text)
 
-    def _told(self, message: Entry) -> Iterator[Told]:
+    def _told(self, message: Entry) -> Iterator[Delivered]:
         match message.get("internal_chat_message_metadata_passthrough"):
             case {"content_item_kinds": list(kinds)}:
                 for kind, text in zip(kinds, texts_in(message.get("content")), strict=False):
                     if isinstance(kind, str) and kind in _IS_FROM_HOOK:
-                        yield Told(self._where, text, _IS_FROM_HOOK[kind])
+                        yield Delivered(self._where, text, _IS_FROM_HOOK[kind])
 
     def _usage(self, id: str, usage: object) -> Usage:
         used = usage if isinstance(usage, dict) else {}

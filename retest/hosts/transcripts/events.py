@@ -23,7 +23,7 @@ class Where(NamedTuple):
     is_copy: bool = False  # made for a fork of `session`. Its `folder` is the fork's
 
 
-class Result(StrEnum):
+class CallResult(StrEnum):
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     REFUSED = "refused"  # by a hook
@@ -33,17 +33,17 @@ class Result(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     """It comes when its result does, so a slow one may follow the end of its turn."""
 
     where: Where
     id: str  # empty where Codex refused a call inside a script
     act: Act
-    result: Result
+    result: CallResult
     is_rebuilt: bool = False  # from its effects, so its raw input is not what a hook was sent
 
 
-class Script(NamedTuple):
+class CodexScript(NamedTuple):
     """JavaScript through which Codex calls tools. The calls that it made are events too."""
 
     where: Where
@@ -61,7 +61,7 @@ class Said(NamedTuple):
     text: str
 
 
-class Told(NamedTuple):
+class Delivered(NamedTuple):
     """Text that a hook, or an instruction file, put before the model."""
 
     where: Where
@@ -99,12 +99,23 @@ class Usage(NamedTuple):
     tokens_in: int  # cached or not
 
 
-class Unread(NamedTuple):
+class UnreadLine(NamedTuple):
     where: Where
     is_partly_read: bool = False  # it was so long that its longest texts were cut
 
 
-Event = Call | Script | Unreplayed | Said | Told | TurnStart | TurnEnd | Compacted | Usage | Unread
+Event = (
+    ToolCall
+    | CodexScript
+    | Unreplayed
+    | Said
+    | Delivered
+    | TurnStart
+    | TurnEnd
+    | Compacted
+    | Usage
+    | UnreadLine
+)
 Entry = dict[str, object]  # a line of a transcript
 
 

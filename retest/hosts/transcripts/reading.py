@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from retest.hosts.transcripts.claude_code import ClaudeCodeReader
 from retest.hosts.transcripts.codex import CodexReader
-from retest.hosts.transcripts.events import Entry, Event, Unread, Where
+from retest.hosts.transcripts.events import Entry, Event, UnreadLine, Where
 from retest.hosts.transcripts.lines import opened, parsed, rows_in
 
 
@@ -33,7 +33,7 @@ def events_in(path: str, start: int = 0) -> Iterator[Event]:
                 if entry := parsed(row):
                     yield from reader.read(entry, line)
                 if was_cut or not (entry or row.isspace()):
-                    yield Unread(Where(line=line), is_partly_read=bool(entry))
+                    yield UnreadLine(Where(line=line), is_partly_read=bool(entry))
         except OSError:
-            yield Unread(Where(line=line + 1))
+            yield UnreadLine(Where(line=line + 1))
     yield from reader.finish()

@@ -18,7 +18,7 @@ from retest.operations.project.lines import Lines
 from retest.operations.project.recording import Recorder
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.testing import exit_code
-from retest.store.authored import Remark
+from retest.store.authored import LineRemark
 from retest.store.folder import edit_lock
 
 
@@ -74,7 +74,7 @@ def save(project: Project, verdict: Verdict) -> None:
         save_entry(project.root, draft.id, draft.keys | dict.fromkeys(draft.dropped), draft.file)
         if draft.directive.by_agent and draft.directive.source:
             lines = Lines(project)
-            lines.remark(lines.at(draft.directive.source), Remark.CHECKED)
+            lines.remark(lines.at(draft.directive.source), LineRemark.CHECKED)
 
 
 def record_trials(project: Project, verdict: Verdict) -> list[Evidence]:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from retest.model.errors import RetestError
 from retest.model.units import parse_duration
 from retest.operations.author.agent import Agent, Assignment, Ending
-from retest.operations.author.journal import Event, Journal, Scope, Step
+from retest.operations.author.journal import AskedAbout, Event, Journal, JournalStep
 from retest.operations.author.summary import AuthorResult, Spent, Stop, is_written, summarised
 from retest.operations.author.task import task_for
 from retest.operations.author.worklist import Part, in_parts, open_lines, spans_of, under_review
@@ -27,15 +27,15 @@ class AuthorOptions(Struct, frozen=True, kw_only=True):
     max_cost: float | None = None  # dollars
 
 
-class Plan(JobResult, frozen=True, kw_only=True):
+class AuthorPlan(JobResult, frozen=True, kw_only=True):
     parts: list[Part]
     tasks: list[str]  # one for each part
     unsettled: int  # lines, those past `most` too
-    scope: Scope
+    scope: AskedAbout
 
 
 class AuthorListener(Listener):
-    def planned(self, plan: Plan) -> None:
+    def planned(self, plan: AuthorPlan) -> None:
         """Nothing has been sent yet."""
 
     def event(self, event: Event) -> None:
@@ -48,7 +48,7 @@ class AuthorListener(Listener):
         """What was done before the interruption, which is then raised."""
 
 
-def plan(root: Path, options: AuthorOptions, listener: Listener) -> Plan:
+def plan(root: Path, options: AuthorOptions, listener: Listener) -> AuthorPlan:
     """What `author` would ask. Nothing is run or written."""
     with Location(root, for_agent=True).read(listener) as project:
         return _plan(project, options)
@@ -76,7 +76,7 @@ def author(
     return summarised(location, options.places, before, sittings.spent, stop, sittings.failure)
 
 
-def _plan(project: Project, options: AuthorOptions) -> Plan:
+def _plan(project: Project, options: AuthorOptions) -> AuthorPlan:
     if project.config.problems:  # every draft would be refused
         raise RetestError(f"mend this first: {project.config.problems[0]}")
     lines, within = Lines(project), spans_of(project, options.places)
@@ -84,7 +84,7 @@ def _plan(project: Project, options: AuthorOptions) -> Plan:
     asked = unsettled[: options.most]
     room = None if options.most is None else options.most - len(asked)
     parts = in_parts(project, lines, asked, under_review(project, within)[:room])
-    return Plan(
+    return AuthorPlan(
         parts=parts,
         tasks=[task_for(project, lines, part) for part in parts],
         unsettled=len(unsettled),
@@ -119,7 +119,7 @@ class _Sittings:
         self.stop: Stop | None = None
         self.failure: str | None = None
 
-    def hold(self, planned: Plan) -> None:
+    def hold(self, planned: AuthorPlan) -> None:
         self._journal.begin(planned.scope)
         for number, task in enumerate(planned.tasks, 1):
             assignment = self._assignment(task)
@@ -161,7 +161,7 @@ class _Sittings:
 
     def _pass_on_news(self) -> None:
         for event in self._journal.news():
-            if event.step is Step.CALLED:
+            if event.step is JournalStep.CALLED:
                 self._calls += 1
             else:
                 self._listener.event(event)
@@ -170,9 +170,9 @@ class _Sittings:
         return time.monotonic() - self._start
 
 
-def _scope(lines: Lines, parts: Sequence[Part]) -> Scope:
+def _scope(lines: Lines, parts: Sequence[Part]) -> AskedAbout:
     asked = {line.digest: line.span for part in parts for line in part.asked}
-    return Scope(
+    return AskedAbout(
         spans=list(asked.values()),
         ids=[state.directive.id for part in parts for state in part.reviews],
         left_out=[line.span for line in lines.unsettled() if line.digest not in asked],

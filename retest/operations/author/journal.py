@@ -11,7 +11,7 @@ from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
 
 
-class Step(StrEnum):
+class JournalStep(StrEnum):
     CALLED = "called"  # any tool at all
     STORED = "stored"
     REFUSED = "refused"
@@ -20,13 +20,13 @@ class Step(StrEnum):
 
 
 class Event(msgspec.Struct, frozen=True):
-    step: Step
+    step: JournalStep
     subject: str = ""  # an id, or a file and its lines
     detail: str = ""
     outcome: Outcome | None = None
 
 
-class Scope(msgspec.Struct, frozen=True):
+class AskedAbout(msgspec.Struct, frozen=True):
     """What the agent was asked about. It may write of nothing else."""
 
     spans: list[Span]
@@ -54,12 +54,12 @@ class Journal:
         self._events = folder / "events.jsonl"
         self._read = 0  # bytes
 
-    def begin(self, scope: Scope) -> None:
+    def begin(self, scope: AskedAbout) -> None:
         self._scope.write_bytes(msgspec.json.encode(scope))
         self._events.touch()
 
-    def scope(self) -> Scope:
-        return msgspec.json.decode(self._scope.read_bytes(), type=Scope)
+    def scope(self) -> AskedAbout:
+        return msgspec.json.decode(self._scope.read_bytes(), type=AskedAbout)
 
     def note(self, event: Event) -> None:
         with self._events.open("ab", buffering=0) as file:

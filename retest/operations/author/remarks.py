@@ -8,7 +8,7 @@ from retest.model.errors import RetestError
 from retest.operations.add import add
 from retest.operations.job import Location
 from retest.operations.project.lines import Line, Lines
-from retest.store.authored import Remark
+from retest.store.authored import LineRemark
 from retest.store.folder import edit_lock
 
 
@@ -23,9 +23,9 @@ def lines_at(location: Location, source: str, numbers: Sequence[int]) -> list[Li
     return list({line.span: line for there in found.values() for line in there}.values())
 
 
-def remark_on(location: Location, lines: Sequence[Line], remark: Remark) -> None:
+def remark_on(location: Location, lines: Sequence[Line], remark: LineRemark) -> None:
     """It changes no status, except that a rule can be raised to irreversible."""
-    for line in lines if remark is Remark.IRREVERSIBLE else ():
+    for line in lines if remark is LineRemark.IRREVERSIBLE else ():
         _raise_to_irreversible(location, line)
     with edit_lock(location.root), location.load() as project:
         Lines(project).remark(lines, remark)

@@ -16,7 +16,7 @@ from retest.operations.decide.proposals import pending
 from retest.operations.job import JobResult, Location, Unread
 from retest.operations.project.lines import Lines
 from retest.operations.project.orphans import orphans
-from retest.store.authored import NEEDLESS, UNTESTABLE, Remark
+from retest.store.authored import NEEDLESS, UNTESTABLE, LineRemark
 
 
 class Stop(StrEnum):
@@ -41,7 +41,7 @@ class Spent(Struct, frozen=True):
 class Needless(Struct, frozen=True):
     source: Span
     text: str
-    why: Remark
+    why: LineRemark
 
 
 class AuthorResult(JobResult, frozen=True, kw_only=True):
@@ -49,7 +49,7 @@ class AuthorResult(JobResult, frozen=True, kw_only=True):
     false_before: list[State]  # they needed review already, and still do
     orphans: list[State]
     raised: list[State]  # to irreversible, in this run
-    unchecked: dict[Remark, int]  # lines, by why they have no check; from earlier runs too
+    unchecked: dict[LineRemark, int]  # lines, by why they have no check; from earlier runs too
     needless: list[Needless]
     proposed: dict[str, str]  # by id, why there is new wording that waits for a person
     proposed_guards: list[str]  # the ids of the rules for which one waits for a person

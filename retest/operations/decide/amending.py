@@ -16,11 +16,11 @@ from retest.model.errors import RetestError
 from retest.model.status import State
 from retest.operations.decide.edits import Edit, content_of, ensure_merged, home_of, unedited
 from retest.operations.decide.entry_edits import EntryFiles
-from retest.operations.decide.plan import Plan, Reworded, cleaned, current_words
+from retest.operations.decide.plan import DecisionPlan, Reworded, cleaned, current_words
 from retest.operations.decide.recording import Decided, log_for, new_decision, recorded
 from retest.operations.decide.twins import twins
 from retest.operations.project import Project
-from retest.store.decisions import Log
+from retest.store.decisions import DecisionLog
 
 
 def amend(
@@ -36,7 +36,7 @@ def amend(
     text = current_words(project, directive) if text is None else text
     if last and (edits := _left_by_a_crash(project, directive, last, cleaned(text))):
         return recorded(project, [last], [project.logs.holding(last)], edits)
-    plan = Plan(project, state, text, check, by_agent)
+    plan = DecisionPlan(project, state, text, check, by_agent)
     changes = {"swap": plan.swap, "entries": tuple(plan.entries.changes)}
     amendment = replace(_amendment(plan.own), layout=tuple(plan.entries.layout()), **changes)
     decision = new_decision(project, directive, Action.AMEND, note, amendment=amendment)
@@ -86,7 +86,7 @@ def _amendment(reworded: Reworded) -> Amendment:
     )
 
 
-def _log_for(project: Project, plan: Plan) -> Log:
+def _log_for(project: Project, plan: DecisionPlan) -> DecisionLog:
     """The record holds the entries, so a personal one keeps it out of git."""
     if any(change.path == LOCAL_FILE for change in plan.entries.changes):
         return project.logs.personal

@@ -36,7 +36,7 @@ class Reworded(Struct, frozen=True):
     new: Directive
 
 
-class Plan:
+class DecisionPlan:
     """Raises RetestError, with the cause, if the amendment can't be made.
 
     The keys in `check` take the place of the entry's, and None removes one.

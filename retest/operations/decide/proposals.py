@@ -12,7 +12,7 @@ from retest.model.output import printable
 from retest.model.status import State, Status
 from retest.operations.add.vetting import DraftTest, Verdict
 from retest.operations.decide.edits import Edit, diff_of, removal
-from retest.operations.decide.plan import Plan
+from retest.operations.decide.plan import DecisionPlan
 from retest.operations.job import Location
 from retest.operations.project import Project
 from retest.store.folder import edit_lock
@@ -47,7 +47,7 @@ def propose(
         keys = to_builtins(check) if check else None
         proposal = Proposal(text=text.strip(), check=keys, why=why, basis=_basis(directive))
         if proposal.text:
-            plan = Plan(project, state, proposal.text, keys, by_agent=True)
+            plan = DecisionPlan(project, state, proposal.text, keys, by_agent=True)
             verdict = _verdict_that_holds(plan)
             edits: Sequence[Edit] = plan.edits
         else:
@@ -78,13 +78,13 @@ def pending(project: Project) -> dict[str, Proposal]:
 def edits_for(project: Project, state: State, proposal: Proposal) -> Sequence[Edit]:
     """What accepting it would change. Nothing is run."""
     if proposal.text:
-        return Plan(project, state, proposal.text, proposal.check, by_agent=True).edits
+        return DecisionPlan(project, state, proposal.text, proposal.check, by_agent=True).edits
     if proposal.check:
         raise RetestError("an empty text proposes withdrawing it, and that takes no check")
     return removal(project, state.directive).edits
 
 
-def _verdict_that_holds(plan: Plan) -> Verdict | None:
+def _verdict_that_holds(plan: DecisionPlan) -> Verdict | None:
     """None if it would have no check."""
     new = plan.own.new
     for finding in plan.supposed.false_claims(new):

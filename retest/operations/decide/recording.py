@@ -17,7 +17,7 @@ from retest.operations.add.vetting import Verdict
 from retest.operations.decide.edits import Edit
 from retest.operations.decide.twins import Twin
 from retest.operations.project import Project
-from retest.store.decisions import SHARED, Log
+from retest.store.decisions import SHARED, DecisionLog
 from retest.store.folder import edit_lock
 from retest.system.git import GitError, git
 from retest.system.stamps import new_id, now
@@ -43,7 +43,7 @@ class Decided(Struct, frozen=True):
 def recorded(
     project: Project,
     decisions: Sequence[Decision],
-    logs: Sequence[Log],
+    logs: Sequence[DecisionLog],
     edits: Sequence[Edit] = (),
 ) -> Decided:
     """Text is written to its new home first. The same command finishes what a crash cut short."""
@@ -97,7 +97,7 @@ def person(project: Project) -> str:
     return "unknown"
 
 
-def log_for(project: Project, directive: Directive, paths: Iterable[str] = ()) -> Log:
+def log_for(project: Project, directive: Directive, paths: Iterable[str] = ()) -> DecisionLog:
     """What is said of a file that git does not share must not reach git either."""
     logs = project.logs
     if directive.file:

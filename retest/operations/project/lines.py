@@ -14,7 +14,7 @@ from retest.instructions.memory import index_summary
 from retest.model.directive import Directive, Kind, Span, digest, plain
 from retest.model.document import Block, Document, Shape
 from retest.operations.project import Project
-from retest.store.authored import UNTESTABLE, Authored, Remark
+from retest.store.authored import UNTESTABLE, Authored, LineRemark
 
 
 class Line(Struct, frozen=True):
@@ -48,10 +48,10 @@ class Lines:
         there = (each for n in numbers for each in self._directives.get((span.path, n), ()))
         return list({directive.id: directive for directive in there}.values())
 
-    def remarks_on(self, line: Line) -> set[Remark]:
+    def remarks_on(self, line: Line) -> set[LineRemark]:
         return self._authored.remarks_on(line.digest)
 
-    def why_unchecked(self, directive: Directive) -> list[Remark]:
+    def why_unchecked(self, directive: Directive) -> list[LineRemark]:
         lines = self.at(directive.source) if directive.source and not directive.check else ()
         return [why for why in UNTESTABLE if any(why in self.remarks_on(line) for line in lines)]
 
@@ -65,7 +65,7 @@ class Lines:
         rules = self.directives_at(line.span)
         return is_on_demand(line.span.path) and all(r.kind is Kind.PREFERENCE for r in rules)
 
-    def remark(self, lines: Iterable[Line], remark: Remark) -> None:
+    def remark(self, lines: Iterable[Line], remark: LineRemark) -> None:
         """The caller holds the edit lock. What is said of a personal file never reaches git."""
         by_file = defaultdict(list)
         for line in lines:
@@ -79,7 +79,7 @@ class Lines:
         entries = filter(_answers_for_its_line, self.directives_at(line.span))
         # An agent's entry may quote a few words of a line whose others have changed since.
         return not remarks.isdisjoint(UNTESTABLE) or any(
-            not entry.by_agent or Remark.CHECKED in remarks for entry in entries
+            not entry.by_agent or LineRemark.CHECKED in remarks for entry in entries
         )
 
     def _of(self, document: Document) -> Iterator[Line]:

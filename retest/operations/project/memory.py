@@ -20,7 +20,7 @@ from retest.system.worktrees import checkout_of
 OWN, OTHER = "project", "user"  # the terms that a grant stores
 
 
-class Place(Struct, frozen=True):
+class MemoryPlace(Struct, frozen=True):
     """A file or folder outside the project. It may not exist yet."""
 
     path: Path  # its real one
@@ -44,18 +44,18 @@ class Memory:
         self._trust = trust
 
     @cached_property
-    def found(self) -> dict[Path, Place]:
+    def found(self) -> dict[Path, MemoryPlace]:
         if is_notes_project(self._root):
             return {}
-        user_level = (Place(path, False, host) for path, host in user_level_places().items())
-        places = (Place(self._hosts_folder, True), *user_level)
+        user_level = (MemoryPlace(path, False, host) for path, host in user_level_places().items())
+        places = (MemoryPlace(self._hosts_folder, True), *user_level)
         return {place.path: place for place in places if self._is_apart(place.path)}
 
     @cached_property
-    def trusted(self) -> dict[Path, Place]:
+    def trusted(self) -> dict[Path, MemoryPlace]:
         """A grant remembers its place, since cron lacks the variables that move a host's files."""
         granted = self._trust.memory_places().items()
-        places = {path: Place(path, terms == OWN) for path, terms in granted}
+        places = {path: MemoryPlace(path, terms == OWN) for path, terms in granted}
         return places | {
             path: place
             for path, place in self.found.items()
@@ -74,19 +74,19 @@ class Memory:
         inside = [self._hosts_folder] if self._root in self._hosts_folder.parents else []
         return [*inside, *self.trusted]
 
-    def on_offer(self) -> list[Place]:
+    def on_offer(self) -> list[MemoryPlace]:
         """Those that hold something and are not trusted, if there is a person to tell."""
         if in_ci() or isinstance(self._trust, NoTrust):
             return []
         untrusted = (place for path, place in self.found.items() if path not in self.trusted)
         return [place for place in untrusted if _holds_text(place.path)]
 
-    def at(self, path: Path) -> Place | None:
+    def at(self, path: Path) -> MemoryPlace | None:
         """What a person means by a path that they trust, if that is memory."""
         if place := self.found.get(path) or self.trusted.get(path):
             return place
         is_notes = os.path.isdir(path) and self._is_apart(path) and is_notes_folder(path)
-        return Place(path, False) if is_notes else None
+        return MemoryPlace(path, False) if is_notes else None
 
     def set_aside(self) -> list[Path]:
         """The folders that were once the project's own, and have records of that time."""

@@ -20,7 +20,7 @@ from msgspec.structs import asdict, replace
 
 from retest.instructions.front_matter import split_front_matter
 from retest.instructions.note_files import list_notes
-from retest.model.decision import Action, Decision, Version, retirements
+from retest.model.decision import Action, Decision, NoteVersion, retirements
 from retest.model.directive import digest
 from retest.model.ordering import placed_after
 from retest.model.output import printable
@@ -52,7 +52,7 @@ class NoteHistory:
         self._root = root
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         self.listing = list_notes(root)
-        self.versions: dict[str, Version] = {}  # by id, each where it was last
+        self.versions: dict[str, NoteVersion] = {}  # by id, each where it was last
         self._openings: dict[str, str] = {}
         self._in_files: dict[str, None] = {}  # ids, in order
         self.added: list[Decision] = []  # not yet stored
@@ -86,7 +86,7 @@ class NoteHistory:
     def write(self, path: str, data: bytes, note: str, maker: Maker) -> Decision:
         text = decode(data)
         lines = text.rstrip().count("\n") + 1
-        version = Version(path=path, digest=digest_of(data), size=len(data), lines=lines)
+        version = NoteVersion(path=path, digest=digest_of(data), size=len(data), lines=lines)
         id = next(id for id in _ids_for(version) if id not in self.versions)
         self._openings[id] = _opening(path, text)
         time = self._time_of(path) if maker.noticed else None
@@ -118,7 +118,7 @@ class NoteHistory:
         id: str,
         action: Action,
         note: str,
-        version: Version,
+        version: NoteVersion,
         maker: Maker,
         time: datetime | None = None,
         **fields: Any,
@@ -186,7 +186,7 @@ class NoteHistory:
         return now()
 
 
-def _ids_for(version: Version) -> Iterator[str]:
+def _ids_for(version: NoteVersion) -> Iterator[str]:
     """The same in every run, so that a file has its id before any record of it is stored."""
     stem = unicodedata.normalize("NFKD", Path(version.path).stem).encode("ascii", "ignore").decode()
     slug = "-".join(re.findall("[a-z0-9]+", stem.lower()))[:_LONGEST_SLUG].rstrip("-") or "note"

@@ -20,7 +20,7 @@ from retest.operations.project import Project
 from retest.operations.since import Since, compare
 from retest.operations.since.base import Base
 from retest.operations.sweep.awaited import reordered
-from retest.operations.sweep.changes import Change, changes
+from retest.operations.sweep.changes import StatusChange, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
 from retest.operations.sweep.moved_up import unspent, with_moves
 from retest.operations.sweep.testing import Tester, exit_code_for
@@ -48,7 +48,7 @@ class SweepOptions(Struct, frozen=True, kw_only=True):
 class SweepResult(JobResult, frozen=True, kw_only=True):
     results: list[Tested]
     states: list[State]  # the current rules, afterwards
-    changes: list[Change]
+    changes: list[StatusChange]
     false_claims: FalseClaims  # with `since`, only the new ones
     untold_claims: list[Finding]  # those outside rules that no earlier sweep has shown
     since: Since | None

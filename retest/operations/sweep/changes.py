@@ -12,7 +12,7 @@ _BY_VALUE: dict[str, Status | Standing] = {
 }
 
 
-class Change(Struct, frozen=True):
+class StatusChange(Struct, frozen=True):
     was: Status | Standing
     state: State
     details: list[str]  # of each new lapse, or else of its status
@@ -20,7 +20,7 @@ class Change(Struct, frozen=True):
 
 def changes(
     before: Sequence[State], after: Sequence[State], untold: Mapping[str, Before]
-) -> Iterator[Change]:
+) -> Iterator[StatusChange]:
     """Each rule that has another status, or a new lapse to review, whoever saw it first."""
     earlier = {state.directive.id: state for state in before}
     for state in after:
@@ -32,7 +32,7 @@ def changes(
             known = {since for since in known if since.timestamp() < unheard.time}
         new = [lapse.evidence.detail for lapse in state.lapses if lapse.since not in known]
         if state.status is not told or (new and state.status is Status.NEEDS_REVIEW):
-            yield Change(told, state, new or ([state.detail] if state.detail else []))
+            yield StatusChange(told, state, new or ([state.detail] if state.detail else []))
 
 
 def last_told(state: State) -> Status | Standing:

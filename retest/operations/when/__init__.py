@@ -30,7 +30,7 @@ from retest.system.git import GitError, noting_failures
 from retest.system.stamps import now
 
 
-class Answer(StrEnum):
+class WhenAnswer(StrEnum):
     """The most telling first."""
 
     DATED = "dated"
@@ -42,7 +42,7 @@ class Answer(StrEnum):
 
 
 class Dating(Struct, frozen=True):
-    answer: Answer
+    answer: WhenAnswer
     detail: str
     commit: Commit | None = None
     last_held: datetime | None = None  # the ledger's bracket
@@ -71,7 +71,11 @@ def when(location: Location, id: str, listener: Listener = NOBODY) -> WhenResult
             directive=state.directive.id,
             dating=dating,
             unread=Unread.of(project),
-            exit_code=2 if project.problems else 3 if dating.answer is Answer.INCONCLUSIVE else 0,
+            exit_code=2
+            if project.problems
+            else 3
+            if dating.answer is WhenAnswer.INCONCLUSIVE
+            else 0,
         )
 
 
@@ -80,14 +84,16 @@ def date_lapse(project: Project, state: State) -> Dating:
     found = []
     with noting_failures() as failures, suppress(GitError):
         for dating in _datings(project, state):
-            if dating.answer is Answer.DATED:
+            if dating.answer is WhenAnswer.DATED:
                 return dating
             found.append(dating)
     # With some of the history unread, neither "never" nor "not in git" has been shown.
     if failures or (project.git_failure and not found):
-        return Dating(Answer.INCONCLUSIVE, str(failures[-1] if failures else project.git_failure))
-    nothing = Dating(Answer.NO_LAPSE, "it has no check, and no claim in it is false")
-    return min(found, key=lambda dating: list(Answer).index(dating.answer), default=nothing)
+        return Dating(
+            WhenAnswer.INCONCLUSIVE, str(failures[-1] if failures else project.git_failure)
+        )
+    nothing = Dating(WhenAnswer.NO_LAPSE, "it has no check, and no claim in it is false")
+    return min(found, key=lambda dating: list(WhenAnswer).index(dating.answer), default=nothing)
 
 
 def _datings(project: Project, state: State) -> Iterator[Dating]:
@@ -109,9 +115,9 @@ def _datings(project: Project, state: State) -> Iterator[Dating]:
             yield search.through(results_of_claim(project, finding))
         elif is_personal(project.rulebook.documents[finding.path]):
             why = "retest can't date a claim in a personal note, only tell when a sweep saw it"
-            yield search.answer(Answer.NOT_DECIDED, f"{finding.detail}; {why}")
+            yield search.answer(WhenAnswer.NOT_DECIDED, f"{finding.detail}; {why}")
         else:
-            yield search.answer(Answer.NOT_DECIDED, finding.detail)
+            yield search.answer(WhenAnswer.NOT_DECIDED, finding.detail)
 
 
 def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
@@ -120,23 +126,23 @@ def _date_check(search: "_LapseSearch", state: State, method: Method) -> Dating:
     with Runner(project.repo, project.permissions) as runner:
         today = runner.test(state.directive, method)
         if today is None:
-            return Dating(Answer.NO_LAPSE, "it does not apply here")
+            return Dating(WhenAnswer.NO_LAPSE, "it does not apply here")
         if today.unasked:
             seen = state.detail if state.lapses else None
-            return search.answer(Answer.NOT_DECIDED, seen or today.detail)
+            return search.answer(WhenAnswer.NOT_DECIDED, seen or today.detail)
         if today.outcome is not Outcome.LAPSED:
             holds = today.outcome is Outcome.HOLDS
-            return Dating(Answer.NO_LAPSE if holds else Answer.INCONCLUSIVE, today.detail)
+            return Dating(WhenAnswer.NO_LAPSE if holds else WhenAnswer.INCONCLUSIVE, today.detail)
         if method is Method.PREDICATE and fixed.testable:
             outside = runner.test(fixed, method)
             if (outside and outside.outcome is Outcome.LAPSED) or not movable.check.holds_while:
-                return search.answer(Answer.NOT_DECIDED, today.detail)
+                return search.answer(WhenAnswer.NOT_DECIDED, today.detail)
     if not search.commits:
-        return search.answer(Answer.NOT_DECIDED, "the project has no git history")
+        return search.answer(WhenAnswer.NOT_DECIDED, "the project has no git history")
     with results_of_check(project, movable, method) as results:
         dating = search.through(results)
     if method is Method.PREDICATE and _a_date_came_later(search, movable, dating):
-        return search.answer(Answer.NOT_DECIDED, today.detail)
+        return search.answer(WhenAnswer.NOT_DECIDED, today.detail)
     return dating
 
 
@@ -146,7 +152,7 @@ def _a_date_came_later(search: "_LapseSearch", directive: Directive, dating: Dat
         return False
     if dating.commit:
         commit, day = dating.commit.hash, dating.commit.time.astimezone().date()
-    elif dating.answer in (Answer.NEVER_HELD, Answer.SHALLOW):
+    elif dating.answer in (WhenAnswer.NEVER_HELD, WhenAnswer.SHALLOW):
         commit, day = search.commits[0], date.min
     else:
         return False
@@ -165,18 +171,20 @@ class _LapseSearch:
         since = (r for r in records if not self._held or r.order > self._held.order)
         self._seen = next((r for r in since if r.outcome is Outcome.LAPSED), None)
 
-    def answer(self, answer: Answer, detail: str, commit: Commit | None = None) -> Dating:
+    def answer(self, answer: WhenAnswer, detail: str, commit: Commit | None = None) -> Dating:
         held, seen = (record.time if record else None for record in (self._held, self._seen))
         return Dating(answer, detail, commit, held, seen)
 
     def through(self, results: ResultsByCommit) -> Dating:
         if not self.commits:
-            return self.answer(Answer.NOT_DECIDED, "the project has no git history")
+            return self.answer(WhenAnswer.NOT_DECIDED, "the project has no git history")
         head = results.at(self.commits[0])
         if head.outcome is Outcome.HOLDS:
-            return self.answer(Answer.NOT_DECIDED, "it holds at HEAD; the change is not committed")
+            return self.answer(
+                WhenAnswer.NOT_DECIDED, "it holds at HEAD; the change is not committed"
+            )
         if head.outcome is Outcome.INCONCLUSIVE:
-            return self.answer(Answer.INCONCLUSIVE, f"at HEAD, {head.detail}")
+            return self.answer(WhenAnswer.INCONCLUSIVE, f"at HEAD, {head.detail}")
         tried: dict[int, Observation] = {0: head}
 
         def outcome_at(age: int) -> Outcome:
@@ -199,15 +207,17 @@ class _LapseSearch:
             detail = tried[boundary.lapsed].detail
             if untestable := boundary.held - boundary.lapsed - 1:
                 detail += f"; {counted(untestable, 'commit')} just before it could not be tested"
-            return self.answer(Answer.DATED, detail, describe(root, self.commits[boundary.lapsed]))
+            return self.answer(
+                WhenAnswer.DATED, detail, describe(root, self.commits[boundary.lapsed])
+            )
         every = exhaustive or len(tried) == len(self.commits)
         commits = counted(len(self.commits), "commit")
         where = f"its {commits}" if every else f"the {len(tried)} tried of its {commits}"
         if self._held and (self._held.commit in self.commits or not is_shallow(root)):
             cause = f"it once held, yet now holds at none of {where}: the cause is outside them"
-            return self.answer(Answer.NOT_DECIDED, cause)
+            return self.answer(WhenAnswer.NOT_DECIDED, cause)
         if is_shallow(root):
             cause = f"it holds at none of {where}; run `git fetch --unshallow` to look further"
-            return self.answer(Answer.SHALLOW, cause)
+            return self.answer(WhenAnswer.SHALLOW, cause)
         caveat = "" if exhaustive else ", with this machine as it is today"
-        return self.answer(Answer.NEVER_HELD, f"it holds at none of {where}{caveat}")
+        return self.answer(WhenAnswer.NEVER_HELD, f"it holds at none of {where}{caveat}")

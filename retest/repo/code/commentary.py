@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from retest.repo.code.languages import Language, language_of
+from retest.repo.code.languages import CodeLanguage, language_of
 from retest.repo.code.syntax import parse, span
-from retest.repo.code.worker import MOST_CHARACTERS, Stopped, apart
+from retest.repo.code.worker import MOST_CHARACTERS, ParserStopped, apart
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*+'"""
 # A string that is a statement of its own does nothing but explain.
@@ -24,7 +24,7 @@ def comments(path: str, text: str) -> list[tuple[int, int]]:
         return (
             apart(_by_grammar, language, text) if language.grammar else _by_markers(language, text)
         )
-    except Stopped:
+    except ParserStopped:
         return []
 
 
@@ -38,7 +38,7 @@ def without_comments(path: str, text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _by_grammar(language: Language, text: str) -> list[tuple[int, int]]:
+def _by_grammar(language: CodeLanguage, text: str) -> list[tuple[int, int]]:
     rules: list[Any] = [{"kind": kind} for kind in language.comments]
     if language.grammar == "python":
         rules.append(_DOCSTRING)
@@ -49,7 +49,7 @@ def _by_grammar(language: Language, text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _by_markers(language: Language, text: str) -> list[tuple[int, int]]:
+def _by_markers(language: CodeLanguage, text: str) -> list[tuple[int, int]]:
     forms = [
         *(rf"({re.escape(a)}(?s:.*?)(?:{re.escape(z)}|\Z))" for a, z in language.block),
         *(rf"(?<!\S)({re.escape(marker)}[^\r\n]*)" for marker in language.line),

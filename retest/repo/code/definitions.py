@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from retest.repo.code.forms import Form, Forms, Role, forms_of
-from retest.repo.code.languages import Language
+from retest.repo.code.forms import DefinitionForm, Forms, Role, forms_of
+from retest.repo.code.languages import CodeLanguage
 from retest.repo.code.syntax import line_of, lines_of, misread, parse
 
 if TYPE_CHECKING:
@@ -48,11 +48,11 @@ def split_name(text: str) -> Name:
     return *(owner for owner in owners if owner != "prototype"), last
 
 
-def can_outline(language: Language | None) -> bool:
+def can_outline(language: CodeLanguage | None) -> bool:
     return bool(language and forms_of(language.grammar))
 
 
-def outline(text: str, language: Language, path: str, word: str = "") -> Outline:
+def outline(text: str, language: CodeLanguage, path: str, word: str = "") -> Outline:
     """With a word, only what holds it is looked into, which is far quicker."""
     forms = forms_of(language.grammar)
     assert forms is not None
@@ -97,7 +97,7 @@ def _read(
     return None, []
 
 
-def _owner(node: "SgNode", form: Form, place: _Place, forms: Forms) -> Name:
+def _owner(node: "SgNode", form: DefinitionForm, place: _Place, forms: Forms) -> Name:
     if form.role is Role.MEMBER:
         return place.home
     named = _names(node, form.to_owner, forms) if form.to_owner else iter(())

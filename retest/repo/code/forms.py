@@ -22,7 +22,7 @@ class Role(StrEnum):
     LOCAL = auto()
 
 
-class Form(NamedTuple):
+class DefinitionForm(NamedTuple):
     role: Role
     to_name: list[str]
     to_owner: list[str]
@@ -30,7 +30,7 @@ class Form(NamedTuple):
 
 
 class Forms(NamedTuple):
-    by_kind: dict[str, list[Form]]
+    by_kind: dict[str, list[DefinitionForm]]
     through: dict[str, list[str]]
     modules: bool
 
@@ -47,7 +47,9 @@ def forms_of(grammar: str | None) -> Forms | None:
             keys: dict[str, Any] = {"at": written} if isinstance(written, str) else written
             kind, *steps = keys["at"].split()
             to_owner = keys.get("of", "").split()
-            by_kind[kind].append(Form(role, steps or ["name:"], to_owner, keys.get("if", {})))
+            by_kind[kind].append(
+                DefinitionForm(role, steps or ["name:"], to_owner, keys.get("if", {}))
+            )
     paths = (each.split() for table in tables for each in table.get("through", ()))
     through = {kind: steps for kind, *steps in paths}
     modules = any(table.get("modules") for table in tables)

@@ -12,7 +12,7 @@ import msgspec
 _SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)")
 
 
-class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class CodeLanguage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     files: tuple[str, ...]
     runners: tuple[str, ...] = ()
@@ -25,12 +25,14 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def languages() -> list[Language]:
+def languages() -> list[CodeLanguage]:
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return [msgspec.convert({"name": name, **facts}, Language) for name, facts in tables.items()]
+    return [
+        msgspec.convert({"name": name, **facts}, CodeLanguage) for name, facts in tables.items()
+    ]
 
 
-def language_of(path: str, text: str = "") -> Language | None:
+def language_of(path: str, text: str = "") -> CodeLanguage | None:
     """By the file's name, or else by the `#!` line of its text."""
     if (found := _file_names().match(posixpath.basename(path))) and found.lastindex:
         return languages()[found.lastindex - 1]

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from retest.repo.code.languages import Language
+from retest.repo.code.languages import CodeLanguage
 from retest.repo.code.syntax import has_fault, line_of, lines_of, misread, parse, span
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Search(msgspec.Struct, frozen=True):
     unclear: list[tuple[int, int]]  # the first and last line of what may hide others
 
 
-def shapes_of(language: Language) -> Shapes:
+def shapes_of(language: CodeLanguage) -> Shapes:
     return _tables().get(language.grammar or "", Shapes())
 
 
@@ -51,11 +51,11 @@ def words_in(pattern: str) -> list[str]:
     return sorted(words, key=len, reverse=True)
 
 
-def is_pattern(pattern: str, language: Language) -> bool:
+def is_pattern(pattern: str, language: CodeLanguage) -> bool:
     return bool(_readings(pattern, language))
 
 
-def search(text: str, language: Language, pattern: str) -> Search:
+def search(text: str, language: CodeLanguage, pattern: str) -> Search:
     root = parse(text, language)
     if (found := root.find(any=_readings(pattern, language))) is not None:
         return Search(line_of(found), [])
@@ -64,7 +64,7 @@ def search(text: str, language: Language, pattern: str) -> Search:
 
 
 @lru_cache(maxsize=256)
-def _readings(pattern: str, language: Language) -> list[Any]:
+def _readings(pattern: str, language: CodeLanguage) -> list[Any]:
     """An ast-grep rule for each thing that the pattern may be."""
     shapes, readings = shapes_of(language), []
     spellings = _spellings(pattern.strip(), shapes)
@@ -87,7 +87,9 @@ def _spellings(pattern: str, shapes: Shapes) -> list[str]:
     return list(dict.fromkeys(same))
 
 
-def _reading(before: str, pattern: str, after: str, language: Language) -> dict[str, str] | None:
+def _reading(
+    before: str, pattern: str, after: str, language: CodeLanguage
+) -> dict[str, str] | None:
     for example in islice(_examples(pattern), _MOST_EXAMPLES):
         root = parse(before + example + after, language)
         node = None if has_fault(root) else _node_at(root, len(before), len(before + example))

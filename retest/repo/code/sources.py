@@ -10,7 +10,7 @@ from typing import TypeVar
 from retest.model.errors import CannotTell, Unseen
 from retest.repo.code.commentary import without_comments
 from retest.repo.code.languages import language_of
-from retest.repo.code.worker import MOST_CHARACTERS, Stopped, apart
+from retest.repo.code.worker import MOST_CHARACTERS, ParserStopped, apart
 from retest.repo.files import Tree
 from retest.repo.files.tree import Found
 
@@ -32,8 +32,8 @@ class Source:
             raise CannotTell(f"{self.path} is too long to parse; leave it out with `except`")
         try:
             return apart(job, self.text, self.language, *more)
-        except Stopped as cause:
-            raise Stopped(f"in {self.path}, {cause}; ask for less, or use `except`") from None
+        except ParserStopped as cause:
+            raise ParserStopped(f"in {self.path}, {cause}; ask for less, or use `except`") from None
 
     @cached_property
     def lines(self) -> list[str]:
@@ -80,7 +80,7 @@ class Sources:
             try:
                 if (found := look(source)) is not None:
                     yield source, found
-            except Stopped:
+            except ParserStopped:
                 raise
             except CannotTell as cause:
                 self._doubt = self._doubt or cause

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from retest.repo.code.languages import Language
+from retest.repo.code.languages import CodeLanguage
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _FAULTS: list[Any] = [{"kind": "ERROR"}, {"regex": r"\A\z"}]
 
 
-def parse(text: str, language: Language) -> "SgNode":
+def parse(text: str, language: CodeLanguage) -> "SgNode":
     from ast_grep_py import SgRoot
 
     if language.grammar is None:  # ast-grep would panic

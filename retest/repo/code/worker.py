@@ -21,7 +21,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-class Stopped(CannotTell):
+class ParserStopped(CannotTell):
     """The parser ran out of time, failed or died."""
 
 
@@ -62,13 +62,15 @@ def apart(
     worker = _workers.setdefault(os.getpid(), _Worker())
     with searching() as left:
         if left <= 0:
-            raise Stopped("parsing was stopped at the check's `timeout`")
+            raise ParserStopped("parsing was stopped at the check's `timeout`")
         seconds = min(left, PARSE_SECONDS)
         try:
             answer = worker.ask((seconds, job, args, kwargs))
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise Stopped(f"the parser crashed, or was stopped after {seconds:.2g}s") from None
-    if isinstance(answer, Stopped):
+            raise ParserStopped(
+                f"the parser crashed, or was stopped after {seconds:.2g}s"
+            ) from None
+    if isinstance(answer, ParserStopped):
         raise answer
     return answer  # type: ignore[return-value]
 
@@ -97,7 +99,7 @@ def serve() -> None:
         try:
             answer = job(*args, **kwargs)
         except Exception as error:
-            answer = Stopped(f"the parser failed: {error}")
+            answer = ParserStopped(f"the parser failed: {error}")
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()

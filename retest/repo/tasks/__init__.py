@@ -4,7 +4,7 @@ import posixpath
 
 from retest.repo.paths import Paths, joined, upwards
 from retest.repo.tasks.catalogues import Catalogue
-from retest.repo.tasks.runners import JUST, MAKE, MISE, PACKAGE, Call, TaskRunner
+from retest.repo.tasks.runners import JUST, MAKE, MISE, PACKAGE, TaskCall, TaskRunner
 from retest.repo.tasks.workspaces import Workspace
 
 MOST_MANIFESTS = 2000
@@ -50,7 +50,7 @@ class Tasks:
             }
         return self._owners[runner].get(name)
 
-    def needs_no_definition(self, call: Call, name: str, folder: str) -> bool:
+    def needs_no_definition(self, call: TaskCall, name: str, folder: str) -> bool:
         if call.runner is MAKE:
             return "." in name  # a file, which a built-in rule may make
         if call.runner is PACKAGE and name == "start":

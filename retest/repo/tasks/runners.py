@@ -38,7 +38,7 @@ TASK_FILES = (*(name for runner in RUNNERS for name in runner.files), "*.mk", "*
 
 
 @dataclass
-class Call:
+class TaskCall:
     runner: TaskRunner
     names: list[Word] = field(default_factory=list)
     folder: str | None = None
@@ -52,12 +52,12 @@ _BY_COMMAND = {runner.command: runner for runner in RUNNERS}
 _BUILT_IN = re.compile("|".join(KNOWN.commands.not_scripts))
 
 
-def call_in(command: Command) -> Call | None:
+def call_in(command: Command) -> TaskCall | None:
     if command.program not in PROGRAMS:
         return None
     flags = PROGRAMS[command.program]
     runner = _BY_COMMAND[flags.runner]
-    call = Call(runner)
+    call = TaskCall(runner)
     words = iter(command.words[1:])
     for word in words:
         flag, assigned, value = word.value.partition("=")
@@ -80,7 +80,7 @@ def call_in(command: Command) -> Call | None:
     return call
 
 
-def _without_subcommand(program: str, call: Call) -> list[Word]:
+def _without_subcommand(program: str, call: TaskCall) -> list[Word]:
     words = call.names
     if call.runner in (MAKE, TASK):
         return words

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from retest.sandbox.box import ENTRYPOINT, Line
+from retest.sandbox.box import ENTRYPOINT, ShellLink
 from retest.sandbox.docker.engine import OWNER_LABEL, Engine, engine_failures, repeating
 from retest.sandbox.docker.stream import Stream
 from retest.sandbox.plan import User
@@ -51,7 +51,7 @@ class Container:
                 return Cap.MEMORY
         return self._stream.cause_of_end()
 
-    def second_shell(self, user: User) -> Line:
+    def second_shell(self, user: User) -> ShellLink:
         api = self._engine.api
         with engine_failures("start a shell for the services"):
             shell = api.exec_create(self.name, "/bin/sh", stdin=True, user=f"{user.uid}:{user.gid}")

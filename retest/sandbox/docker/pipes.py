@@ -9,7 +9,7 @@ import select
 from collections.abc import Callable
 from pathlib import Path
 
-from retest.sandbox.box import Line
+from retest.sandbox.box import ShellLink
 from retest.sandbox.docker import mounts
 from retest.sandbox.docker.container import Container
 from retest.sandbox.plan import User
@@ -60,7 +60,7 @@ class Piped:
     def cause_of_end(self) -> Cap | str:
         return self._container.cause_of_end()
 
-    def second_shell(self, user: User) -> Line:
+    def second_shell(self, user: User) -> ShellLink:
         return self._container.second_shell(user)
 
     def stop(self) -> None:

@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from retest.sandbox.box import Line
+from retest.sandbox.box import ShellLink
 from retest.sandbox.namespaces.pipes import Pipes, SparePipes
 from retest.sandbox.plan import Limits, Plan, User
 from retest.sandbox.protocol import Absent, Cap
@@ -48,7 +48,7 @@ class Process(Pipes):
             return Cap.DISK
         return None
 
-    def second_shell(self, user: User) -> Line:
+    def second_shell(self, user: User) -> ShellLink:
         assert self._spare
         self._spare.start_shell_in(self)
         return self._spare

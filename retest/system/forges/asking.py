@@ -7,7 +7,7 @@ from retest.model.errors import CannotTell
 from retest.model.issue import Address, Answer, Forge
 from retest.system.forges import github, gitlab
 from retest.system.forges.client import Client
-from retest.system.forges.servers import Server, server_for
+from retest.system.forges.servers import ForgeServer, server_for
 
 _ASKERS = {Forge.GITHUB: github.ask, Forge.GITLAB: gitlab.ask}
 
@@ -17,7 +17,7 @@ class Forges:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._clients: dict[Server, Client] = {}
+        self._clients: dict[ForgeServer, Client] = {}
         self._answers: dict[Address, Answer | str] = {}  # or why there is none
         self._turn = threading.Lock()
 

@@ -18,7 +18,7 @@ from retest import __version__
 from retest.model.errors import CannotTell
 from retest.model.units import format_duration, format_size
 from retest.system.cache import Kept
-from retest.system.forges.servers import Server
+from retest.system.forges.servers import ForgeServer
 
 LONGEST_WAIT = 20  # seconds for all that is asked about one issue
 LARGEST_REPLY = 8 * 2**20
@@ -46,7 +46,7 @@ class _AsItComes(urllib.request.HTTPErrorProcessor):
 
 
 class Client:
-    def __init__(self, server: Server, root: Path) -> None:
+    def __init__(self, server: ForgeServer, root: Path) -> None:
         self._server = server
         self._root = root
         self._limited: str | None = None

@@ -40,7 +40,7 @@ _CONVENTIONS = {
 }
 
 
-class Server(Struct, frozen=True):
+class ForgeServer(Struct, frozen=True):
     api: str
     token_variables: tuple[str, ...] = ()  # none, unless it is the user's own
     is_stranger: bool = False  # only the project names it
@@ -62,7 +62,7 @@ class Server(Struct, frozen=True):
         return None
 
 
-def server_for(address: Address) -> Server:
+def server_for(address: Address) -> ForgeServer:
     """A token belongs to the server that the environment names, or else to the public one."""
     usual = _CONVENTIONS[address.forge]
     named = os.environ.get(usual.api_variable, "").strip().rstrip("/")
@@ -70,10 +70,10 @@ def server_for(address: Address) -> Server:
         raise CannotTell(f"{usual.api_variable} is not an http or https address")
     if named and _answers_for(named, address.host, usual):
         is_private = urlsplit(named).scheme == "https" or _is_on_loopback(named)
-        return Server(named, usual.token_variables if is_private else ())
+        return ForgeServer(named, usual.token_variables if is_private else ())
     if address.host == usual.host:
-        return Server(usual.api, () if named else usual.token_variables)
-    return Server(f"{address.scheme}://{address.host}{usual.path}", is_stranger=True)
+        return ForgeServer(usual.api, () if named else usual.token_variables)
+    return ForgeServer(f"{address.scheme}://{address.host}{usual.path}", is_stranger=True)
 
 
 def is_stranger(address: Address) -> bool:

@@ -25,41 +25,41 @@ class NoAnswer(Exception):
     """The message says why."""
 
 
-class Answer(Struct, frozen=True):
+class HookAnswer(Struct, frozen=True):
     reply: str  # as the host would get it
     faults: list[str]
     fired: list[str] = []  # the ids of rules
 
 
-class Line(Struct, frozen=True):
+class CommandLine(Struct, frozen=True):
     """A command line from the settings of a host."""
 
     root: Path
     host: str
     command: str
 
-    def answer(self, payload: Json) -> Answer:
+    def answer(self, payload: Json) -> HookAnswer:
         """The hook exits 0 whatever happens, so only its record shows that it ran, and how."""
         start, cache = time.time(), Cache(str(self.root))
         done = self._run(payload)
         record = cache.read("checked")
         if record.get("time", 0) >= start:
             failure = record.get("failure")
-            return Answer(done.stdout, faults=[str(failure)] if failure else [])
+            return HookAnswer(done.stdout, faults=[str(failure)] if failure else [])
         if said := masked(done.stderr).strip().rpartition("\n")[2]:
             raise NoAnswer(f"it did not run: {said}")
         if not cache.write("checked"):
             raise NoAnswer(f"it can't keep its records in {cache.folder}")
         raise NoAnswer(_TOO_OLD)
 
-    def answers(self, payloads: list[Json]) -> list[Answer]:
+    def answers(self, payloads: list[Json]) -> list[HookAnswer]:
         """To each in turn, from as few processes as the hook's deadline allows."""
-        answers: list[Answer] = []
+        answers: list[HookAnswer] = []
         while left := payloads[len(answers) :]:
             before = len(answers)
             with suppress(msgspec.DecodeError):  # at the hook's own reply, which comes last
                 for line in self._run(left[0] | {BATCH: left}).stdout.splitlines():
-                    answers.append(msgspec.json.decode(line, type=Answer))
+                    answers.append(msgspec.json.decode(line, type=HookAnswer))
             if len(answers) == before:
                 raise NoAnswer(_TOO_OLD)
         return answers

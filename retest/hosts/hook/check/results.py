@@ -9,14 +9,20 @@ from msgspec import Struct
 from retest.hosts.guards.live import guarded_rules
 from retest.hosts.hook.adapters import ADAPTERS
 from retest.hosts.hook.cache.entries import Cache
-from retest.hosts.hook.check.calling import Answer, Line, NoAnswer
-from retest.hosts.hook.check.guards import Example, GuardResult, Outcome, examples_for, fire_guards
+from retest.hosts.hook.check.calling import CommandLine, HookAnswer, NoAnswer
+from retest.hosts.hook.check.guards import (
+    Example,
+    GuardOutcome,
+    GuardResult,
+    examples_for,
+    fire_guards,
+)
 from retest.hosts.hook.check.payloads import Payloads
 from retest.hosts.hook.events import SESSION_START, Reply
 from retest.hosts.hook.evidence import briefing
 from retest.hosts.hook.firing import firing_note
 from retest.hosts.hook.install.hosts import CLAUDE_CODE, CURSOR, HOSTS
-from retest.hosts.hook.install.installed import Installed
+from retest.hosts.hook.install.installed import Installation
 from retest.model.output import masked
 from retest.operations.job import Listener, Location
 
@@ -61,7 +67,7 @@ def check_hosts(root: Path, host: str | None, listener: Listener) -> list[HostRe
     with Location(root).read(listener) as project:
         examples = examples_for(guarded_rules(project), root)
     names = [host, CURSOR] if host == CLAUDE_CODE else [host] if host else list(HOSTS)
-    everywhere = (Installed(root, name) for name in names)
+    everywhere = (Installation(root, name) for name in names)
     return [
         _check_host(each, examples, is_wanted=bool(each.own) or each.host == host)
         for each in everywhere
@@ -75,12 +81,12 @@ def last_failure(root: Path) -> Failure | None:
     return Failure(when, str(note.get("host")), masked(str(note.get("failure")))) if when else None
 
 
-def _check_host(installed: Installed, examples: list[Example], is_wanted: bool) -> HostResult:
+def _check_host(installed: Installation, examples: list[Example], is_wanted: bool) -> HostResult:
     """Nobody may be using a host that only runs another's hooks, so its guards fail nothing."""
     files, events = installed.files, _check_events(installed)
     fault = next((each.fault for each in events if each.fault), None)
     guards = fire_guards(installed, examples) if files else []
-    is_missed = any(each.outcome is Outcome.MISSED for each in guards)
+    is_missed = any(each.outcome is GuardOutcome.MISSED for each in guards)
     armed = installed.is_whole and not (fault or is_missed)
     briefs = installed.wires[SESSION_START] and not fault
     return HostResult(
@@ -99,7 +105,7 @@ def _check_host(installed: Installed, examples: list[Example], is_wanted: bool) 
     )
 
 
-def _notes(installed: Installed, events: list[EventResult]) -> list[str]:
+def _notes(installed: Installation, events: list[EventResult]) -> list[str]:
     offs = dict.fromkeys(each.off for each in events if each.off)
     notes = [f"Not armed: {why}." for why in offs]
     if installed.own and installed.missing:
@@ -114,10 +120,12 @@ def _notes(installed: Installed, events: list[EventResult]) -> list[str]:
     return notes + installed.gaps
 
 
-def _check_events(installed: Installed) -> list[EventResult]:
-    by_line: dict[Line, list[str]] = {}
+def _check_events(installed: Installation) -> list[EventResult]:
+    by_line: dict[CommandLine, list[str]] = {}
     for event, wires in installed.wires.items():
-        for line in dict.fromkeys(Line(installed.root, each.host, each.command) for each in wires):
+        for line in dict.fromkeys(
+            CommandLine(installed.root, each.host, each.command) for each in wires
+        ):
             by_line.setdefault(line, []).append(event)
     faults = {line: _faults(line, installed.host, events) for line, events in by_line.items()}
     cache, results = Cache(str(installed.root)), []
@@ -131,7 +139,7 @@ def _check_events(installed: Installed) -> list[EventResult]:
     return results
 
 
-def _faults(line: Line, host: str, events: list[str]) -> dict[str, str | None]:
+def _faults(line: CommandLine, host: str, events: list[str]) -> dict[str, str | None]:
     """The first goes by itself, as from a host, and the rest go together."""
     payloads = Payloads(host, line.root)
     first, *rest = map(payloads.at, events)
@@ -142,7 +150,7 @@ def _faults(line: Line, host: str, events: list[str]) -> dict[str, str | None]:
     return {e: _fault(line, host, e, answer) for e, answer in zip(events, answers, strict=True)}
 
 
-def _fault(line: Line, host: str, event: str, answer: Answer) -> str | None:
+def _fault(line: CommandLine, host: str, event: str, answer: HookAnswer) -> str | None:
     adapter, reply = ADAPTERS[host], answer.reply
     if answer.faults:
         return masked(answer.faults[0])

@@ -8,7 +8,7 @@ from typing import Any
 
 from retest.hosts.hook.events import STOP, TURN_START
 from retest.hosts.hook.install.hosts import CODEX, checkouts_of, user_file, values_in
-from retest.hosts.hook.install.settings import Entry, Settings
+from retest.hosts.hook.install.settings import HookEntry, HostSettings
 from retest.repo.settings_files import table_at
 
 _DEFAULTS = {"timeout": 600, "async": False}
@@ -23,10 +23,10 @@ class CodexTrust:
     def __init__(self, root: Path) -> None:
         self._root, self._config = root, values_in(codex_config())
 
-    def covers(self, settings: Settings, entry: Entry) -> bool:
+    def covers(self, settings: HostSettings, entry: HookEntry) -> bool:
         return self._state(settings, entry).get("trusted_hash") == _hash(entry)
 
-    def why_off(self, settings: Settings, entry: Entry) -> str | None:
+    def why_off(self, settings: HostSettings, entry: HookEntry) -> str | None:
         if self._config is None:
             return f"{codex_config()}, which says what Codex trusts, can't be read"
         if settings.file != user_file(CODEX) and not self._covers_project():
@@ -48,7 +48,7 @@ class CodexTrust:
         )
         return next(levels, None) == "trusted"
 
-    def _state(self, settings: Settings, entry: Entry) -> dict[str, Any]:
+    def _state(self, settings: HostSettings, entry: HookEntry) -> dict[str, Any]:
         _, _, group, _, place = entry.keys
         key = f"{settings.file}:{_snake_case(entry.event)}:{group}:{place}"
         return table_at(table_at(self._config, "hooks.state").get(key))
@@ -58,7 +58,7 @@ def _snake_case(name: str) -> str:
     return re.sub(r"\B(?=[A-Z])", "_", name).lower()
 
 
-def _hash(entry: Entry) -> str:
+def _hash(entry: HookEntry) -> str:
     """As `hooks/list` gives it in `codex app-server`, to which a test holds this."""
     hook = _DEFAULTS | {key: entry.hook[key] for key in _HASHED if entry.hook.get(key) is not None}
     identity = {"event_name": _snake_case(entry.event), "hooks": [hook]}

@@ -66,13 +66,13 @@ def personal_file(root: Path) -> Path | None:
     return checkouts.main / ".claude/settings.local.json" if checkouts else None
 
 
-class Checkouts(NamedTuple):
+class Worktrees(NamedTuple):
     this: Path
     main: Path  # another, if this is a linked worktree
 
 
 @cache
-def checkouts_of(root: Path) -> Checkouts | None:
+def checkouts_of(root: Path) -> Worktrees | None:
     try:
         top, common = (
             git(root, "rev-parse", each) for each in ("--show-toplevel", "--git-common-dir")
@@ -80,7 +80,7 @@ def checkouts_of(root: Path) -> Checkouts | None:
     except GitError:
         return None
     folder = (root / common).resolve()
-    return Checkouts(Path(top), folder.parent if folder.name == ".git" else Path(top))
+    return Worktrees(Path(top), folder.parent if folder.name == ".git" else Path(top))
 
 
 def shown(file: Path, root: Path) -> str:

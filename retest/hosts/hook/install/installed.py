@@ -22,7 +22,7 @@ from retest.hosts.hook.install.hosts import (
     personal_file,
     user_file,
 )
-from retest.hosts.hook.install.settings import Entry, Settings
+from retest.hosts.hook.install.settings import HookEntry, HostSettings
 from retest.hosts.hook.install.switches import Switches
 from retest.model.errors import RetestError
 from retest.system.root import has_used_retest
@@ -41,7 +41,7 @@ class Wire(NamedTuple):
     off: str | None  # why the host would not run it
 
 
-class Installed:
+class Installation:
     """Raises RetestError if a file that names the hook can't be read."""
 
     def __init__(self, root: Path, host: str) -> None:
@@ -97,7 +97,7 @@ class Installed:
             wires = [w for w in wires if w.command != command_for(w.host, PROGRAM)] or wires
         return sorted(dict.fromkeys(wires), key=lambda wire: wire.off is not None)
 
-    def _why_off(self, settings: Settings, entry: Entry, event: str) -> str | None:
+    def _why_off(self, settings: HostSettings, entry: HookEntry, event: str) -> str | None:
         if event == BEFORE_TOOL and not entry.sees_every_call:
             cause = f"its entry in {settings.name} has a `matcher`, `if` or `async`"
             return f"{cause}, which lets calls past it; {self.remedy} adds one that has none"
@@ -110,7 +110,7 @@ def is_installed_whole(root: Path) -> bool:
     """For any host, by a program that is there."""
     for host in HOSTS:
         with suppress(RetestError, OSError):
-            installed = Installed(root, host)
+            installed = Installation(root, host)
             if installed.is_whole and not all(
                 lost_program(wire.command, wire.host) for wire in installed.wires[BEFORE_TOOL]
             ):
@@ -118,10 +118,10 @@ def is_installed_whole(root: Path) -> bool:
     return False
 
 
-def _settings(root: Path, host: str) -> list[Settings]:
+def _settings(root: Path, host: str) -> list[HostSettings]:
     shared = root / HOSTS[host].settings_file
     if host == CODEX and shared.parent.is_dir() and (checkouts := checkouts_of(root)):
         shared = checkouts.main / shared.relative_to(checkouts.this)
     files = (shared, personal_file(root) if host == CLAUDE_CODE else None, user_file(host))
-    found = (Settings.with_hook(host, file, root) for file in dict.fromkeys(files) if file)
+    found = (HostSettings.with_hook(host, file, root) for file in dict.fromkeys(files) if file)
     return list(filter(None, found))

@@ -28,14 +28,14 @@ from retest.hosts.hook.install.hosts import (
     shown,
     user_file,
 )
-from retest.hosts.hook.install.settings import Settings
+from retest.hosts.hook.install.settings import HostSettings
 from retest.model.errors import RetestError
 from retest.model.output import masked
 from retest.store.folder import append_line
 from retest.system.git import git
 
 
-class Change(Struct, frozen=True, kw_only=True):
+class SettingsChange(Struct, frozen=True, kw_only=True):
     host: str
     file: str  # the project's shared settings, or the user's
     command: str | None  # what that file now holds
@@ -44,7 +44,7 @@ class Change(Struct, frozen=True, kw_only=True):
     notes: list[str]
 
 
-def install(root: Path, host: str, for_user: bool) -> Change:
+def install(root: Path, host: str, for_user: bool) -> SettingsChange:
     files = _files(root, host, for_user)
     # The user's hook runs in any clone, where PATH may lead to a program of the clone's.
     command = command_for(host, this_script() if for_user else this_program(), for_user)
@@ -83,19 +83,19 @@ def get_ready(root: str) -> None:
         cached.current(root)
 
 
-def uninstall(root: Path, host: str, for_user: bool) -> Change:
+def uninstall(root: Path, host: str, for_user: bool) -> SettingsChange:
     files = _files(root, host, for_user)
     moved = [each.name for each in files if each.remove_all() and host == CODEX]
     notes = [f"Other hooks in {name} have moved, so trust them again in /hooks." for name in moved]
-    if files[0].file != user_file(host) and Settings.with_hook(host, user_file(host), root):
+    if files[0].file != user_file(host) and HostSettings.with_hook(host, user_file(host), root):
         notes.append(f"It is still in {user_file(host)}; `--user` takes it out of that.")
     return _saved(files, notes)
 
 
-def _files(root: Path, host: str, for_user: bool) -> list[Settings]:
+def _files(root: Path, host: str, for_user: bool) -> list[HostSettings]:
     """All are read before any is written."""
     if for_user:
-        return [Settings(host, user_file(host), root)]
+        return [HostSettings(host, user_file(host), root)]
     files = {root / HOSTS[host].settings_file: root}
     personal = personal_file(root) if host == CLAUDE_CODE else None
     if personal and not _is_tracked(personal):
@@ -104,10 +104,10 @@ def _files(root: Path, host: str, for_user: bool) -> list[Settings]:
         if not file.resolve().is_relative_to(project):
             cause = f"{shown(file, root)} links outside the project"
             raise RetestError(f"{cause}; edit {file.resolve()} by hand")
-    return [Settings(host, file, root) for file in files]
+    return [HostSettings(host, file, root) for file in files]
 
 
-def _put(root: Path, settings: Settings, command: str) -> None:
+def _put(root: Path, settings: HostSettings, command: str) -> None:
     """No entry is moved, and one that works is not edited if Codex has trusted it."""
     host = settings.host
     trust = CodexTrust(root) if host == CODEX else None
@@ -121,7 +121,7 @@ def _put(root: Path, settings: Settings, command: str) -> None:
         settings.add(event, command)
 
 
-def _saved(files: list[Settings], notes: list[str]) -> Change:
+def _saved(files: list[HostSettings], notes: list[str]) -> SettingsChange:
     changed = [each.name for each in files if each.save()]
     first = files[0]
     dropped = [
@@ -130,7 +130,7 @@ def _saved(files: list[Settings], notes: list[str]) -> Change:
         for command in each.dropped_commands
         if is_hand_written(command, each.host)
     ]
-    return Change(
+    return SettingsChange(
         host=first.host,
         file=first.name,
         command=first.command,

@@ -19,7 +19,7 @@ _MATCH_ALL = (None, "", "*", ".*")
 Json = dict[str, Any]
 
 
-class Entry(NamedTuple):
+class HookEntry(NamedTuple):
     keys: Keys
     group: Json  # in flat settings, the hook itself
     hook: Json
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
         return not (is_filtered or self.hook.get("async"))  # which is not waited for
 
 
-class Settings:
+class HostSettings:
     """One file. Raises RetestError if it could not be edited and kept whole."""
 
     def __init__(self, host: str, file: Path, root: Path) -> None:
@@ -57,7 +57,7 @@ class Settings:
             raise RetestError(f"{self.name} was left as it is; mend it first: {error}") from None
 
     @classmethod
-    def with_hook(cls, host: str, file: Path, root: Path) -> "Settings | None":
+    def with_hook(cls, host: str, file: Path, root: Path) -> "HostSettings | None":
         """A fault in a file that does not name the hook is no business of ours."""
         if not (file.is_file() and "hook fire" in decode(file.read_bytes())):
             return None
@@ -78,7 +78,7 @@ class Settings:
         """The hook's command lines that the file had when it was read, and no longer has."""
         return [each for each in self._commands_before if each not in self._commands()]
 
-    def entries(self, event: str) -> list[Entry]:
+    def entries(self, event: str) -> list[HookEntry]:
         """Ours, at one of our events."""
         return list(self._entries(self._events[event])) if event in self._events else []
 
@@ -98,7 +98,7 @@ class Settings:
         else:
             self._json.add(("hooks", name), group)
 
-    def set_command(self, entry: Entry, command: str) -> None:
+    def set_command(self, entry: HookEntry, command: str) -> None:
         self._json.replace((*entry.keys, "command"), command)
 
     def remove_all(self) -> bool:
@@ -136,14 +136,16 @@ class Settings:
     def _commands(self) -> list[str]:
         return list(dict.fromkeys(entry.command for entry in self._all_entries()))
 
-    def _all_entries(self) -> list[Entry]:
+    def _all_entries(self) -> list[HookEntry]:
         return [entry for name in self.values.get("hooks", {}) for entry in self._entries(name)]
 
-    def _entries(self, name: str) -> Iterator[Entry]:
+    def _entries(self, name: str) -> Iterator[HookEntry]:
         for place, group in _tables(self.values.get("hooks", {}).get(name)):
             keys = ("hooks", name, place)
-            found = [Entry((*keys, "hooks", n), group, h) for n, h in _tables(group.get("hooks"))]
-            for entry in [Entry(keys, group, group)] if HOSTS[self.host].is_flat else found:
+            found = [
+                HookEntry((*keys, "hooks", n), group, h) for n, h in _tables(group.get("hooks"))
+            ]
+            for entry in [HookEntry(keys, group, group)] if HOSTS[self.host].is_flat else found:
                 if starts_the_hook(entry.hook.get("command")):
                     yield entry
 

@@ -16,7 +16,7 @@ from retest.hosts.hook.install.hosts import (
     user_file,
     values_in,
 )
-from retest.hosts.hook.install.settings import Entry, Settings
+from retest.hosts.hook.install.settings import HookEntry, HostSettings
 from retest.hosts.hook.install.unreadable import what_to_mend
 from retest.repo.settings_files import ABSENT, setting
 
@@ -46,7 +46,7 @@ class Switches:
         self._root, self._host = root, host
         self._trust = CodexTrust(root) if host == CODEX else None
 
-    def why_off(self, settings: Settings, entry: Entry) -> str | None:
+    def why_off(self, settings: HostSettings, entry: HookEntry) -> str | None:
         if remedy := what_to_mend(self._host, settings):
             return f"{HOSTS[self._host].title} can't read {settings.name}; {remedy}"
         for key, off in _SWITCHES.get(self._host, {}).items():

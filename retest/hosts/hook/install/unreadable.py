@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from retest.hosts.hook.events import BEFORE_TOOL
 from retest.hosts.hook.install.hosts import CLAUDE_CODE, CODEX
-from retest.hosts.hook.install.settings import Settings
+from retest.hosts.hook.install.settings import HostSettings
 
 Seconds = TypeVar("Seconds", int, float)
 
@@ -32,7 +32,7 @@ class _CodexGroup(Struct):
     matcher: str | None = None
 
 
-def what_to_mend(host: str, settings: Settings) -> str | None:
+def what_to_mend(host: str, settings: HostSettings) -> str | None:
     """Before the host will read the file."""
     if not _can_decode(host, settings):
         return "save it as UTF-8"
@@ -49,7 +49,7 @@ def what_to_mend(host: str, settings: Settings) -> str | None:
     return _misshapen(hooks, list[_CodexGroup])
 
 
-def _can_decode(host: str, settings: Settings) -> bool:
+def _can_decode(host: str, settings: HostSettings) -> bool:
     if host == CODEX:
         return settings.encoding == "utf-8"
     if host == CLAUDE_CODE and settings.encoding == "utf-16-le":

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since
-from retest.hosts.transcripts.events import Call, Script
+from retest.hosts.transcripts.events import CodexScript, ToolCall
 from retest.hosts.transcripts.reading import events_in
 from retest.operations.project.lines import Line
 
@@ -51,9 +51,9 @@ def _tool_inputs(path: str, since: int) -> Iterator[str]:
         for event in events_in(path, start=max(os.path.getsize(path) - _TAIL, 0)):
             if event.where.at < since / 1e9:
                 continue
-            if isinstance(event, Script):
+            if isinstance(event, CodexScript):
                 yield event.text
-            elif isinstance(event, Call) and event.act.tool not in _ONLY_READ:
+            elif isinstance(event, ToolCall) and event.act.tool not in _ONLY_READ:
                 yield json.dumps(event.act.given, ensure_ascii=False)
 
 

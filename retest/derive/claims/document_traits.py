@@ -21,7 +21,7 @@ TERM = re.compile(
 )
 
 
-class Survey:
+class DocumentTraits:
     def __init__(self, document: Document, repo: Repo) -> None:
         self.document = document
         self._repo = repo
