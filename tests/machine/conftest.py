@@ -23,6 +23,7 @@ BANNERS = {
     "node": "v20.11.1",
     "jq": "jq-1.7.1",
     "make": "GNU Make 4.3",
+    "openssl": "OpenSSL 1.1.1w  11 Sep 2023",
     **dict.fromkeys(["bash", "chromium", "docker", "frobctl", "gh", "rg"], "version 9.9"),
 }
 DEBIAN = {"ID": "debian", "VERSION_ID": "12", "VERSION_CODENAME": "bookworm"}
@@ -36,7 +37,7 @@ class Machine:
 
     def install(self, name, banner, real=None):
         rest = f'exec {real} "$@"' if real else ""
-        script = f'#!/bin/sh\n[ "$1" = --version ] && echo "{banner}" && exit\n{rest}\n'
+        script = f'#!/bin/sh\n[ "${{1#--}}" = version ] && echo "{banner}" && exit\n{rest}\n'
         (self.folder / name).write_text(script)
         (self.folder / name).chmod(0o755)
 
