@@ -149,15 +149,23 @@ def _shares(series: list[Name], span: _Span) -> Iterator[tuple[Name, _Span]]:
 
 
 def _of_pronoun(remark: Remark, repo: Repo) -> Iterator[Claim]:
-    """In "it isn't installed", that is the one program that was last shunned, or else named."""
-    if not (found := cue("note_programs.it_is_absent").search(remark.words)):
+    absent = cue("note_programs.it_is_absent").search(remark.words)
+    found = absent or cue("note_programs.it_is_present").search(remark.words)
+    if not (found and (name := _meant_by_pronoun(remark, found.start()))):
         return
-    text = remark.words[: found.start()]
+    if absent:
+        yield _absence(remark, name, found.span(), remark.doubt(*found.span()), repo)
+    else:
+        yield from _presences(remark, [name], found.span(), repo)
+
+
+def _meant_by_pronoun(remark: Remark, start: int) -> Name | None:
+    """In "it isn't installed", that is the one program that was last shunned, or else named."""
+    text = remark.words[:start]
     if not re.search(r"\w{3}", text.removeprefix("Why")):
         text = remark.earlier.rstrip().rpartition("\n")[2]
     text = text.replace("-based", "")
     named = [name for name in names_in(replace(remark, text=text)) if name.is_plainly_a_name]
     shunned = [name for name in named if cue("note_programs.shunning").search(text, 0, name.start)]
-    if len({name.text.lower() for name in shunned or named}) == 1:
-        doubt = remark.doubt(*found.span())
-        yield _absence(remark, (shunned or named)[0], found.span(), doubt, repo)
+    meant = shunned or named
+    return meant[0] if len({name.text.lower() for name in meant}) == 1 else None

@@ -86,6 +86,8 @@ class Remark:
         """Why it may not be said of today."""
         before, after = self.clause(start, end)
         opening = before if self.passage.is_code else self.words[:start]
+        if trouble := cue("notes.on_trouble").match(opening):
+            opening, before = opening[trouble.end() :], before.removeprefix(trouble[0])
         if cue("notes.supposing").search(cue("notes.full_break").split(opening)[-1]):
             return Doubt.SUPPOSED
         if cue("notes.question").search(after) or self.passage.text.startswith("[ ]"):
