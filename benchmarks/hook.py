@@ -35,8 +35,11 @@ def measure(scratch: Path) -> Iterator[Row]:
     def hook():
         return wall_seconds([RETEST, "hook", "fire", "codex"], input=payload, **options)
 
+    def sweep():
+        return wall_seconds([RETEST, "sweep", "--quiet"], exits=(1,), **options)
+
     def after_sweep():
-        wall_seconds([RETEST, "sweep", "--quiet"], exits=(1,), **options)
+        sweep()
         return hook()
 
     def after_edit():
@@ -52,8 +55,8 @@ def measure(scratch: Path) -> Iterator[Row]:
     wall_seconds([RETEST, "hook", "install", "codex"], **options)
     yield ratio("hook, first after a sweep, against `python -c pass`", after_sweep, python, bar=6)
     yield ratio("hook, nothing changed, against `python -c pass`", hook, python, bar=6, rounds=25)
-    # A miss has to read the project, so its bar is the plainest command that does.
-    miss = ratio("hook, first after an edit, against `retest status`", after_edit, status, bar=1.25)
+    # A miss has to read the project and run its checks, so its bar is the command that does.
+    miss = ratio("hook, first after an edit, against `retest sweep`", after_edit, sweep, bar=1)
     miss.note += f"; {ratio('', after_edit, python, bar=0).measured:.0f}x `python -c pass`"
     yield miss
 

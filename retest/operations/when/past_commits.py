@@ -11,7 +11,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retest.checks.runner import Runner
-from retest.derive.reading import Reading
 from retest.model.directive import Directive
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method, Observation, Outcome
@@ -61,6 +60,8 @@ def results_of_check(
 
 def results_of_claim(project: Project, false: Finding) -> ResultsByCommit:
     """Today's words, against the files of the time."""
+    from retest.derive.reading import Reading  # slow to import, and a sweep may need none of it
+
     document = project.rulebook.documents[false.path]
     alone = replace(
         document, blocks=tuple(b for b in document.blocks if b.line <= false.line <= b.end_line)
