@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -38,8 +38,14 @@ class _KeptAnswer(Struct, Generic[T]):
 
 class KeptReading:
     def __init__(
-        self, documents: Sequence[Document], directives: Sequence[Directive], tree: WorkTree
+        self,
+        documents: Sequence[Document],
+        directives: Sequence[Directive],
+        tree: WorkTree,
+        focus: Collection[str] | None = None,
     ) -> None:
+        """With a `focus`, only those files are read, unless a reading of all is at hand."""
+        self._focus = None if focus is None else sorted(focus)
         self._documents = documents
         self._directives = directives
         self._tree = tree
@@ -66,15 +72,19 @@ class KeptReading:
         return self._kept("claims", _KeptAnswer[list[Finding]], (today(), _on_path()), work_out)
 
     def _kept(self, question: str, kind: Any, inputs: object, work_out: Callable[[], T]) -> T:
-        kept = Kept[_KeptAnswer[T]](self._tree.root, question, kind, (self._inputs, inputs))
+        root, terms = self._tree.root, (self._inputs, inputs)
+        places = [Kept[_KeptAnswer[T]](root, question, kind, terms)]
+        if self._focus is not None:
+            places.append(Kept(root, f"some {question}", kind, (*terms, self._focus)))
         with timed(log, f"looking for kept {question}"):
-            if (answer := kept.get()) and would_see_the_same(self._tree, answer.looks):
-                return answer.value
+            for kept in places:
+                if (answer := kept.get()) and would_see_the_same(self._tree, answer.looks):
+                    return answer.value
         with timed(log, f"working out the {question}"), noting_failures() as failures:
             value = work_out()
         self.failure = self.failure or next(iter(failures), None)
         if not (self.failure or self._tree.refusal):
-            kept.put(_KeptAnswer(value, self._noting.looks))
+            places[-1].put(_KeptAnswer(value, self._noting.looks))
         return value
 
     @cached_property
@@ -94,7 +104,7 @@ class KeptReading:
         from retest.derive.reading import Reading  # slow to import, and seldom needed
 
         repo = Repo(self._noting, [document.path for document in self._documents])
-        return Reading(self._documents, self._wanting, repo)
+        return Reading(self._documents, self._wanting, repo, self._focus)
 
 
 def _on_path() -> list[list[str]]:

@@ -1,7 +1,7 @@
 """One reading of a project's instructions, which gives both its rules' checks and its claims."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -35,10 +35,18 @@ class Reading:
     """No recipe is asked twice about one sentence."""
 
     def __init__(
-        self, documents: Sequence[Document], directives: Sequence[Directive], repo: Repo
+        self,
+        documents: Sequence[Document],
+        directives: Sequence[Directive],
+        repo: Repo,
+        focus: Collection[str] | None = None,
     ) -> None:
-        self._documents = documents
-        self._directives = directives
+        """With a `focus`, the other files are there only for those to refer to."""
+        self._all_documents = documents
+        self._documents = [d for d in documents if focus is None or d.path in focus]
+        self._directives = [
+            d for d in directives if focus is None or d.source is None or d.source.path in focus
+        ]
         self._repo = repo
         self._notes = {each.path: each for each in documents if is_personal(each)}
         self._conditions: dict[tuple[Recipe, Passage], list[Condition]] = {}
@@ -56,7 +64,7 @@ class Reading:
         # Always in one order, so that the limit on history never makes two runs disagree.
         _ = self._in_rules
         self._repo.allow_more_history()
-        claims = [*claims_in(self._documents, self._repo, resolve)]
+        claims = [*claims_in(self._documents, self._all_documents, self._repo, resolve)]
         self._repo.allow_more_history()
         return [*claims, *self.stated_facts(), *self._premises()]
 

@@ -93,6 +93,7 @@ class Recheck:
         paths: Collection[str] | None = None,
     ) -> None:
         project.runs_commands = False
+        project.focus = _files_concerned(project, ids, paths)
         self._project, self._paths = project, paths
         self.is_of_all = ids is None and paths is None
         self.states = [
@@ -202,6 +203,15 @@ class Recheck:
             of_claims = claim_news(project, state, claims[id]) if id in claims else ()
             for claim, portable, seen in of_claims:
                 yield from _if_news(_News(state, seen, 0, claim, portable))
+
+
+def _files_concerned(
+    project: Project, ids: Collection[str] | None, paths: Collection[str] | None
+) -> set[str] | None:
+    """To read all the files of a large project takes longer than an agent can wait."""
+    if ids is None:
+        return None if paths is None else set(paths)
+    return {d.source.path for d in project.rulebook.directives if d.source and d.id in ids}
 
 
 def _if_news(result: _News) -> Iterator[_News]:

@@ -202,3 +202,29 @@ def test_moves_at_most_double_any_rules_wait(seed):
 def test_a_damaged_handover_stops_no_sweep(repo, content):
     project_of(repo, "a").write({f".retest/{handover.FILE}": content})
     assert repo.retest("sweep").code == 0
+
+
+@pytest.mark.parametrize("which", [{"ids": ["pnpm"]}, {"path": "web/AGENTS.md"}])
+def test_only_the_files_concerned_are_read_and_a_later_command_reads_all(repo, which):
+    """To read every file of a large project took the whole of the hook's time, at each hit."""
+    repo.commit({"web/gone.js": "", "api/gone.py": "", "web/pnpm-lock.yaml": ""})
+    repo.commit(
+        {
+            "web/AGENTS.md": "- Use pnpm, not npm.\n\nThe entry is `web/gone.js`.\n",
+            "api/AGENTS.md": "The entry is `api/gone.py`.\n",
+            "retest.toml": '[directive.pnpm]\nsource = "web/AGENTS.md"\n'
+            'rule = "Use pnpm, not npm."\nguard = { runs = "npm" }\n',
+        }
+    )
+    repo.git("rm", "web/gone.js", "api/gone.py")
+    repo.commit({})
+
+    def false(project):
+        return {finding.claim for finding in project.findings if finding.fails}
+
+    with Project(repo.root) as project:
+        assert reverify(project, "an agent used it", 30, **which).seen["pnpm"].outcome == "holds"
+        assert false(project) == {"web/gone.js"}
+    with Project(repo.root) as project:
+        assert false(project) == {"web/gone.js", "api/gone.py"}
+        assert [state.status for state in project.states()] == ["holding"]

@@ -23,9 +23,9 @@ from retest.repo.view import Repo
 
 
 def claims_in(
-    documents: Sequence[Document], repo: Repo, resolve: Resolver | None
+    documents: Sequence[Document], among: Sequence[Document], repo: Repo, resolve: Resolver | None
 ) -> Iterator[Claim]:
-    memories, callables = memories_in(documents), Callables(documents, repo)
+    memories, callables = memories_in(among), Callables(among, repo)
     for document in documents:
         yield from header_shelf_life(document)
         for scope in scopes_of(document, repo):

@@ -64,6 +64,7 @@ class Project:
         self.config = load_config(self.tree, self.trust.allows_file, notes)
         self.permissions = Permissions(self.tree, self.config, self.trust)
         self.runs_commands = True  # to find out whether a claim is true
+        self.focus: set[str] | None = None  # the only files whose claims and derived checks count
         self._sources = sources
 
     @classmethod
@@ -131,7 +132,7 @@ class Project:
         documents, directives = self.rulebook.documents, self.rulebook.directives
         if self.note_history:
             directives = as_notes(directives, documents, self.note_history)
-        return KeptReading([*documents.values()], directives, self.tree)
+        return KeptReading([*documents.values()], directives, self.tree, self.focus)
 
     @cached_property
     def note_history(self) -> NoteHistory | None:
