@@ -184,7 +184,7 @@ def test_a_log_that_an_editor_saved_reads_the_same_and_can_be_added_to(repo, enc
         ("<<<<<<< HEAD", "merge conflict's marker"),
         ('{"version": 1, "id": "torn', "damaged"),
         ("[" * 100_000, "damaged"),
-        ({"version": 3, "action": "archive"}, "format 3, and this retest reads up to 2"),
+        ({"version": 99, "action": "archive"}, "format 99, and this retest reads up to"),
         ({"id": "x", "time": "2026-01-01T00:00:00"}, "timezone"),
         ({"id": "x", "time": "2999-01-01T00:00:00Z"}, "in the future"),
         ({"note": "reworded"}, "an earlier line has the same id"),

@@ -34,7 +34,7 @@ for line in sys.stdin:
     if child := os.fork():
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
         continue
-    memory = commands.Commands(commands.Path(root))
+    memory = commands.MemoryCommands(commands.Path(root))
 
     def die_in_time(event, arguments):
         global left
@@ -49,9 +49,9 @@ for line in sys.stdin:
 WRITER = """
 import sys
 from pathlib import Path
-from retest.hosts.memory.commands import Commands
+from retest.hosts.memory.commands import MemoryCommands
 
-memory = Commands(Path(sys.argv[1]))
+memory = MemoryCommands(Path(sys.argv[1]))
 for number in range(int(sys.argv[3])):
     line = f"{sys.argv[2]} {number}"
     sent = {"command": "insert", "path": "/memories/log.md", "insert_line": 0, "insert_text": line}

@@ -75,4 +75,6 @@ def test_a_death_is_noticed_even_behind_a_command_that_hangs(backend, then, hit)
 
 
 def test_a_command_that_signals_its_own_group_spares_the_service(backend):
-    assert outputs(serve(backend(), "trap '' TERM; kill 0; sleep 0.1", start="sleep 100")) == [""]
+    # It is in a session of its own only once it has started, so `ready` has to wait for that.
+    service = {"start": ": > /tmp/up; sleep 100", "ready": "[ -e /tmp/up ]"}
+    assert outputs(serve(backend(), "trap '' TERM; kill 0; sleep 0.1", **service)) == [""]

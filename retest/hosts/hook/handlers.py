@@ -60,6 +60,9 @@ def _at_stop(call: Call, reply: Reply) -> None:
 
     screening.at_stop(call, reply, Session(call))
     reply.refusal = joined(reply.refusal, turn.end(call))
+    if not (reply.refusal or call.is_self_test):
+        with Session(call) as session:
+            session.turn = ""  # it is over, so the next prompt begins one, whatever its id
 
 
 def _at_subagent_stop(call: Call, reply: Reply) -> None:
