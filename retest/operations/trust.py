@@ -54,7 +54,8 @@ def trust(
                 project.permissions.grant(request, any_commit)
                 if is_memory:
                     _prepare_for(project, MemoryPlace(Path(name), request.terms == OWN))
-        return [_as_it_stands(project, name, request) for name, request in chosen.items()]
+        memory = Memory(project.root, project.trust)  # afresh, since a grant may be new
+        return [_as_it_stands(project, memory, name, request) for name, request in chosen.items()]
 
 
 def _prepare_for(project: Project, place: MemoryPlace) -> None:
@@ -66,11 +67,10 @@ def _prepare_for(project: Project, place: MemoryPlace) -> None:
             mark_as_notes(place.path)
 
 
-def _as_it_stands(project: Project, name: str, request: Request) -> Asked:
+def _as_it_stands(project: Project, memory: Memory, name: str, request: Request) -> Asked:
     grant = project.trust.grant_for(request.subject)
     refusal = project.permissions.refusal(request) if request.reach else None
-    memory = Memory(project.root, project.trust).trusted  # afresh, since a grant may be new
-    if any(map(Path(name).is_relative_to, memory)):  # a folder's grant covers each note
+    if any(map(Path(name).is_relative_to, memory.trusted)):  # a folder's grant covers each note
         refusal = None
     elif request.subject == memory_subject(name):
         refusal = Refusal.NO_GRANT
