@@ -58,11 +58,12 @@ def _at_stop(call: Call, reply: Reply) -> None:
     """The agent is sent back once, for its guards and its new lines together."""
     from retest.hosts.hook.new_lines import turn
 
-    screening.at_stop(call, reply, Session(call))
+    session = Session(call)
+    screening.at_stop(call, reply, session)
     reply.refusal = joined(reply.refusal, turn.end(call))
     if not (reply.refusal or call.is_self_test):
-        with Session(call) as session:
-            session.turn = ""  # it is over, so the next prompt begins one, whatever its id
+        with session:
+            session.end_turn()
 
 
 def _at_subagent_stop(call: Call, reply: Reply) -> None:

@@ -43,6 +43,10 @@ class Session(SharedEntry):
         if not self.refused_at:
             self.refused, self.said = {}, ""
 
+    def end_turn(self) -> None:
+        """The next prompt then begins one, whatever its id."""
+        self.turn = ""
+
     def hear(self, text: str) -> None:
         if not self.said.endswith(text):  # as when two copies of the hook are installed
             self.said = joined(self.said, text)[-_LONGEST_SAID:]
