@@ -38,6 +38,10 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes) -> str:
     """The text, with no byte-order mark and with "\\n" line ends."""
     text = data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -14,7 +14,7 @@ from retest.instructions.loading import Instructions, read_only_these
 from retest.model.directive import Directive
 from retest.model.errors import RetestError
 from retest.model.evidence import Outcome
-from retest.model.output import masked, printable
+from retest.model.output import masked
 from retest.model.status import State, is_overruled
 from retest.operations.decide.note_changes import NoteChanges
 from retest.operations.project import Project
@@ -53,7 +53,7 @@ class _OneNote(Project):
 
 def with_remarks(done: str, remarks: Sequence[str]) -> str:
     """Edits go by line number and exact text, so nothing is ever put among a note's lines."""
-    told = [" ".join(printable(masked(each)).split()) for each in remarks[:_MOST_REMARKS]]
+    told = [" ".join(masked(each).split()) for each in remarks[:_MOST_REMARKS]]
     if more := len(remarks) - len(told):
         told.append(f"And {more:,} more.")
     return "\n- ".join([f"{done}\n\n{_HEADING}", *told]) if told else done

@@ -6,7 +6,7 @@ from itertools import islice
 
 from retest.hosts.memory.requests import echo
 from retest.model.errors import RetestError
-from retest.system.text import decode, encoding_of
+from retest.system.text import decode, encoding_of, with_line_feeds
 
 _AROUND = 2  # lines on each side of a change
 _MOST_PLACES = 50
@@ -43,7 +43,7 @@ class Text:
 
     def replaced(self, old: str, new: str, path: str) -> tuple[str, str]:
         """The new text, and its lines around the change."""
-        old, new, text = _plain(old), _plain(new), self.text
+        old, new, text = with_line_feeds(old), with_line_feeds(new), self.text
         if old not in text:
             cause = f"old_str `{echo(old)}` did not appear verbatim in {path}."
             raise RetestError(f"No replacement was performed, {cause}")
@@ -62,12 +62,8 @@ class Text:
         if not 0 <= after <= len(lines):
             form = f"It should be within the range [0, {len(lines)}]."
             raise RetestError(f"Invalid `insert_line` parameter: {after}. {form}")
-        lines.insert(after, _plain(new).rstrip("\n"))
+        lines.insert(after, with_line_feeds(new).rstrip("\n"))
         return "".join(f"{line}\n" for line in lines)
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text)
 
 
 def _numbered(text: str, first: int = 1, last: int | None = None) -> str:
