@@ -14,7 +14,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retest.checks.in_comments import without_comments
+from retest.checks.in_comments import with_hits_blanked
 from retest.checks.runner import Runner
 from retest.instructions.forms import form_of
 from retest.language.shell import commands_in
@@ -85,7 +85,7 @@ class Hearsay:
             mendable = isinstance(probe, GlobProbe) and len(sayers) < len(selected)
             remedy = f"add `except = {_mending(probe, sayers)}`, or aim" if mendable else "aim"
             yield HearsayDoubt(f"{cause}; {remedy} it at the thing itself")
-        elif probe.pattern and (bare := without_comments(real, selected, probe.pattern)):
+        elif probe.pattern and (bare := with_hits_blanked(real, selected, probe.pattern)):
             seen, where = _seen(probe, real), some_of(list(bare))
             if seen.outcome in _VERBS and seen.outcome != _seen(probe, Overlay(real, bare)).outcome:
                 verb = _VERBS[seen.outcome]

@@ -17,7 +17,7 @@ _OPENING = re.compile(r"\w{0,2}?([^\w\s]{1,2})")  # a docstring may have a prefi
 Span = tuple[int, int]
 
 
-def without_comments(tree: Tree, paths: Iterable[str], pattern: str) -> dict[str, bytes]:
+def with_hits_blanked(tree: Tree, paths: Iterable[str], pattern: str) -> dict[str, bytes]:
     """Each file in which the pattern strays into comments, with those comments blanked."""
     files = {}
     for path, text, matches in islice(_matching(tree, paths, pattern), MOST_PARSED):

@@ -5,7 +5,7 @@ import json
 import posixpath
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from retest.model.errors import CannotTell
@@ -58,7 +58,23 @@ def table_at(data: Any, key: str = "") -> dict[str, Any]:
     return {str(name): each for name, each in value.items()} if isinstance(value, dict) else {}
 
 
-def without_comments(text: str) -> str:
+def values_at(data: Any, *keys: str) -> Iterator[Any]:
+    """In a dotted key, `*` stands for every entry of a table."""
+    for key in keys:
+        values = [data]
+        for part in key.split("."):
+            tables = [each for each in values if isinstance(each, dict)]
+            values = [v for table in tables for k, v in table.items() if part in ("*", k)]
+        yield from values
+
+
+def strings_at(data: Any, *keys: str) -> list[str]:
+    """Of settings that are each one string or a list of them."""
+    lists = (each if isinstance(each, list) else [each] for each in values_at(data, *keys))
+    return [each for listed in lists for each in listed if isinstance(each, str)]
+
+
+def json_without_comments(text: str) -> str:
     """JSON with spaces for its comments, so that all else is where it was."""
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
@@ -85,7 +101,7 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:
-        bare = without_comments(text)
+        bare = json_without_comments(text)
         return json.loads(_STRING_OR_LAST_COMMA.sub(lambda found: found[1] or "", bare))
 
 

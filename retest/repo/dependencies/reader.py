@@ -140,6 +140,13 @@ def normal(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
+def versions_by_name(packages: list[tuple[str, str]]) -> dict[str, list[str]]:
+    versions: dict[str, list[str]] = {}
+    for name, version in packages:
+        versions.setdefault(normal(name), []).append(version)
+    return versions
+
+
 def toml_packages(path: str, text: str) -> dict[str, list[str]]:
     """Each package's tables, unparsed, in the form that Cargo, uv, Poetry, PDM and pip share."""
     tables: dict[str, list[str]] = {}

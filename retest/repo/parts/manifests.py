@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from retest.repo.dependencies.python.pyproject import strings_at, values_at
 from retest.repo.paths import joined
-from retest.repo.settings_files import table_at
+from retest.repo.settings_files import strings_at, table_at, values_at
 from retest.repo.tasks.catalogues import Catalogue
 
 _CRATES = ("dependencies", "target.*.dependencies")

@@ -12,7 +12,7 @@ from typing import Any
 from retest.model.errors import CannotTell
 from retest.repo.code.commentary import without_comments
 from retest.repo.paths import Paths, joined
-from retest.repo.settings_files import read_settings, table_at
+from retest.repo.settings_files import read_settings, strings_at, table_at
 
 MOST_FILES = 200  # which also ends includes that go round
 
@@ -88,14 +88,14 @@ def read_taskfile(found: Catalogue, path: str, prefixes: tuple[str, ...] = ("",)
     content = found.settings_of(path)
     for name, task in table_at(content, "tasks").items():
         for prefix in prefixes:
-            found.add(*(prefix + each for each in (name, *_strings(task, "aliases"))))
+            found.add(*(prefix + each for each in (name, *strings_at(task, "aliases"))))
             if name == "default":
                 found.add(prefix.rstrip(":"))
     for name, include in table_at(content, "includes").items():
         options = {"taskfile": include} if isinstance(include, str) else table_at(include)
-        spaces = (name, *_strings(options, "aliases"))
+        spaces = (name, *strings_at(options, "aliases"))
         inner = tuple(f"{prefix}{space}:" for prefix in prefixes for space in spaces)[:MOST_FILES]
-        place = joined(posixpath.dirname(path), "".join(_strings(options, "taskfile")))
+        place = joined(posixpath.dirname(path), "".join(strings_at(options, "taskfile")))
         file = next(filter(found.paths.has, (joined(place, each) for each in TASKFILES)), place)
         read_taskfile(found, file, prefixes if options.get("flatten") else inner)
 
@@ -111,7 +111,7 @@ def read_mise(found: Catalogue, folder: str) -> None:
     for path in (path for each in _MISE_SETTINGS for path in paths.matches(joined(folder, each))):
         content = found.settings_of(path)
         _add_mise_tasks(found, table_at(content, "tasks"))
-        for name in _strings(content.get("task_config"), "includes"):
+        for name in strings_at(content.get("task_config"), "includes"):
             sources.append(name)
             if not paths.has(joined(folder, name)):
                 found.incomplete = f"{path} includes {name}, which can't be read here"
@@ -128,12 +128,4 @@ def read_mise(found: Catalogue, folder: str) -> None:
 
 def _add_mise_tasks(found: Catalogue, tasks: dict[str, Any]) -> None:
     for name, task in tasks.items():
-        found.add(name, *_strings(task, "alias"))
-
-
-def _strings(table: object, key: str) -> list[str]:
-    """A setting that is one string or a list of them."""
-    value = table_at(table).get(key)
-    return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
-    ]
+        found.add(name, *strings_at(task, "alias"))

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from retest.repo.settings_files import without_comments
+from retest.repo.settings_files import json_without_comments
 
 Keys = tuple[str | int, ...]
 
@@ -23,7 +23,7 @@ class JsonText:
 
     def __init__(self, text: str) -> None:
         self._line_end = "\r\n" if "\r\n" in text else "\n"
-        if not without_comments(text).strip():
+        if not json_without_comments(text).strip():
             text = f"{text.rstrip()}{self._line_end}{{}}{self._line_end}".lstrip()
         self._take(text)
         indent = re.search(r'^([ \t]+)"', self._bare, re.MULTILINE)
@@ -111,7 +111,7 @@ class JsonText:
         self._take(self.text[:start] + text + self.text[end:])
 
     def _take(self, text: str) -> None:
-        self.text, self._bare = text, without_comments(text)
+        self.text, self._bare = text, json_without_comments(text)
         self.data: Any = json.loads(self._bare, object_pairs_hook=_without_repeats)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from retest.repo.dependencies.python import pip
-from retest.repo.dependencies.python.pyproject import PLACES, strings_at, values_at
+from retest.repo.dependencies.python.pyproject import PLACES
 from retest.repo.dependencies.ranges import FROM_AN_ADDRESS, pep440
 from retest.repo.dependencies.reader import (
     Files,
@@ -17,10 +17,11 @@ from retest.repo.dependencies.reader import (
     normal,
     toml_field,
     toml_packages,
+    versions_by_name,
 )
 from retest.repo.ecosystems import ECOSYSTEMS
 from retest.repo.paths import is_outside, joined, upwards
-from retest.repo.settings_files import parse_settings, table_at
+from retest.repo.settings_files import parse_settings, strings_at, table_at, values_at
 
 _PYTHON = ECOSYSTEMS["python"]
 _TABLES_OF_OVERRIDES = ("pdm.resolution.overrides", "pixi.pypi-options.dependency-overrides")
@@ -142,21 +143,14 @@ def _uv_members(path: str, text: str) -> dict[str, str]:
 def _pipenv(path: str, text: str) -> _Versions:
     groups = table_at(parse_settings(path, text)).values()
     packages = (each for group in groups for each in table_at(group).items())
-    return _by_name([(k, str(table_at(v).get("version")).lstrip("=")) for k, v in packages])
+    return versions_by_name([(k, str(table_at(v).get("version")).lstrip("=")) for k, v in packages])
 
 
 def _conda(path: str, text: str) -> _Versions:
     """pixi names a conda package by its file. conda-lock, and pixi for PyPI, use two keys."""
     in_files = re.findall(r"(?m)^- conda: \S*/([^/\s]+)-([^-/\s]+)-[^-/\s]+$", text)
     in_keys = re.findall(r"""(?m)^[- ] name: (\S+)\n  version: ["']?([^\s"']+)""", text)
-    return _by_name(in_files + in_keys)
-
-
-def _by_name(packages: list[tuple[str, str]]) -> _Versions:
-    versions: _Versions = {}
-    for name, version in packages:
-        versions.setdefault(normal(name), []).append(version)
-    return versions
+    return versions_by_name(in_files + in_keys)
 
 
 _NOT_TOML: dict[str, Callable[[str, str], _Versions]] = {

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from retest.repo.dependencies.ranges import FROM_AN_ADDRESS, pep440
-from retest.repo.dependencies.reader import Files, Gap, Requirement, normal
+from retest.repo.dependencies.reader import Files, Gap, Requirement, normal, versions_by_name
 from retest.repo.paths import is_outside, joined
 from retest.repo.settings_files import setting
 
@@ -50,10 +50,7 @@ def requirement(line: str, manifest: str) -> Requirement | None:
 
 def pins(path: str, text: str) -> dict[str, list[str]]:
     """The exact versions in a requirements file."""
-    versions: dict[str, list[str]] = {}
-    for name, version in _PIN.findall(text):
-        versions.setdefault(normal(name), []).append(version)
-    return versions
+    return versions_by_name(_PIN.findall(text))
 
 
 def _followed(files: Files, manifest: str, lines: Iterable[str]) -> Iterator[Requirement | Gap]:

@@ -7,7 +7,14 @@ from typing import Any
 from retest.repo.dependencies.python import conda, pip
 from retest.repo.dependencies.ranges import FROM_AN_ADDRESS, Allowed, pep440, plain
 from retest.repo.dependencies.reader import Files, Gap, Requirement
-from retest.repo.settings_files import ABSENT, read_settings, setting, table_at
+from retest.repo.settings_files import (
+    ABSENT,
+    read_settings,
+    setting,
+    strings_at,
+    table_at,
+    values_at,
+)
 
 PLACES = {"git", "path", "url", "file", "workspace"}  # keys for a source that is no index
 
@@ -62,20 +69,6 @@ def in_pipfile(files: Files, manifest: str) -> Iterator[Requirement]:
     for section, table in table_at(read_settings(files.tree, manifest)).items():
         if section not in ("source", "requires", "scripts", "pipenv"):  # any other is a category
             yield from _from_table(table, manifest, pep440)
-
-
-def values_at(data: Any, *keys: str) -> Iterator[Any]:
-    for key in keys:
-        values = [data]
-        for part in key.split("."):
-            tables = [each for each in values if isinstance(each, dict)]
-            values = [v for table in tables for k, v in table.items() if part in ("*", k)]
-        yield from values
-
-
-def strings_at(data: Any, *keys: str) -> list[str]:
-    lists = (each if isinstance(each, list) else [each] for each in values_at(data, *keys))
-    return [each for listed in lists for each in listed if isinstance(each, str)]
 
 
 def _dynamic(files: Files, manifest: str, data: Any, field: str) -> Iterator[Requirement | Gap]:
