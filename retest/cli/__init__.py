@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     # Nearly all that a command makes, it keeps: at the default rate, collecting is a tenth of it.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     # An agent waits for the hook, and reads a usage error's exit code as a refusal.
     if sys.argv[1:3] == ["hook", "fire"] and not {"-h", "--help"} & set(sys.argv):
         from retest.hosts.hook.firing import fire

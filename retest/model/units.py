@@ -1,6 +1,7 @@
 """Durations and sizes, as people write and read them."""
 
 import re
+from functools import lru_cache
 
 DAY = 86_400
 _SECONDS = {"w": 7 * DAY, "d": DAY, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
@@ -10,6 +11,7 @@ _DURATION_PART = re.compile(rf"{_NUMBER} ?(ms|[wdhms]) ?")
 _SIZE = re.compile(rf"{_NUMBER} ?(?:([kmgt])i?)?b?")
 
 
+@lru_cache(maxsize=64)  # a sweep asks several times for each rule
 def parse_duration(text: str) -> float:
     """Seconds in a duration such as `30s` or `1h30m`."""
     written = text.strip().lower()
@@ -40,3 +42,9 @@ def format_size(size: int) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 rule`, `2 rules`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(count: int, total: int) -> str:
+    """Rounding never turns some into none, or most into all."""
+    share = count / total if total else 0
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"

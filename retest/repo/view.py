@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from retest.model.errors import CannotTell
 from retest.repo.dependencies import Dependencies
 from retest.repo.files import CommitTree, Tree
 from retest.repo.history import GitHistory
-from retest.repo.parts import Parts
 from retest.repo.paths import Paths
 from retest.repo.symbols import Symbols
 from retest.repo.tasks import Tasks
-from retest.repo.tooling import Tooling
 from retest.system.surroundings import Surroundings
+
+if TYPE_CHECKING:  # they are slow to import, and a test seldom needs them
+    from retest.repo.parts import Parts
+    from retest.repo.tooling import Tooling
 
 PAST_COMMITS = 20  # each costs about as much to read as the project itself
 SEARCHED_COMMITS = 8  # more, in which only the code is searched
@@ -36,8 +38,6 @@ class Repo:
         self.history = GitHistory(tree, instruction_files)
         self.paths = Paths(tree, self.history)
         self.tasks = Tasks(self.paths)
-        self.parts = Parts(self.paths)
-        self.tooling = Tooling(tree)
         self.symbols = Symbols(tree)
         self._past: dict[str, Repo] = {}
         self._searched: dict[str, Symbols] = {}
@@ -46,6 +46,18 @@ class Repo:
     @cached_property
     def dependencies(self) -> Dependencies:
         return Dependencies(self.tree)
+
+    @cached_property
+    def parts(self) -> "Parts":
+        from retest.repo.parts import Parts
+
+        return Parts(self.paths)
+
+    @cached_property
+    def tooling(self) -> "Tooling":
+        from retest.repo.tooling import Tooling
+
+        return Tooling(self.tree)
 
     def earlier(self, words: str, look: Callable[["Repo"], Found | None]) -> Found | None:
         """What `look` finds in the project as it was when its instructions gained the words."""

@@ -32,6 +32,8 @@ def reach(profile: Profile) -> list[str]:
     An image is not one of them: only pulling or building it is, and that raises NeedsTrust.
     """
     default = Profile()
+    if profile == default:  # it is asked for each test
+        return []
     ways = ["uses the network"] if profile.network else []
     ways += [f"reads {path}" for path in profile.mounts]
     if not isinstance(profile.env, dict):

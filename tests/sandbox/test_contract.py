@@ -315,6 +315,19 @@ def test_a_full_disk_counts_even_if_the_command_frees_it(opener):
     assert run(opener(disk="8m"), command).steps[0].hit is Cap.DISK
 
 
+def test_boxes_that_run_at_once_share_no_file_and_no_room(backend):
+    sandbox, sleep = with_overlays(backend(disk="8m")), unique_sleep()
+    fill = "! test -e big && dd if=/dev/zero of=big bs=1M count=5 2>/dev/null"
+    with ThreadPoolExecutor() as threads:
+        threads.submit(run, sandbox, f"{fill} && {sleep}", timeout=60)
+        try:
+            assert eventually(lambda: is_running(sleep))
+            trial = run(sandbox, f"{fill} && sleep 0.2")
+        finally:
+            sandbox.close()
+    assert (trial.steps[0].exit_code, trial.steps[0].hit, trial.changed) == (0, None, ("big",))
+
+
 def test_a_command_that_kills_its_sandbox_is_not_a_result(anywhere):
     sandbox = anywhere()
     with pytest.raises(Unavailable, match="ended early"):

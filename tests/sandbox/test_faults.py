@@ -88,6 +88,21 @@ def test_close_leaves_no_container_volume_or_folder(repo):
 
 
 @pytest.mark.docker
+def test_boxes_outlive_the_container_that_keeps_their_disks(repo):
+    with closing(open_sandbox(Profile(), repo.root)) as sandbox:
+        sandbox.run_warm(Step("true", 30))
+        [keeper] = [
+            container["Id"]
+            for container in containers_of(owner_tag())
+            if not any(mount["Destination"] == "/tmp" for mount in container["Mounts"])
+        ]
+        engine().remove_container(keeper, v=True, force=True)
+        assert sandbox.run_warm(Step("touch mark", 30)).exit_code == 0
+        assert sandbox.run_warm(Step("test -e mark", 30)).exit_code == 1
+    assert not containers_of(owner_tag())
+
+
+@pytest.mark.docker
 @pytest.mark.parametrize("for_good", [False, True])
 def test_a_dropped_connection_is_named_and_the_command_is_not_run_again(repo, proxy, for_good):
     sleep = unique_sleep()

@@ -2,9 +2,8 @@
 
 import os
 import tempfile
+import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from retest.sandbox.box import Box
 from retest.sandbox.docker import mounts
 from retest.sandbox.docker.caps import unenforced_in
 from retest.sandbox.docker.container import Container
-from retest.sandbox.docker.disks import Disk
+from retest.sandbox.docker.disks import Disks
 from retest.sandbox.docker.engine import Engine, engine_failures
 from retest.sandbox.docker.images import image_for
 from retest.sandbox.docker.pipes import Piped
@@ -50,9 +49,9 @@ class Docker:
             self._look_for([stage.path, root])
         if profile.mounts and not self.overlays:
             raise Unavailable("`mounts` needs a Docker engine that runs on this machine, as root")
-        self._disks: list[Disk] = []
-        self._free_disks: list[Disk] = []
+        self._disks = Disks(self._engine, self._image)
         self._has_read_caps = False
+        self._reading_caps = threading.Lock()
 
     def user(self, project: Path) -> User:
         if os.geteuid() != 0:
@@ -67,18 +66,17 @@ class Docker:
         else:
             box = self._start_on_archives(plan)
         try:
-            if not self._has_read_caps:
-                self.unenforced = unenforced_in(box, plan)
-                self._has_read_caps = True
+            with self._reading_caps:
+                if not self._has_read_caps:
+                    self.unenforced = unenforced_in(box, plan)
+                    self._has_read_caps = True
         except BaseException:
             box.remove()
             raise
         return box
 
     def close(self) -> None:
-        with ThreadPoolExecutor(8) as threads:
-            while self._disks:
-                threads.submit(self._disks.pop().keeper.remove)
+        self._disks.close()
 
     def _look_for(self, folders: list[Path]) -> None:
         """An engine that can't see them is as good as remote."""
@@ -93,7 +91,9 @@ class Docker:
         self.overlays = not unseen
 
     def _start_on_overlays(self, plan: Plan, pipes: mounts.Mount) -> Container:
-        disk = self._take_disk(plan)
+        layers = [layer for layer in plan.layers if layer.target in _NEEDED_TO_RUN]
+        tools = [mounts.read_only(layer.target, layer.source) for layer in layers if self._mirrors]
+        disk = self._disks.take(plan.limits.disk, tools)
         try:
             folder = disk.format(plan)
             seen = [_overlay(layer, folder, number) for number, layer in enumerate(plan.layers)]
@@ -101,20 +101,10 @@ class Docker:
             seen += [mounts.read_only(target, source) for target, source in files.items()]
             container = self._container(plan, [*seen, pipes])
         except BaseException:
-            disk.keeper.remove()
+            self._disks.give_back(disk)
             raise
-        container.after_removal = lambda: self._free_disks.append(disk)
+        container.after_removal = partial(self._disks.give_back, disk)
         return container
-
-    def _take_disk(self, plan: Plan) -> Disk:
-        while self._free_disks:
-            with suppress(IndexError):  # another thread took the last
-                if (disk := self._free_disks.pop()).is_alive():
-                    return disk
-        layers = [layer for layer in plan.layers if layer.target in _NEEDED_TO_RUN]
-        tools = [mounts.read_only(layer.target, layer.source) for layer in layers if self._mirrors]
-        self._disks.append(disk := Disk(self._engine, self._image, plan.limits.disk, tools))
-        return disk
 
     def _start_on_archives(self, plan: Plan) -> Container:
         layers = list(plan.layers)

@@ -54,13 +54,16 @@ class Engine:
     def first_unseen(self, folders: list[Path], image: str) -> Path | None:
         """A snap has a /tmp of its own, and a dev container's engine has none of its files."""
         name = f"retest-{os.urandom(8).hex()}"
-        binds = [read_only(Path(f"/{n}"), folder) for n, folder in enumerate(folders)]
+        # The engine names the first that it lacks. A last one that exists nowhere spares it the
+        # work of making the container.
+        asked = [*folders, Path("/", name)]
+        binds = [read_only(Path(f"/{n}"), folder) for n, folder in enumerate(asked)]
         config = {"Image": image, "Cmd": [":"], "Labels": {OWNER_LABEL: owner_tag()}}
         try:
             self.create(name, config | {"HostConfig": {"Mounts": binds}})
         except APIError as error:
-            if unseen := next((f for f in folders if _cause(error).endswith(f": {f}")), None):
-                return unseen
+            if unseen := next((f for f in asked if _cause(error).endswith(f": {f}")), None):
+                return unseen if unseen in folders else None
             raise
         self.remove(name)
         return None
