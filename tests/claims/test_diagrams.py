@@ -49,3 +49,10 @@ def test_a_folder_that_git_never_knew_is_false_only_among_source(repo):
     text = "```\nsrc/\n  app.py\n  cli/\n    main.py\n  shared/\ndocs/\n  index.md\n  figures/\n```"
     seen = results(repo.write(FILES).root, text)
     assert (seen["shared/"], seen["figures/"]) == ("false", "unknown")
+
+
+def test_what_is_drawn_under_a_file_is_not_sought_inside_it(repo):
+    text = "```\nsrc/\n├── main.rs\n├── app.rs\n│   └── filter.rs\n└── error.rs\n```"
+    repo.commit(dict.fromkeys(["src/main.rs", "src/app.rs", "src/error.rs"], ""))
+    repo.commit({"src/app.rs": None, "src/app/mod.rs": "", "src/app/filter.rs": ""})
+    assert failing(repo.root, text) == ["app.rs"]

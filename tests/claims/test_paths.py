@@ -172,3 +172,18 @@ def test_every_claim_is_a_piece_of_its_line(root, text):
     for finding in findings(root, text):
         assert finding.claim
         assert finding.claim in text.replace("\0", "\ufffd").split("\n")[finding.line - 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Read and follow *AI\_POLICY.md* first.",
+        r"See docs/how\_to\_ship.md for more.",
+        r"See `docs\_index.md`.",
+        r"See docs\api\_index.md for more.",
+    ],
+)
+def test_an_escaped_underscore_is_told_from_a_windows_path(repo, text):
+    pages = ["AI_POLICY.md", "docs/how_to_ship.md", "docs/_index.md", "docs/api/_index.md"]
+    repo.write(dict.fromkeys(pages, ""))
+    assert list(results(repo.root, text).values()) == ["true"]

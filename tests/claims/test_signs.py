@@ -142,3 +142,22 @@ def test_a_remark_in_a_diagram_may_name_a_folder_that_has_gone(repo):
 def test_a_remark_that_runs_on_is_no_entry(root):
     text = "```\nsrc/\n├── app.py   # loads each of\n│              views/\n└── api/\n```"
     assert "views/" not in results(root, text)
+
+
+def test_a_string_of_the_code_is_a_name_and_no_missing_folder(repo):
+    text = "The engine answers `tools/call` and `tools/list`."
+    repo.write({"tools/engine.py": "if method == 'tools/call':\n    run('tools/list_all')\n"})
+    assert results(repo.root, text) == {"tools/call": "unknown", "tools/list": "false"}
+
+
+def test_a_deleted_folder_is_false_though_the_code_still_names_it(repo):
+    repo.commit({"tools/engine.py": "load('tools/call')\n", "tools/call/a.py": ""})
+    repo.commit({"tools/call/a.py": None})
+    assert failing(repo.root, "The handlers are in `tools/call`.") == ["tools/call"]
+
+
+def test_an_export_of_the_package_is_no_missing_file(repo):
+    manifest = '{"exports": {"./test-kit.js": "./dist/kit.js"}, "bin": "./run-kit.js"}'
+    repo.write({"package.json": manifest, "index.js": ""})
+    text = "See `./test-kit.js`, and see `./run-kit.js`."
+    assert results(repo.root, text) == {"./test-kit.js": "unknown", "./run-kit.js": "false"}

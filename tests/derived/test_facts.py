@@ -181,3 +181,17 @@ def test_any_mixture_of_cues_is_read_without_a_fault(repo):
             assert finding.claim in text.split("\n")[finding.line - 1]
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_false"),
+    [
+        ("- Go 1.22+: do not copy loop variables.", False),
+        ("- **Go 1.22 or later**: prefer `range n` to a counter.", False),
+        ("- **Go 1.22+**: the server's language", True),
+        ("- Minimum Go 1.22: never use a later feature.", True),
+    ],
+)
+def test_a_version_that_says_where_an_order_applies_is_no_minimum(repo, text, is_false):
+    repo.write({"AGENTS.md": text, "go.mod": "module kiln\n\ngo 1.27\n"})
+    assert any(each.fails for each in facts(repo)) == is_false

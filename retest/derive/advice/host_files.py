@@ -15,6 +15,7 @@ from retest.model.directive import Directive
 from retest.model.document import Document
 from retest.model.finding import Finding, Result
 from retest.repo.files import WorkTree
+from retest.repo.paths import upwards
 
 # The header key whose globs hold a rule file back until a matching file is in play.
 _GLOB_KEYS = {
@@ -109,8 +110,7 @@ class HostFiles:
 
 def folders_above(scope: str) -> list[str]:
     """From the root down to the folder itself."""
-    parts = scope.split("/") if scope else []
-    return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
+    return list(upwards(scope))[::-1]
 
 
 def _unbracketed(globs: object) -> str:

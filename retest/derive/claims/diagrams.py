@@ -159,7 +159,9 @@ def _doubt_without_history(
         return Doubt.UNCOMMITTED
     if entry.parent:
         above = places[entry.parent]
-        is_placed = paths.is_folder(above) or bool(scope.repo.history.last_seen(above))
+        # Under a file, a drawing shows what belongs to it, which may be anywhere.
+        was_folder = scope.repo.history.last_seen(above) and not path_names.is_file_name(above)
+        is_placed = paths.is_folder(above) or bool(was_folder)
     else:  # several drawings may share a fence, each starting somewhere else
         is_placed = not paths.ending_in(entry.path)
     if real < REAL_TO_VOUCH or not is_placed or doubt_of(entry.mention):

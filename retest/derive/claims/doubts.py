@@ -22,6 +22,7 @@ class Doubt(StrEnum):
     AVOIDED = "it is only named as a thing to avoid"
     PATTERN = "it may stand for several paths"
     ADDRESS = "it may be part of a URL"
+    NAME = "the project uses it as a name, which need not be a path"
     FOREIGN = "the words about it, which are not English, may say so"
     ONE_MACHINE = "it is a path on one machine"
     OUTSIDE = "it is outside this repository"

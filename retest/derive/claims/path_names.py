@@ -27,6 +27,14 @@ def trimmed(word: Mention) -> Mention:
     return word.part(start, len(text if text.endswith("..") else text.rstrip("\"'),;:!?.")))
 
 
+def as_meant(word: Mention) -> str:
+    """Without Markdown's escapes. Code has none, and any other backslash marks a Windows path."""
+    bare = word.text.replace("\\_", "_")
+    if bare == word.text or "\\" in bare or word.passage.is_code:
+        return word.text
+    return word.text if word.passage.in_code(word.start) else bare
+
+
 def could_be_path(text: str) -> bool:
     if len(text) > LONGEST_PATH or not _CHARACTERS.fullmatch(text) or not re.search(r"\w", text):
         return False
@@ -91,7 +99,7 @@ def alternatives(text: str) -> list[str]:
     return paths if len(paths) <= MOST_ALTERNATIVES else [text]
 
 
-def fixed_part(path: str) -> str:
+def fixed_part(path: str, loose: str = "path_names.placeholder") -> str:
     """The folders before the first placeholder or wildcard; the whole path if it has none."""
-    is_loose = cue("path_names.placeholder").search
+    is_loose = cue(loose).search
     return "/".join(takewhile(lambda part: not is_loose(part), path.split("/")))

@@ -80,7 +80,8 @@ def claims_of_path(
 ) -> Iterator[Claim]:
     """One for each path that the word names. `start`: folders to try first."""
     mention = path_names.trimmed(word)
-    if not path_names.could_be_path(mention.text):
+    spelt = path_names.as_meant(mention)
+    if not path_names.could_be_path(spelt):
         return
     if is_personal(scope.traits.document) and mention.text.startswith(("/", "~/", "$")):
         return  # it is on this machine, if anywhere
@@ -94,7 +95,7 @@ def claims_of_path(
     meant = meant or (
         scope.heads_inventory_item(mention) and path_names.is_folder_or_source(mention.text)
     )
-    names = path_names.alternatives(mention.text.replace("\\", "/"))
+    names = path_names.alternatives(spelt.replace("\\", "/"))
     claims = [c for name in names if (c := _claim(name, mention, folders, scope, doubt, meant))]
     unfound = [claim for claim in claims if claim.account or claim.doubt]
     if not (unfound and Stance(mention).is_absent):

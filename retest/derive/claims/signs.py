@@ -5,6 +5,7 @@ structure, or English words that would have hedged it and do not.
 """
 
 import posixpath
+import re
 from dataclasses import dataclass
 
 from retest.derive.claims import path_names
@@ -61,7 +62,9 @@ def doubt_without_history(sought: Sought) -> Doubt | None:
         return Doubt.NO_SIGN
     if doubt := _doubt_from_shape(sought):
         return doubt
-    return None if sought.is_listed or _is_misplaced(sought) else _doubt_from_setting(sought)
+    if not (sought.is_listed or _is_misplaced(sought)) and (doubt := _doubt_from_setting(sought)):
+        return doubt
+    return Doubt.NAME if _is_a_name(sought) else None  # last, since it searches the code
 
 
 def is_part_of_skill(path: str, scope: Scope) -> bool:
@@ -117,6 +120,18 @@ def _doubt_from_shape(sought: Sought) -> Doubt | None:
         return Doubt.PATTERN
     # So little of it is here that it is likely another project's.
     return Doubt.ELSEWHERE if len(rest) > 1 + path_names.is_file_name(path) else None
+
+
+def _is_a_name(sought: Sought) -> bool:
+    """Such as a package's export, or a method or media type that the code has as a string."""
+    text, repo = sought.mention.text, sought.scope.repo
+    if text.startswith("./"):
+        manifests = map(repo.tooling.text, sought.paths.named("package.json"))
+        return any(f'"{text}":' in manifest for manifest in manifests)
+    if text.endswith("/") or path_names.is_file_name(text):
+        return False
+    lines = repo.symbols.lines_with(max(re.findall(r"\w+", text), key=len))
+    return any(f"{quote}{text}{quote}" in line.text for line in lines for quote in "'\"")
 
 
 def _is_misplaced(sought: Sought) -> bool:

@@ -40,7 +40,7 @@ def path_claims(remark: Remark, repo: Repo) -> Iterator[Claim]:
 
 def _claim(remark: Remark, start: int, end: int, longer: list[str], repo: Repo) -> Claim | None:
     written = _HOME.sub("~", remark.text[start:end]).replace("\\ ", " ")
-    path = _fixed_part(written)
+    path = path_names.fixed_part(written, "note_paths.placeholder")
     before, after = remark.clause(start, end)
     if not _is_a_file_path(path, before, after):
         return None
@@ -118,12 +118,6 @@ def _inputs_of(command: Command) -> Iterator[tuple[int, int]]:
     for previous, word in pairwise(command.words):
         if cue("note_paths.reads_next").fullmatch(previous.text):
             yield word.start, word.end
-
-
-def _fixed_part(path: str) -> str:
-    """The folders before the first wildcard or placeholder."""
-    is_loose = cue("note_paths.placeholder").search
-    return "/".join(takewhile(lambda part: not is_loose(part), path.split("/")))
 
 
 def _is_a_file_path(path: str, before: str, after: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from retest.derive.recipes.condition import Condition
 from retest.language.cues import cue
+from retest.language.orders import Force, force_of
 from retest.language.prose import Passage
 from retest.language.stance import stance_at
 from retest.model.versions import in_range, lowest, overlap
@@ -61,7 +62,7 @@ def _against_manifests(
         return in_range(lowest(_supported_ranges(place, repo).get(manifest, "*")), series)
 
     # Contributors may well need a newer version than users do, so only a raised minimum counts.
-    raised = in_range(lowest(range), f">{series}")
+    raised = in_range(lowest(range), f">{series}") and not _labels_an_order(found, sentence)
     is_limit = cue("runtimes.limit").search(sentence.text, 0, found.start())
     if raised and (is_limit or stance_at(sentence, *found.span()).is_asserted):
         elsewhere = any(in_range(lowest(each), series) for each in supported.values())
@@ -110,6 +111,13 @@ def _is_about_a_feature(found: re.Match[str], sentence: Passage) -> bool:
         cue("runtimes.feature_after").match(sentence.text, found.end())
         or (before and not supported)
     )
+
+
+def _labels_an_order(found: re.Match[str], sentence: Passage) -> bool:
+    """Then it says where the order applies, as in "Go 1.22+: do not copy loop variables"."""
+    label, _, rest = sentence.text.partition(":")
+    is_label = label.strip() == found[0] and not sentence.says("runtimes.minimum")
+    return is_label and force_of(rest.strip()) >= Force.ADVICE
 
 
 def _manifests(runtime: str) -> list[_Place]:
