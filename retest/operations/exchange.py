@@ -14,10 +14,8 @@ from msgspec import Struct
 
 from retest.model.errors import RetestError
 from retest.operations.job import Location
-from retest.store.decisions import FILE as DECISIONS
 from retest.store.exchange import Import, write_export
-from retest.store.folder import FOLDER
-from retest.store.ledger import FILE as LEDGER
+from retest.store.folder import refuse_to_replace_records
 from retest.store.ledger import Ledger
 from retest.system.text import replacing
 
@@ -54,9 +52,8 @@ def _export_to(ledger: Ledger, output: Path) -> int:
     if output.exists() and not output.is_file():  # a pipe or a device
         with output.open("wb") as file:
             return write_export(ledger, file)
+    refuse_to_replace_records(output)
     target = Path(os.path.realpath(output))
-    if target.parent.name == FOLDER and target.name.startswith((LEDGER, DECISIONS)):
-        raise RetestError(f"{output} is where retest keeps its own records; name another file")
     if not target.parent.is_dir():
         raise RetestError(f"{output} can't be written: there is no folder {output.parent}")
     with replacing(target) as draft:

@@ -9,7 +9,7 @@ from retest.operations.census import Census
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
 from retest.reports.contents import Report, gather
-from retest.store.folder import FOLDER
+from retest.store.folder import FOLDER, refuse_to_replace_records
 from retest.system.text import write_atomically
 
 
@@ -37,7 +37,7 @@ def write_report(
         text = _render(contents, format) if format else ""
         document = text.encode(errors="replace")  # a file's name need not be UTF-8
         if output and format:
-            _save(output, document)
+            save_report(output, document)
         return ReportResult(
             document=document,
             states=contents.states,
@@ -68,13 +68,15 @@ def _refuse_to_replace_input(project: Project, output: Path) -> None:
     inputs = {
         project.root / name for name in (SHARED_FILE, LOCAL_FILE, *project.rulebook.documents)
     }
+    refuse_to_replace_records(output)
     target = output.resolve()
+    # Such as an export, or a copy of the ledger, that was put beside it.
     stored = target.parent == project.root / FOLDER and target.name.startswith(("evid", "decis"))
     if target in inputs or stored:
         raise RetestError(f"the report is made from {output}, and won't replace it; name another")
 
 
-def _save(output: Path, data: bytes) -> None:
+def save_report(output: Path, data: bytes) -> None:
     try:
         if output.exists() and not output.is_file():  # a pipe, or /dev/stdout
             output.write_bytes(data)

@@ -6,10 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-from retest.model.errors import StorageError
-from retest.model.units import format_size
-from retest.store.folder import FOLDER, append_line, prepare_folder, share, stored_path
-from retest.system.text import decode
+from retest.store.folder import FOLDER, append_line, prepare_folder, read_text, share, stored_path
 
 FILE = "authored.txt"
 PERSONAL_FILE = "authored.local.txt"
@@ -68,9 +65,4 @@ class Authored:
         return remarks
 
     def _text(self, name: str) -> str:
-        path = stored_path(self._root, name)
-        if not path.exists():
-            return ""
-        if not path.is_file() or path.stat().st_size > LARGEST:
-            raise StorageError(f"{FOLDER}/{name} must be a file of at most {format_size(LARGEST)}")
-        return decode(path.read_bytes())
+        return read_text(stored_path(self._root, name), f"{FOLDER}/{name}", LARGEST)

@@ -10,11 +10,9 @@ from retest.model.config import Problem
 from retest.model.decision import Decision
 from retest.model.directive import digest
 from retest.model.errors import RetestError, StorageError
-from retest.model.units import format_size
-from retest.store.folder import FOLDER, append_line, share, stored_path
+from retest.store.folder import FOLDER, append_line, read_text, share, stored_path
 from retest.store.lines import BadLine, LineReader, ensure_possible, fields_of
 from retest.system.places import user_data
-from retest.system.text import decode
 
 FILE = "decisions.jsonl"
 SHARED = f"{FOLDER}/{FILE}"
@@ -52,7 +50,8 @@ class DecisionLog:
     def _content(self) -> tuple[dict[str, Decision], list[Problem]]:
         decisions: dict[str, Decision] = {}
         problems = []
-        for number, line in enumerate(self._text().split("\n"), 1):
+        text = read_text(self.path, self.name, LARGEST_LOG)
+        for number, line in enumerate(text.split("\n"), 1):
             try:
                 if decision := self._read(line):
                     ensure_possible(decision)
@@ -65,13 +64,6 @@ class DecisionLog:
 
     def _read(self, line: str) -> Decision | None:
         return _READER.read(line)
-
-    def _text(self) -> str:
-        if not os.path.exists(self.path):
-            return ""
-        if not self.path.is_file() or self.path.stat().st_size > LARGEST_LOG:
-            raise StorageError(f"{self.name} must be a file of at most {format_size(LARGEST_LOG)}")
-        return decode(self.path.read_bytes())
 
 
 class NotesLog(DecisionLog):

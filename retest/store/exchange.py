@@ -28,9 +28,13 @@ def write_export(ledger: Ledger, file: BinaryIO) -> int:
     """Oldest first, so ledgers with the same records export the same bytes. Returns how many."""
     count = 0
     for record in ledger.records():
-        file.write(msgspec.json.encode(fields_of(record)) + b"\n")
+        file.write(exported(record))
         count += 1
     return count
+
+
+def exported(record: Evidence) -> bytes:
+    return msgspec.json.encode(fields_of(record)) + b"\n"
 
 
 class Import:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from retest.model.errors import StorageError
+from retest.model.errors import RetestError, StorageError
+from retest.model.units import format_size
 from retest.system.root import NOTES_MARK
-from retest.system.text import decode, encoding_of
+from retest.system.text import decode, encoding_of, write_atomically
 
 FOLDER = ".retest"
 _IGNORE = """\
@@ -27,6 +28,13 @@ def stored_path(root: Path, name: str) -> Path:
             link = each.relative_to(root)
             raise StorageError(f"{link} is a symlink, which could lead anywhere; remove it")
     return path
+
+
+def refuse_to_replace_records(output: Path) -> None:
+    """For a file that a user has named to be written. It may be any project's."""
+    target = Path(os.path.realpath(output))
+    if target.parent.name == FOLDER and target.name.startswith(("evidence.db", "decisions.jsonl")):
+        raise RetestError(f"{output} is where retest keeps its own records; name another file")
 
 
 def prepare_folder(root: Path) -> None:
@@ -55,6 +63,23 @@ def share(root: Path, name: str) -> None:
         path = stored_path(root, file)
         if not path.exists() or line not in decode(path.read_bytes()):
             append_line(path, line)
+
+
+def read_text(path: Path, name: str, largest: int) -> str:
+    """Empty if there is no such file. `name` is what an error calls it."""
+    if not os.path.exists(path):
+        return ""
+    if not path.is_file() or path.stat().st_size > largest:
+        raise StorageError(f"{name} must be a file of at most {format_size(largest)}")
+    return decode(path.read_bytes())
+
+
+def save(path: Path, name: str, data: bytes) -> None:
+    """Replace a whole file. `name` is what an error calls it."""
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise StorageError(f"{name} can't be written: {error.strerror}") from None
 
 
 def append_line(path: Path, line: str) -> None:

@@ -10,9 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from retest.model.errors import StorageError
-from retest.store.folder import FOLDER, handover_lock, stored_path
-from retest.system.text import write_atomically
+from retest.store.folder import FOLDER, handover_lock, save, stored_path
 
 FILE = "next-sweep.json"
 _KEPT_FOR = 30 * 86400  # seconds, after which a reason to hurry is none
@@ -94,11 +92,4 @@ def changing(root: Path) -> Iterator[Handover]:
             yield handover
         finally:
             if (data := msgspec.json.encode(handover)) != was:
-                _save(root, data)
-
-
-def _save(root: Path, data: bytes) -> None:
-    try:
-        write_atomically(stored_path(root, FILE), data)
-    except OSError as error:
-        raise StorageError(f"{FOLDER}/{FILE} can't be written: {error.strerror}") from None
+                save(stored_path(root, FILE), f"{FOLDER}/{FILE}", data)

@@ -1,7 +1,6 @@
 """The append-only record of every test. Reading never creates it."""
 
 import json
-import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,15 +15,12 @@ import msgspec
 from retest.model.errors import StorageError
 from retest.model.evidence import Evidence, Outcome
 from retest.model.known_check import KnownCheck
-from retest.store import schema
-from retest.store.folder import FOLDER, prepare_folder, stored_path
+from retest.store.connection import FILE, NAME, as_storage_errors, connect
+from retest.store.folder import stored_path
 from retest.store.rows import decode, microseconds, note_if_misdated, row_of, series_of, time_of
 from retest.store.witness import Sighting, Witness
-from retest.system.git import GitError, git_paths, in_repository
 from retest.system.stamps import now
 
-FILE = "evidence.db"
-_NAME = f"{FOLDER}/{FILE}"
 _INSERT = """
     INSERT INTO evidence (id, time, directive, series, outcome, record) VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO NOTHING
@@ -75,7 +71,7 @@ _BACK_FROM = """
 class Ledger:
     def __init__(self, root: Path, *, is_elsewhere: bool = False) -> None:
         self.root = root
-        self._name = f"{root}/{_NAME}" if is_elsewhere else _NAME
+        self._name = f"{root}/{NAME}" if is_elsewhere else NAME
         self._database: sqlite3.Connection | None = None
         self.witness = Witness(root)
 
@@ -86,17 +82,17 @@ class Ledger:
     @property
     def files(self) -> list[str]:
         """Those that change when a record is added."""
-        return [f"{self.root}/{_NAME}{end}" for end in ("", "-wal")]
+        return [f"{self.root}/{NAME}{end}" for end in ("", "-wal")]
 
     def append(self, evidence: Evidence) -> None:
         """Once this returns, the record outlives any death of the process."""
-        with _told_in_words(self._name):
+        with as_storage_errors(self._name):
             self.open().execute(_INSERT, self._arriving(evidence))
 
     @contextmanager
     def together(self) -> Iterator[None]:
         """What is appended meanwhile is saved at the end, in one write, or else not at all."""
-        with _told_in_words(self._name), (database := self.open()):
+        with as_storage_errors(self._name), (database := self.open()):
             database.execute("BEGIN IMMEDIATE")
             yield
 
@@ -129,6 +125,15 @@ class Ledger:
         """Every record, oldest first."""
         return self._select("SELECT record FROM evidence ORDER BY time, id")
 
+    def ids(self) -> list[str]:
+        """Of every record, in the order in which they were added here."""
+        return [id for (id,) in self._rows("SELECT id FROM evidence ORDER BY number")]
+
+    def added_after(self, count: int) -> Iterator[Evidence]:
+        """Every record but the first so many that were added here."""
+        query = "SELECT record FROM evidence ORDER BY number LIMIT -1 OFFSET ?"
+        return self._select(query, [count])
+
     def back_from(self, time: datetime) -> Iterator[Evidence]:
         """Every record up to a time, newest first. Only those taken are read."""
         return self._select(_BACK_FROM, [microseconds(time)])
@@ -137,18 +142,17 @@ class Ledger:
         return next(self._select("SELECT record FROM evidence WHERE id = ?", [id]), None)
 
     def known_checks(self) -> list[KnownCheck]:
-        with _told_in_words(self._name):
+        with as_storage_errors(self._name):
             rows = self._rows("SELECT known FROM checks")
             # By way of `json`, which can hold a file's name that is not valid Unicode.
             return [msgspec.convert(json.loads(known), KnownCheck) for (known,) in rows]
 
     def know_checks(self, checks: Iterable[KnownCheck]) -> None:
         """These take the place of the known ones."""
-        with _told_in_words(self._name), (database := self.open()):
-            database.execute("BEGIN IMMEDIATE")
-            database.execute("DELETE FROM checks")
+        with self.together():
+            self.open().execute("DELETE FROM checks")
             rows = ([json.dumps(msgspec.to_builtins(check))] for check in checks)
-            database.executemany("INSERT INTO checks VALUES (?)", rows)
+            self.open().executemany("INSERT INTO checks VALUES (?)", rows)
 
     def told_claims(self) -> set[tuple[str, str]]:
         return set(self._rows("SELECT file, claim FROM told"))
@@ -168,7 +172,7 @@ class Ledger:
         """Check the whole file, and return the number of records."""
         if not self._exists():
             return 0
-        with _told_in_words(self._name):
+        with as_storage_errors(self._name):
             verdict = self.open().execute("PRAGMA integrity_check(1)").fetchone()[0]
             if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict)
@@ -177,8 +181,8 @@ class Ledger:
     def open(self) -> sqlite3.Connection:
         """Open it, or create it, so that a fault shows before any test is spent."""
         if self._database is None:
-            with _told_in_words(self._name):
-                self._database = self._connect()
+            with as_storage_errors(self._name):
+                self._database = connect(self.root)
         return self._database
 
     def close(self) -> None:
@@ -240,74 +244,12 @@ class Ledger:
         return row_of(record)
 
     def _select(self, query: str, values: Sequence[object] = ()) -> Iterator[Evidence]:
-        with _told_in_words(self._name):
+        with as_storage_errors(self._name):
             for row in self._rows(query, values):
                 yield decode(row[0])
 
     def _rows(self, query: str, values: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
         if self._exists():
-            with _told_in_words(self._name):
+            with as_storage_errors(self._name):
                 for row in self.open().execute(query, values):  # noqa: UP028 - `from` would close it
                     yield row
-
-    def _connect(self) -> sqlite3.Connection:
-        path = stored_path(self.root, FILE)
-        log = stored_path(self.root, f"{FILE}-wal")
-        if _is_tracked(self.root):
-            remedy = f"run `git rm --cached {_NAME}*`, and share evidence with `retest export`"
-            raise StorageError(f"git tracks {_NAME}, so anyone could have written it; {remedy}")
-        # SQLite can't read a write-ahead database in a read-only folder unless told that it is so.
-        frozen = path.exists() and not log.exists() and not os.access(path.parent, os.W_OK)
-        if not frozen:
-            prepare_folder(self.root)
-        address = path.as_uri() + ("?immutable=1" if frozen else "")
-        database = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)
-        try:
-            _make_ready(database)
-        except BaseException:
-            database.close()
-            raise
-        return database
-
-
-def _is_tracked(root: Path) -> bool:
-    try:
-        return in_repository(root) and bool(
-            git_paths(root, "ls-files", "-z", "--", f":(icase){_NAME}*")
-        )
-    except GitError as refusal:
-        # Git's index spells out the names that it tracks, so it can still show that this is none.
-        with suppress(OSError):
-            if FILE.encode() not in (root / ".git/index").read_bytes().lower():
-                return False
-        raise StorageError(f"whether git tracks {_NAME} can't be told, since {refusal}") from None
-
-
-def _make_ready(database: sqlite3.Connection) -> None:
-    version = schema.version_of(database)
-    if version > schema.VERSION:
-        versions = f"format {version}; this one reads up to {schema.VERSION}"
-        raise StorageError(f"{_NAME} is from a newer retest ({versions}); upgrade retest")
-    if schema.is_foreign(database):
-        raise sqlite3.DatabaseError("it is not a ledger")
-    if version < schema.VERSION:
-        database.execute("PRAGMA journal_mode = WAL")
-        schema.migrate(database)
-    schema.add_side_tables(database)
-    # With a write-ahead log, only a power cut can cost the last commits, and never the file.
-    database.execute("PRAGMA synchronous = NORMAL")
-
-
-@contextmanager
-def _told_in_words(name: str) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        # The low byte of an extended code is its family. Python's own errors have no code.
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        hint = "; is the disk full?" if code == sqlite3.SQLITE_IOERR else "."
-        cause = f"{name} can't be used: {error}{hint}"
-        raise StorageError(f"{cause} What was stored before is untouched.") from None
-    except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError) as error:
-        remedy = "restore a copy, or move it aside and `retest import` an export"
-        raise StorageError(f"{name} is damaged ({error}) and was left as it is; {remedy}") from None

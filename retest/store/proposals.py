@@ -7,9 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retest.model.errors import StorageError
-from retest.store.folder import FOLDER, prepare_folder, stored_path
-from retest.system.text import write_atomically
+from retest.store.folder import FOLDER, prepare_folder, save, stored_path
 
 FILE = "proposals.json"
 NAME = f"{FOLDER}/{FILE}"
@@ -68,7 +66,4 @@ def _read(root: Path) -> _File:
 
 def _write(root: Path, stored: _File) -> None:
     prepare_folder(root)
-    try:
-        write_atomically(stored_path(root, FILE), msgspec.json.encode(stored))
-    except OSError as error:
-        raise StorageError(f"{NAME} can't be written: {error.strerror}") from None
+    save(stored_path(root, FILE), NAME, msgspec.json.encode(stored))

@@ -7,9 +7,8 @@ from pathlib import Path
 import msgspec
 
 from retest.model.directive import digest
-from retest.model.errors import StorageError
+from retest.store.folder import save
 from retest.system.places import user_data
-from retest.system.text import write_atomically
 
 
 class Replayed(msgspec.Struct, frozen=True):
@@ -27,10 +26,8 @@ def read(root: Path) -> Replayed:
 
 
 def write(root: Path, replayed: Replayed) -> None:
-    try:
-        write_atomically(_file(root), msgspec.json.encode(replayed))
-    except OSError as error:
-        raise StorageError(f"{_file(root)} can't be written: {error.strerror}") from None
+    file = _file(root)
+    save(file, str(file), msgspec.json.encode(replayed))
 
 
 def _file(root: Path) -> Path:

@@ -10,8 +10,8 @@ from retest.instructions.claude_memory import memory_folder
 from retest.instructions.discovery import walk
 from retest.instructions.forms import TEXT_ENDINGS
 from retest.instructions.personal import is_notes_folder, is_notes_project, user_level_places
+from retest.store.connection import FILE as LEDGER
 from retest.store.folder import FOLDER
-from retest.store.ledger import FILE as LEDGER
 from retest.store.trust import NoTrust, Trust, file_subject, projects_that_trust
 from retest.system.root import is_kept_for_notes
 from retest.system.stamps import in_ci

@@ -9,8 +9,7 @@ import jinja2
 from retest.model.errors import RetestError
 from retest.reports.schedules.job import HOUR, Setup, minute_for
 from retest.reports.schedules.origin import own_origin, typed_origin
-from retest.store import ledger
-from retest.store.folder import FOLDER
+from retest.store import connection
 from retest.system.git import path_in_repository
 
 
@@ -32,7 +31,7 @@ def github_setup(root: Path, budget: str | None, install_from: str | None) -> Se
         hour=HOUR,
         origin=origin,
         folder=folder,
-        ledger=f"{folder}{FOLDER}/{ledger.FILE}*",
+        ledger=f"{folder}{connection.NAME}*",
         sweep=shlex.join(["retest", "sweep", *(["--budget", budget] if budget else []), "--audit"]),
     )
     doubt = (
