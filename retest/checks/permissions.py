@@ -1,23 +1,21 @@
 """How far a check reaches past the default sandbox, and whether the user has allowed that."""
 
 import os
-from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from retest.checks.code_digest import TrackedCode
+from retest.checks.hidden_paths import outside_paths, secrets_read
 from retest.model.config import Config, Profile, is_entry_file
 from retest.model.directive import Directive, digest
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method
 from retest.model.issue import Address
-from retest.probes import Issue, Probe
+from retest.probes import Issue
 from retest.repo.files import OutsideProject, Secret, WorkTree
-from retest.repo.files.globs import alternatives
 from retest.sandbox import profiles
 from retest.store.trust import Grant, Trust, file_subject
 from retest.store.versions import keeps_versions
@@ -84,14 +82,14 @@ class Permissions:
         check = directive.check
         profile = self.profiles.get(self.sandbox_name(directive)) or Profile()
         commands = _commands(directive)
-        outside = self._outside_paths(directive)
+        outside = outside_paths(self._tree, directive)
         reach = []
-        if any(probe.command for probe in check.probes):
+        if check.has_command_probe:
             reach += [ON_HOST] if check.on_host else self.sandbox_reach(directive, Method.PREDICATE)
         if check.violation or check.lapses_after:
             reach += self.sandbox_reach(directive, Method.VIOLATION)
         reach += [f"reads {path}, outside the project" for path in outside]
-        secrets = self._secrets_read(directive)
+        secrets = secrets_read(self._tree, directive)
         reach += [f"reads {path}, which {Secret.why}" for path in secrets]
         issues = (probe.address for probe in check.probes if isinstance(probe, Issue))
         reach += [asking(address) for address in issues if is_stranger(address)]
@@ -166,70 +164,13 @@ class Permissions:
             return False
         return any(map(keeps_versions, (self._tree.root / directive.declared_in).parents))
 
-    def _outside_paths(self, directive: Directive) -> list[str]:
-        outside: set[str] = set()
-        for probe in directive.check.probes:
-            try:
-                _visit(probe, self._tree)
-            except OutsideProject:
-                outside |= _Scout(self._tree.root).ways_out(probe)
-            except CannotTell:
-                continue  # the probe itself will say why
-        return sorted(outside)
-
-    def _secrets_read(self, directive: Directive) -> list[str]:
-        paths: set[str] = set()
-        for probe in directive.check.probes:
-            with suppress(CannotTell):
-                if probe.reads_content:
-                    paths.update(probe.paths_in(self._tree))
-        return sorted(
-            {self._tree.shown(p) for p in paths if self._tree.why_out_of_reach(p) == Secret.why}
-        )
-
     def _recipe(self, profile: Profile) -> str | None:
         file = self._tree.root / (profile.dockerfile or "")
         return file.read_text(errors="replace") if file.is_file() else None
 
 
-class _Scout(WorkTree):
-    """Goes where a trusted probe would, and reads nothing."""
-
-    def __init__(self, root: Path) -> None:
-        super().__init__(root, unconfined=True)
-        self._targets: set[str] = set()
-
-    def ways_out(self, probe: Probe) -> set[str]:
-        """Where its path and the symlinks on the way lead, so that turning one revokes the grant.
-
-        Not the files that it matches out there: their coming and going is what it tests.
-        """
-        with suppress(CannotTell):
-            _visit(probe, self)
-        paths = alternatives(probe.path or "")
-        typed = (path for path in paths if path.startswith(("/", "~")) or ".." in path.split("/"))
-        return {str(self.locate(path)) for path in typed} | self._targets
-
-    def locate(self, path: str) -> Path:
-        written = Path(os.path.normpath(self.root / os.path.expanduser(path)))
-        for step in reversed((written, *written.parents)):
-            if step.is_relative_to(self.root):
-                real = super().locate(str(step))
-                if not real.is_relative_to(self.root):
-                    self._targets.add(str(real))
-                    break
-        return super().locate(path)
-
-
 def _subject(directive: Directive) -> str:
     return f"directive:{directive.id}"
-
-
-def _visit(probe: Probe, tree: WorkTree) -> None:
-    if pattern := probe.path:
-        matches = probe.paths_in(tree)
-        for path in (pattern, *matches) if probe.reads_content else ():
-            tree.locate(path)
 
 
 def _commands(directive: Directive) -> dict[str, str]:

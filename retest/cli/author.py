@@ -7,12 +7,11 @@ from importlib.util import find_spec
 import click
 import msgspec
 
-from retest.cli.mcp import lack_of_extra
 from retest.cli.options import Duration, here, json_option
 from retest.cli.results import Printer, print_notes
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, shortened, width
 from retest.hosts.agents import AGENTS, CommandAgent
-from retest.model.errors import RetestError
+from retest.model.errors import MissingExtra, RetestError
 from retest.model.evidence import Outcome
 from retest.model.status import State
 from retest.model.units import counted, format_duration
@@ -94,7 +93,7 @@ def _agent(host: str | None, command: str | None) -> Agent:
         choices = ", ".join(f"--agent {name}" for name in AGENTS)
         raise RetestError(f"name one agent to start: {choices}, or --agent-command CMD")
     if not find_spec("mcp"):
-        raise lack_of_extra()
+        raise MissingExtra("mcp")
     return AGENTS[host]() if host else CommandAgent(command or "")
 
 

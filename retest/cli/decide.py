@@ -253,5 +253,5 @@ def _consequences(decided: Decided, state: State) -> Iterator[str]:
         yield f"Agents can still read it at {directive.source}; `retest withdraw` takes that out."
     elif state.standing is Standing.WITHDRAWN:
         yield ("" if decided.edits else "It was in no file. ") + "`retest reinstate` undoes this."
-    elif state.status is Status.NEEDS_REVIEW and not state.retired:
+    elif state.awaits_review:
         yield "Its lapse is still open, so it needs review; `retest confirm` keeps it anyway."

@@ -7,14 +7,9 @@ from types import FrameType
 import click
 
 from retest.hosts.server_settings import SERVER_SETTINGS
-from retest.model.errors import RetestError
+from retest.model.errors import MissingExtra
 from retest.operations.author.journal import Journal
 from retest.system.root import project_root
-
-
-def lack_of_extra() -> RetestError:
-    remedy = "install retest with it, as with `pipx install --force '.[mcp]'` in its checkout"
-    return RetestError(f"this command needs the `mcp` extra; {remedy}")
 
 
 @click.command()
@@ -42,7 +37,7 @@ def mcp(host: str | None, authoring: Path | None) -> None:
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
-        raise lack_of_extra() from None
+        raise MissingExtra("mcp") from None
     if host:
         click.echo(SERVER_SETTINGS[host]())
         return

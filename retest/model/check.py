@@ -72,6 +72,10 @@ class Check(Table, frozen=True):
         return tuple(leaf for probe in self.holds_while for leaf in probe.leaves)
 
     @property
+    def has_command_probe(self) -> bool:
+        return any(probe.command for probe in self.probes)
+
+    @property
     def seconds(self) -> float:
         return parse_duration(self.timeout)
 

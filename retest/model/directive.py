@@ -55,9 +55,7 @@ class Directive(Struct, frozen=True, kw_only=True, dict=True):
     trouble: str | None = None  # why its entry can't be tested as it stands
     lead: str = ""  # such as "Never: ", from above the words that its entry quotes
     is_claim: bool = False  # it describes and orders nothing; `rule` is then its text
-    by_agent: tuple[
-        str, ...
-    ] = ()  # those of check, reason and kind that stand as an agent gave them
+    by_agent: tuple[str, ...] = ()  # of check, reason and kind, those still as an agent gave them
     file: NoteVersion | None = None  # for a note of the memory tool's, which is a whole file
 
     @property

@@ -13,6 +13,15 @@ class StorageError(RetestError):
     exit_code = 3
 
 
+class MissingExtra(RetestError):
+    """A command needs packages that are installed only when they are asked for."""
+
+    def __init__(self, extra: str) -> None:
+        install = f"pipx install --force '.[{extra}]'"
+        remedy = f"install retest with it, as with `{install}` in its checkout"
+        super().__init__(f"this command needs the `{extra}` extra; {remedy}")
+
+
 class CannotTell(Exception):
     """A test could not be carried out. The message becomes an inconclusive result's detail."""
 

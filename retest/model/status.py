@@ -32,6 +32,10 @@ class Status(StrEnum):
         """The status as people are told it."""
         return _LABELS.get(self, self.value.replace("-", " "))
 
+    @property
+    def wants_attention(self) -> bool:
+        return self in (Status.NEEDS_REVIEW, Status.INCONCLUSIVE)
+
 
 _LABELS = {Status.UNVERIFIABLE: "unverifiable by design", Status.UNTESTED: "never tested"}
 
@@ -95,6 +99,10 @@ class State(Struct, frozen=True, kw_only=True):
         return not self.retired or self.overruled or _lingers(self.directive, self.standing)
 
     @property
+    def awaits_review(self) -> bool:
+        return self.status is Status.NEEDS_REVIEW and not self.retired
+
+    @property
     def last_tested(self) -> datetime | None:
         return self.latest.time if self.latest else None
 
@@ -120,7 +128,7 @@ def assess(
     """The state of one rule, from its own evidence and decisions in any order."""
     fingerprint = fingerprint or directive.fingerprint
     decided = sorted(decisions, key=lambda decision: decision.order)
-    records = sorted(_carried_over(evidence, decided, fingerprint), key=lambda record: record.order)
+    records = sorted(carried_over(evidence, decided, fingerprint), key=lambda record: record.order)
     own = [r for r in records if r.fingerprint == fingerprint and r.method is not Method.CLAIM]
     runs = [record for record in own if not record.proof]
     latest = runs[-1] if runs else None
@@ -169,7 +177,7 @@ def is_overruled(decisions: Sequence[Decision], *, has_entry: bool = False) -> b
     return is_backed and {each.by_model for each in retirements(decisions)} == {True}
 
 
-def _carried_over(
+def carried_over(
     evidence: Iterable[Evidence], decided: Sequence[Decision], fingerprint: str
 ) -> Iterable[Evidence]:
     """What a check said stands through a change of words, so that rewording closes no lapse."""

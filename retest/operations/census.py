@@ -12,7 +12,7 @@ from retest.model.check import Check
 from retest.model.directive import Kind
 from retest.model.errors import CannotTell
 from retest.model.status import State, Status
-from retest.model.units import counted
+from retest.model.units import counted, percent
 from retest.operations.job import NOBODY, JobResult, Listener, Location, Unread
 from retest.operations.project import Project
 from retest.operations.when import date_lapse
@@ -99,9 +99,7 @@ class Census(Struct, frozen=True, kw_only=True):
         return remarks
 
     def _row(self, count: int, label: str) -> Row:
-        share = count / self.directives if self.directives else 0
-        # Rounding must not turn some into none, or most into all.
-        return Row(count, f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}", label)
+        return Row(count, percent(count, self.directives), label)
 
 
 class CensusResult(JobResult, frozen=True, kw_only=True):
@@ -155,8 +153,7 @@ def _lapses(project: Project, states: Sequence[State], most_dated: int) -> list[
 def _lapsed_at(project: Project, state: State) -> Commit | None:
     """Of a rule whose check runs a command, only the claims are dated: the rest is not cheap."""
     check = state.directive.check
-    commands = any(probe.command for probe in check.probes)
-    harmless = Check() if commands else replace(check, violation=None)
+    harmless = Check() if check.has_command_probe else replace(check, violation=None)
     directive = replace(state.directive, check=harmless)
     try:
         return date_lapse(project, replace(state, directive=directive)).commit

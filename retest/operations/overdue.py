@@ -12,7 +12,7 @@ from retest.probes.issue import asks_a_forge
 from retest.store.ledger import Ledger
 
 # Records closer than this count as one sweep, or an afternoon's work would set the interval.
-_APART = timedelta(hours=16)
+ONE_SWEEP = timedelta(hours=16)
 _WEEKEND = timedelta(hours=36)  # on top of two missed nights, so that Monday morning is quiet
 FEWEST_SWEEPS, MOST_SWEEPS = 4, 10
 _MOST_PASSED_OVER = 5_000
@@ -30,7 +30,7 @@ def overdue(ledger: Ledger, states: Sequence[State], now: datetime) -> Overdue |
         return None
     sweeps: list[datetime] = []
     while len(sweeps) < MOST_SWEEPS and (
-        time := _last_sweep(ledger, sweeps[-1] - _APART if sweeps else now)
+        time := _last_sweep(ledger, sweeps[-1] - ONE_SWEEP if sweeps else now)
     ):
         sweeps.append(time)
     if len(sweeps) < FEWEST_SWEEPS:

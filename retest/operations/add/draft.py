@@ -1,5 +1,6 @@
 """An entry that is not saved yet."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 from msgspec import Struct
@@ -48,8 +49,7 @@ class Draft(Struct, frozen=True, kw_only=True):
         `by_agent` credits the draft to an agent, whose `kind` never is.
         """
         # Which rules are irreversible can't be told from a file that was not read.
-        if project.config.problems:
-            raise RetestError(f"mend this first: {project.config.problems[0]}")
+        project.ensure_config_is_sound()
         if by_agent and "guard" in keys:
             raise RetestError("only a person may write a guard; an agent can propose one")
         ensure_writable(id, keys)
@@ -125,10 +125,10 @@ def _credited(new: Directive, given: dict[str, Any], old: Directive | None) -> t
     return tuple(sorted(parts | ({"kind"} & given.keys())))
 
 
-def ensure_writable(id: str, keys: dict[str, Any]) -> None:
+def ensure_writable(id: str, keys: Mapping[str, Any], what: str = "entry") -> None:
     if len(repr(keys)) > LONGEST_ENTRY:
-        raise RetestError(f"the entry is over {LONGEST_ENTRY:,} characters; move it to a script")
+        raise RetestError(f"the {what} is over {LONGEST_ENTRY:,} characters; move it to a script")
     try:
         entry_text(id, keys).encode()
     except (TypeError, ValueError) as error:
-        raise RetestError(f"the entry can't be written as TOML: {error}") from None
+        raise RetestError(f"the {what} can't be written as TOML: {error}") from None

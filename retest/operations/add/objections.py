@@ -43,7 +43,7 @@ def ensure_harmless(project: Project, draft: Draft) -> None:
 def _only_looks(directive: Directive) -> bool:
     """A claim that runs nothing takes no rule's place, and does no more than the audit does."""
     check = directive.check
-    runs = check.violation or check.lapses_after or any(probe.command for probe in check.probes)
+    runs = check.violation or check.lapses_after or check.has_command_probe
     return directive.is_claim and not runs
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.model.errors import RetestError
 from retest.model.units import parse_duration
 from retest.operations.author.agent import Agent, Assignment, Ending
 from retest.operations.author.journal import AskedAbout, Event, Journal, JournalStep
@@ -77,8 +76,7 @@ def author(
 
 
 def _plan(project: Project, options: AuthorOptions) -> AuthorPlan:
-    if project.config.problems:  # every draft would be refused
-        raise RetestError(f"mend this first: {project.config.problems[0]}")
+    project.ensure_config_is_sound()  # every draft would be refused
     lines, within = Lines(project), spans_of(project, options.places)
     unsettled = open_lines(lines, within, named=bool(options.places))
     asked = unsettled[: options.most]

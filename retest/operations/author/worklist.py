@@ -9,7 +9,7 @@ from msgspec import Struct
 from retest.model.directive import Span
 from retest.model.document import Document
 from retest.model.errors import RetestError
-from retest.model.status import State, Status
+from retest.model.status import State
 from retest.operations.decide.proposals import pending
 from retest.operations.project import Project
 from retest.operations.project.lines import Line, Lines
@@ -75,7 +75,7 @@ def needing_review(project: Project, within: Sequence[Span]) -> list[State]:
     return [
         state
         for state in project.states()
-        if state.status is Status.NEEDS_REVIEW and not state.retired
+        if state.awaits_review
         if state.directive.source and any(map(state.directive.source.overlaps, within))
     ]
 

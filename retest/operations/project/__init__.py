@@ -5,7 +5,6 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -27,6 +26,7 @@ from retest.model.evidence import Evidence
 from retest.model.finding import Finding, claim_key, in_order
 from retest.model.ordering import placed_after
 from retest.model.status import State, assess, assess_past
+from retest.operations.project.lookup import find_rule
 from retest.operations.project.memory import Memory
 from retest.operations.project.note_history import NoteHistory
 from retest.operations.project.notes import (
@@ -191,17 +191,12 @@ class Project:
         return self.tree.refusal or self._reading.failure
 
     def find(self, prefix: str) -> Directive:
-        """The rule with this id, or the only one whose id starts with it."""
-        by_id = {directive.id: directive for directive in self.directives}
-        ids = [prefix] if prefix in by_id else [id for id in by_id if id.startswith(prefix)]
-        if len(ids) == 1 and prefix:
-            return by_id[ids[0]]
-        if len(ids) > 1:
-            listed = ", ".join(ids[:5]) + (", …" if len(ids) > 5 else "")
-            raise RetestError(f'"{prefix}" starts {len(ids)} ids ({listed}); type more of it')
-        close = get_close_matches(prefix[:100], by_id, n=1)
-        hint = f"did you mean {close[0]}?" if close else "`retest status` lists the ids"
-        raise RetestError(f'no rule has the id "{prefix}"; {hint}')
+        """The rule with this id, the only one whose id starts with it, or the one at FILE:LINE."""
+        return find_rule(self.directives, prefix)
+
+    def ensure_config_is_sound(self) -> None:
+        if self.config.problems:
+            raise RetestError(f"mend this first: {self.config.problems[0]}")
 
     def states(self, as_of: datetime | None = None) -> list[State]:
         """What is believed of every rule, or was believed of it at some time."""
@@ -222,6 +217,10 @@ class Project:
         """The states of these rules, in this order and each once."""
         states = {state.directive.id: state for state in self.states()}
         return [states[id] for id in dict.fromkeys(directive.id for directive in directives)]
+
+    def state_of(self, prefix: str) -> State:
+        """That of the rule which `find` gives."""
+        return self.states_of([self.find(prefix)])[0]
 
     def is_of_notes(self, directive: Directive) -> bool:
         """Whether it is the memory folder's, which then keeps all that is known of it."""

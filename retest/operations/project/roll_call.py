@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -11,12 +10,12 @@ from retest.model.config import SHARED_FILE, is_entry_file
 from retest.model.decision import Decision, amendments, retirements
 from retest.model.directive import Directive
 from retest.model.known_check import KnownCheck
+from retest.operations.overdue import ONE_SWEEP
 from retest.operations.project import Project
 from retest.system.stamps import machine_name
 
 _ALIKE = 0.7  # of two wordings on one line, for the second to be an edit of the first
 _MADE_FROM_WORDS = re.compile(r"-[0-9a-f]{4}")
-_ONE_SWEEP = timedelta(hours=16)
 
 
 class RollCall:
@@ -99,7 +98,7 @@ class RollCall:
             id = run.directive
             if id in self._rules:
                 yield KnownCheck(directive=id, fingerprint=run.fingerprint)
-            elif runs[-1].place - run.place < _ONE_SWEEP and not _MADE_FROM_WORDS.search(id):
+            elif runs[-1].place - run.place < ONE_SWEEP and not _MADE_FROM_WORDS.search(id):
                 yield KnownCheck(directive=id, fingerprint=run.fingerprint, declared_in=SHARED_FILE)
 
 

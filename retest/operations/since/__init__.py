@@ -31,7 +31,7 @@ class Since(Struct, frozen=True, kw_only=True):
 
 def compare(base: Base, states: Sequence[State] = ()) -> Since:
     findings = made_false(base)
-    troubled = (s for s in states if s.status in (Status.NEEDS_REVIEW, Status.INCONCLUSIVE))
+    troubled = (s for s in states if s.status.wants_attention)
     return Since(
         ref=base.ref,
         base=base.commit,

@@ -35,7 +35,7 @@ class Pick(Struct, frozen=True):
 
     @property
     def runs_commands(self) -> bool:
-        return any(probe.command for probe in self.directive.check.probes)
+        return self.directive.check.has_command_probe
 
     @property
     def needs_the_machine(self) -> bool:
