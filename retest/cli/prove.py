@@ -8,7 +8,7 @@ from retest.cli.options import here, ids_argument, json_option, source_option
 from retest.cli.results import Printer, print_result
 from retest.cli.terminal import coloured, paragraph, print_json, say
 from retest.model.evidence import Evidence, Outcome, Tested
-from retest.operations import run as running
+from retest.operations import prove as proving
 from retest.reports.objects import results_object
 
 _VERDICTS = {
@@ -32,7 +32,7 @@ def prove(ids: tuple[str, ...], sources: tuple[Path, ...], as_json: bool) -> Non
     Example:
       retest prove use-venv
     """
-    done = running.prove(here(sources), ids, Printer(show=None if as_json else _print_proof))
+    done = proving.prove(here(sources), ids, Printer(show=None if as_json else _print_proof))
     if as_json:
         print_json(results_object(done.unread, done.results, done.states))
     raise SystemExit(done.exit_code)

@@ -32,7 +32,8 @@ def waiting(repo):
 def test_a_proposal_waits_and_changes_nothing(stale):
     result = proposed(stale)
     assert "+There are **8** locales" in result.diff
-    assert waiting(stale) == {"locales": result.proposal}
+    ((id, stored),) = waiting(stale).items()
+    assert (id, stored.text, stored.check) == ("locales", "There are 8 locales", EIGHT)
     assert stale.git("status", "--porcelain") == ""
     assert (logged(stale), sweep(stale)) == ([], 1)
 
@@ -94,7 +95,8 @@ def test_an_irreversible_rule_gets_new_words_that_are_true_and_no_check(repo):
         proposed(repo, text, {"holds_while": "test -f scripts/ship.sh"}, id)
     with pytest.raises(RetestError, match="still be false"):
         proposed(repo, "Never force-push; run `scripts/land.sh`.", None, id)
-    assert proposed(repo, text, None, id).trials == ()
+    proposed(repo, text, None, id)
+    assert (waiting(repo)[id].text, waiting(repo)[id].check) == (text.strip(), None)
 
 
 def test_vettings_warnings_reach_the_agent_and_whoever_accepts(stale, capsys):
@@ -103,6 +105,6 @@ def test_vettings_warnings_reach_the_agent_and_whoever_accepts(stale, capsys):
     assert "also matches comments" in result.warnings[0]
     with load(stale) as project:
         (state,) = project.states_of([project.find("locales")])
-        decided = accept(project, state, "a reason", result.proposal)
+        decided = accept(project, state, "a reason", pending(project)["locales"])
     print_decided(aftermath(Location(stale.root), decided, ()))
     assert "Warning: /eight/ also matches" in capsys.readouterr().out

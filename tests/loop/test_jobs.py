@@ -17,7 +17,8 @@ from retest.operations.decide import decide
 from retest.operations.doctor import doctor
 from retest.operations.exchange import ImportResult, export_evidence, import_evidence
 from retest.operations.job import Location
-from retest.operations.run import NothingToRun, prove, run
+from retest.operations.prove import prove
+from retest.operations.run import NothingToRun, run
 from retest.operations.status import show, status
 from retest.operations.suggest import suggest
 from retest.operations.sweep import SweepOptions, dry_run, sweep

@@ -10,10 +10,9 @@ import pytest
 from retest.checks.runner import Runner
 from retest.model.directive import Directive, Kind
 from retest.model.evidence import Method
-from retest.operations import reverify as reverifying
 from retest.operations.job import Listener, Location
 from retest.operations.project import Project
-from retest.operations.reverify import reverify
+from retest.operations.reverify import Recheck, news
 from retest.operations.sweep import sweep
 from retest.operations.sweep.dispatch import Pick
 from retest.operations.sweep.moved_up import _interleaved
@@ -36,7 +35,9 @@ def project_of(repo, *ids):
 
 def used(repo, seconds=30, **which):
     with Project(repo.root) as project:
-        return reverify(project, "an agent read it", seconds, **which)
+        done = Recheck(project, **which).within(seconds)
+        done.recorded, done.false_claims = done.record("an agent read it"), done.loose_claims()
+        return done
 
 
 def records(repo):
@@ -74,7 +75,7 @@ def test_the_same_result_is_stored_once_a_day_and_a_change_at_once(repo, monkeyp
     assert [len(used(repo).recorded) for _ in range(3)] == [2, 0, 0]
     repo.write({"a.txt": None})
     assert [len(used(repo).recorded) for _ in range(2)] == [1, 0]
-    monkeypatch.setattr(reverifying, "now", lambda: now() + timedelta(days=1))
+    monkeypatch.setattr(news, "now", lambda: now() + timedelta(days=1))
     assert len(used(repo).recorded) == 2
 
 
@@ -92,7 +93,7 @@ def test_a_file_is_checked_alone_and_its_descriptions_too(repo):
     note = "The parser is in [parser](src/parser.py).\n\n- Always run `make lint`.\n"
     repo.commit({"CLAUDE.md": note, "Makefile": "lint:\n", "src/parser.py": ""})
     project_of(repo, "a").commit({"src/parser.py": None, "Makefile": "x:\n", "a.txt": None})
-    done = used(repo, path="CLAUDE.md")
+    done = used(repo, paths=["CLAUDE.md"])
     assert [each.claim for each in done.false_claims] == ["src/parser.py"]
     assert [each.claim for each in done.recorded] == ["make lint"]
     assert "src/parser.py" in repo.retest("sweep", "--quiet").out
@@ -204,7 +205,7 @@ def test_a_damaged_handover_stops_no_sweep(repo, content):
     assert repo.retest("sweep").code == 0
 
 
-@pytest.mark.parametrize("which", [{"ids": ["pnpm"]}, {"path": "web/AGENTS.md"}])
+@pytest.mark.parametrize("which", [{"ids": ["pnpm"]}, {"paths": ["web/AGENTS.md"]}])
 def test_only_the_files_concerned_are_read_and_a_later_command_reads_all(repo, which):
     """To read every file of a large project took the whole of the hook's time, at each hit."""
     repo.commit({"web/gone.js": "", "api/gone.py": "", "web/pnpm-lock.yaml": ""})
@@ -223,7 +224,9 @@ def test_only_the_files_concerned_are_read_and_a_later_command_reads_all(repo, w
         return {finding.claim for finding in project.findings if finding.fails}
 
     with Project(repo.root) as project:
-        assert reverify(project, "an agent used it", 30, **which).seen["pnpm"].outcome == "holds"
+        recheck = Recheck(project, **which).within(30)
+        recheck.record("an agent used it")
+        assert recheck.seen["pnpm"].outcome == "holds"
         assert false(project) == {"web/gone.js"}
     with Project(repo.root) as project:
         assert false(project) == {"web/gone.js", "api/gone.py"}

@@ -18,7 +18,7 @@ from retest.model.output import masked
 from retest.model.status import State, is_overruled
 from retest.operations.decide.note_changes import NoteChanges
 from retest.operations.project import Project
-from retest.operations.reverify import Reverified, reverify
+from retest.operations.reverify import Recheck
 from retest.repo.files import WorkTree
 from retest.store.trust import NoTrust
 from retest.system.text import decode
@@ -95,9 +95,10 @@ def _tested(root: Path, path: str, data: bytes, occasion: str) -> list[str]:
 
 
 def _remarks(project: Project, path: str, occasion: str) -> Iterator[str]:
-    # Before `reverify`, which would leave out the claims that a fixed command answers.
+    # Before the `Recheck`, which would leave out the claims that a fixed command answers.
     findings = [each for each in project.findings if each.path == path]
-    tested = reverify(project, occasion, _FOR_CHECKS, path=path)
+    tested = Recheck(project, paths=[path]).within(_FOR_CHECKS)
+    tested.record(occasion)
     kept = {claim for state in tested.states for claim in state.excused}
     for each in (each for each in findings if each.fails):
         anyway = " A person has chosen to keep it." if each.claim in kept else ""
@@ -110,7 +111,7 @@ def _remarks(project: Project, path: str, occasion: str) -> Iterator[str]:
         yield f"Not tested in full, until the user mends this: {fault}"
 
 
-def _of_its_check(state: State, tested: Reverified) -> Iterator[str]:
+def _of_its_check(state: State, tested: Recheck) -> Iterator[str]:
     id = state.directive.id
     seen = tested.seen.get(id)
     lapses = [lapse for lapse in state.lapses if not lapse.evidence.claim]

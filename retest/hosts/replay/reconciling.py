@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from retest.hosts.hook.events import STOP, SUBAGENT_STOP
 from retest.hosts.replay.matching import Firing
 from retest.hosts.transcripts.events import CallResult
 from retest.store.hits import Done, Hit
-
-_TURN_ENDS = ("Stop", "SubagentStop")
 
 
 class Reconciling:
@@ -56,7 +55,7 @@ class Reconciling:
 
 
 def _is_at_turn_end(row: Hit) -> bool:
-    return row.event in _TURN_ENDS if row.event else not row.call
+    return row.event in (STOP, SUBAGENT_STOP) if row.event else not row.call
 
 
 def _key(row: Hit) -> tuple[str, ...]:

@@ -15,9 +15,9 @@ from retest.model.evidence import Outcome
 from retest.model.guard import guards_in_words
 from retest.model.status import Standing, State
 from retest.operations.decide.amending import amend, undoing
-from retest.operations.decide.edits import removal, restoration
 from retest.operations.decide.notes import confirm_note, reinstate_note, withdraw_note
 from retest.operations.decide.recording import Decided, log_for, new_decision, recorded
+from retest.operations.decide.removing import removal, restoration
 from retest.operations.decide.retesting import retest_amended
 from retest.operations.job import NOBODY, Listener, Location
 from retest.operations.project import Project
@@ -50,10 +50,10 @@ def decide(
     A `note` that is a function is asked once ids are found.
     """
     with location.read(listener) as project:
-        (state,) = project.states_of([project.find(id)])
+        state = project.state_of(id)
         sound = {each.id for each in project.directives if not each.trouble}
         if action is Action.SUPERSEDE:
-            (heir,) = project.states_of([project.find(by or "")])
+            heir = project.state_of(by or "")
             decided = supersede(project, state, _words_of(note), heir)
         elif action is Action.AMEND:
             decided = amend(project, state, _words_of(note), text, check)

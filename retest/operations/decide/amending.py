@@ -14,10 +14,11 @@ from retest.model.decision import Action, Amendment, Decision, Swap, amendments
 from retest.model.directive import Directive, plain
 from retest.model.errors import RetestError
 from retest.model.status import State
-from retest.operations.decide.edits import Edit, content_of, ensure_merged, home_of, unedited
+from retest.operations.decide.edits import Edit, content_of, ensure_merged, unedited
 from retest.operations.decide.entry_edits import EntryFiles
 from retest.operations.decide.plan import DecisionPlan, Reworded, cleaned, current_words
 from retest.operations.decide.recording import Decided, log_for, new_decision, recorded
+from retest.operations.decide.removing import home_of
 from retest.operations.decide.twins import twins
 from retest.operations.project import Project
 from retest.store.decisions import DecisionLog
@@ -123,8 +124,7 @@ def _file_of(project: Project, decision: Decision, swap: Swap) -> Edit:
 def _entry_edits(
     project: Project, decision: Decision, amendment: Amendment, *, undo: bool
 ) -> list[Edit]:
-    if project.config.problems:
-        raise RetestError(f"mend this first: {project.config.problems[0]}")
+    project.ensure_config_is_sound()
     files = EntryFiles(project.root, project.memory.folder)
     if project.logs.holding(decision) is project.logs.shared:
         named = {change.path for change in amendment.entries}

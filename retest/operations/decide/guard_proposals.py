@@ -40,7 +40,7 @@ def propose(
     ensure_writable(id, {"guard": tables})
     guards = read_guards(tables, ("guard",))
     with location.load() as project:
-        (state,) = project.states_of([project.find(id)])
+        state = project.state_of(id)
         rule = state.directive
         if cause := why_closed(state):
             raise RetestError(f"{rule.id} takes no proposal for a guard: {cause}")

@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from retest.config.editing import entry_text
 from retest.instructions.cutting import swap_lines
 from retest.instructions.fragments import Searchable
 from retest.instructions.front_matter import nested_value
@@ -20,7 +19,7 @@ from retest.model.errors import RetestError
 from retest.model.guard import guards_in_words
 from retest.model.output import printable
 from retest.model.status import State
-from retest.operations.add.draft import LONGEST_ENTRY, Draft
+from retest.operations.add.draft import Draft, ensure_writable
 from retest.operations.add.quoting import file_for
 from retest.operations.add.vetting import Verdict, vet
 from retest.operations.decide.edits import Edit, unedited
@@ -201,8 +200,7 @@ def cleaned(text: str) -> str:
 
 def _ensure_amendable(project: Project, state: State, check: Mapping[str, Any]) -> None:
     directive = state.directive
-    if project.config.problems:
-        raise RetestError(f"mend this first: {project.config.problems[0]}")
+    project.ensure_config_is_sound()
     if state.retired:
         raise RetestError(f"{directive.id} is {state.standing}; `retest reinstate` it first")
     if directive.file:
@@ -215,12 +213,7 @@ def _ensure_amendable(project: Project, state: State, check: Mapping[str, Any]) 
     if strange := sorted(check.keys() - {*Check.__struct_fields__}):
         known = ", ".join(Check.__struct_fields__)
         raise RetestError(f"a check has no `{strange[0]}`; its keys are {known}")
-    if len(repr(check)) > LONGEST_ENTRY:
-        raise RetestError(f"the check is over {LONGEST_ENTRY:,} characters; move it to a script")
-    try:
-        entry_text(directive.id, check).encode()
-    except (TypeError, ValueError) as error:
-        raise RetestError(f"the check can't be written as TOML: {error}") from None
+    ensure_writable(directive.id, check, "check")
 
 
 def _rewording(project: Project, directive: Directive, text: str) -> Rewording | None:

@@ -9,10 +9,11 @@ from retest.model.directive import Directive, digest, plain
 from retest.model.errors import RetestError, StorageError
 from retest.model.evidence import Outcome
 from retest.model.output import printable
-from retest.model.status import State, Status
-from retest.operations.add.vetting import DraftTest, Verdict
-from retest.operations.decide.edits import Edit, diff_of, removal
+from retest.model.status import State
+from retest.operations.add.vetting import Verdict
+from retest.operations.decide.edits import Edit, diff_of
 from retest.operations.decide.plan import DecisionPlan
+from retest.operations.decide.removing import removal
 from retest.operations.job import Location
 from retest.operations.project import Project
 from retest.store.folder import edit_lock
@@ -23,10 +24,8 @@ LONGEST_WHY = 1_000  # characters
 
 class Proposed(Struct, frozen=True):
     id: str
-    proposal: Proposal
     diff: str  # what accepting it would change
-    trials: tuple[DraftTest, ...]  # of the check that it would have; none if it would have none
-    warnings: tuple[str, ...] = ()  # from vetting that check
+    warnings: tuple[str, ...] = ()  # from vetting the check that it would have
 
 
 def propose(
@@ -38,9 +37,9 @@ def propose(
     """
     why = cleaned_why(why)
     with location.load() as project:
-        (state,) = project.states_of([project.find(id)])
+        state = project.state_of(id)
         directive = state.directive
-        if not _is_open(state):
+        if not state.awaits_review:
             now = state.standing if state.retired else state.status.label
             raise RetestError(f"{directive.id} does not need review (it is {now}), so leave it be")
         ensure_store_is_untracked(project)
@@ -57,8 +56,7 @@ def propose(
                 raise RetestError(f"{error} You can propose new words instead.") from None
         with edit_lock(project.root):
             write_proposals(project.root, read_proposals(project.root) | {directive.id: proposal})
-    trials, warnings = (verdict.trials, verdict.warnings) if verdict else ((), ())
-    return Proposed(directive.id, proposal, diff_of(edits), trials, warnings)
+    return Proposed(directive.id, diff_of(edits), verdict.warnings if verdict else ())
 
 
 def pending(project: Project) -> dict[str, Proposal]:
@@ -70,7 +68,7 @@ def pending(project: Project) -> dict[str, Proposal]:
         id: stored[id]
         for state in project.states()
         if (id := state.directive.id) in stored
-        and _is_open(state)
+        and state.awaits_review
         and stored[id].basis == _basis(state.directive)
     }
 
@@ -98,10 +96,6 @@ def _verdict_that_holds(plan: DecisionPlan) -> Verdict | None:
             remedy = "give a check that holds for the new words"
             raise RetestError(f"its check would say lapsed: {trial.seen.detail}; {remedy}")
     return verdict
-
-
-def _is_open(state: State) -> bool:
-    return state.status is Status.NEEDS_REVIEW and not state.retired
 
 
 def _basis(directive: Directive) -> str:

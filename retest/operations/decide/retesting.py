@@ -27,5 +27,5 @@ def retest_amended(location: Location, decided: Decided) -> None:
 
 def _only_looks(directive: Directive) -> bool:
     check = directive.check
-    is_quick = check.holds_while and not any(probe.command for probe in check.probes)
+    is_quick = check.holds_while and not check.has_command_probe
     return bool(directive.testable and is_quick and not directive.trouble)

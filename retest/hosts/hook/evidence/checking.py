@@ -83,11 +83,12 @@ class Checker:
             names = set(map(project.tree.shown, paths))
             recheck = Recheck(project, paths=names)
             recheck.within(min(SECONDS_AT_A_TOOL, self._seconds_left))
-            done = recheck.conclude("an agent read it")
+            recheck.record("an agent read it")
+            loose = recheck.loose_claims()
         return {
             name: wording.facts_of(
-                (state for state in done.states if is_in(state.directive, [name])),
-                (finding for finding in done.false_claims if finding.path == name),
+                (state for state in recheck.states if is_in(state.directive, [name])),
+                (finding for finding in loose if finding.path == name),
             )
             for name in sorted(names)
         }

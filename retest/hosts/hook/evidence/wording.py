@@ -74,6 +74,10 @@ def cut(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def in_quotes(words: str, limit: int = _LONGEST_RULE) -> str:
+    return '"{}"'.format(cut(words, limit).replace('"', "'"))
+
+
 def _within_budget(opening: str, facts: Sequence[Fact], closing: str) -> str:
     if not (lines := [fact.line for fact in facts]):
         return ""
@@ -95,14 +99,13 @@ def _told(state: State) -> list[Lapse]:
 def _of_lapses(state: State, lapses: list[Lapse]) -> Fact:
     directive, latest = state.directive, max(lapse.since for lapse in lapses)
     place = f" ({cut(str(directive.source), _LONGEST_PLACE)})" if directive.source else ""
-    line = (
-        f"- {cut(directive.id, 100)}{place}, {_quoted(directive.wording)}: {_fact(state, lapses)}."
-    )
+    words = in_quotes(directive.wording)
+    line = f"- {cut(directive.id, 100)}{place}, {words}: {_fact(state, lapses)}."
     return Fact(f"{directive.id} {latest.isoformat()}", directive.id, directive.noun, line)
 
 
 def _of_false_claim(finding: Finding) -> Fact:
-    place, claim = cut(f"{finding.path}:{finding.line}", _LONGEST_PLACE), _quoted(finding.claim)
+    place, claim = cut(f"{finding.path}:{finding.line}", _LONGEST_PLACE), in_quotes(finding.claim)
     line = f"- {place}, {claim}: {cut(finding.detail, 2 * _LONGEST_RULE)}."
     return Fact(f"{finding.path} {claim}", "", "statement", line)
 
@@ -114,10 +117,6 @@ def _fact(state: State, lapses: list[Lapse]) -> str:
     edited = all(lapse.evidence.picked.endswith(WHILE_EDITED) for lapse in lapses)
     doubt = ", when there were uncommitted changes" if edited else ""
     return f"{what} has tested false since {_day(_since(of_condition or lapses))}{doubt}"
-
-
-def _quoted(words: str) -> str:
-    return '"{}"'.format(cut(words, _LONGEST_RULE).replace('"', "'"))
 
 
 def _left_out(facts: Sequence[Fact]) -> str:

@@ -31,8 +31,8 @@ from retest.hosts.hook.install.hosts import (
 from retest.hosts.hook.install.settings import HostSettings
 from retest.model.errors import RetestError
 from retest.model.output import masked
-from retest.store.folder import append_line
 from retest.system.git import git
+from retest.system.ignoring import exclude
 
 
 class SettingsChange(Struct, frozen=True, kw_only=True):
@@ -150,6 +150,4 @@ def _keep_from_git(file: Path) -> None:
     checkout = file.parents[1]
     name = shown(file.resolve(), checkout)
     if not git(checkout, "check-ignore", "--", name, no=[1]):
-        exclude = checkout / git(checkout, "rev-parse", "--git-path", "info/exclude")
-        exclude.parent.mkdir(exist_ok=True)
-        append_line(exclude, f"/{name}")
+        exclude(checkout, f"/{name}")

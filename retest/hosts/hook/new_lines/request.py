@@ -8,7 +8,7 @@ from pathlib import Path
 from retest.hosts.hook.cache.entries import Cache
 from retest.hosts.hook.cache.stamps import CLOCK_TICK, changed_since
 from retest.hosts.hook.events import Call
-from retest.hosts.hook.evidence.wording import cut
+from retest.hosts.hook.evidence.wording import cut, in_quotes
 from retest.hosts.hook.install.command_line import this_program
 from retest.hosts.hook.new_lines.authorship import without_others_lines
 from retest.hosts.hook.new_lines.first_seen import Sightings
@@ -52,18 +52,14 @@ def in_words(lines: list[Line], root: str, folder: str, lost: Sequence[Directive
     text = [f"retest: this turn wrote {counted(len(lines), 'line')} of instructions with no check:"]
     for line in lines[:MOST_LISTED]:
         place = str(line.span) if folder == root else os.path.join(root, str(line.span))
-        text.append(f"- {cut(place, _LONGEST_PLACE)} {_quoted(line.block.text)}")
+        text.append(f"- {cut(place, _LONGEST_PLACE)} {in_quotes(line.block.text, _FIRST_WORDS)}")
     if len(lines) > MOST_LISTED:
         text.append(f"- and {len(lines) - MOST_LISTED:,} more.")
     for each in lost[:MOST_LISTED]:
-        text.append(f"If one took the place of {_quoted(each.rule)}, its ID is {each.id}.")
+        words = in_quotes(each.rule, _FIRST_WORDS)
+        text.append(f"If one took the place of {words}, its ID is {each.id}.")
     elsewhere = [] if folder == root else ["-C", root]
     return "\n".join([*text, _HOW.format(retest=shlex.join([this_program(), *elsewhere]))])
-
-
-def _quoted(text: str) -> str:
-    words = cut(text, _FIRST_WORDS).replace('"', "'")
-    return f'"{words}"'
 
 
 def _unsettled(project: Project, digests: set[str], began: int) -> list[Line]:
