@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retest.model.evidence import Outcome
+from retest.operations import when as searching
+from retest.operations.job import Listener, Location
 from retest.operations.when.bisection import Boundary, bisect
 from tests.loop.entries import declare
 from tests.support import Repo
@@ -76,6 +78,17 @@ def test_a_false_claim_is_dated_too(repo, rule, change):
     assert when(repo, id=id)["commit"] == lapse
 
 
+def test_a_premise_that_lapsed_is_dated(repo):
+    rule = "- Always use `fetch_rows` for queries, because raw SQL breaks the pool.\n"
+    repo.commit({"db.py": "def fetch_rows():\n    pass\n", "AGENTS.md": rule})
+    repo.commit({"other": ""})
+    lapse = repo.commit({"db.py": "def load():\n    pass\n"})
+    repo.commit({"another": ""})
+    (id,) = repo.statuses()
+    found = when(repo, id=id)
+    assert (found["answer"], found["commit"]) == ("dated", lapse)
+
+
 def test_it_tells_apart_the_lapses_that_have_no_commit(repo, tmp_path):
     repo.commit({"pins": "old"})
     assert when(repo, PIN)["answer"] == "no-lapse"
@@ -119,3 +132,17 @@ def test_it_follows_the_symlinks_of_old_commits(repo, path):
     lapse = repo.commit({"real/pins": "new"})
     repo.commit()
     assert when(repo, PIN | {"file": path})["commit"] == lapse
+
+
+def test_it_tells_of_each_commit_that_it_tries(repo):
+    class Counting(Listener):
+        steps = 0
+
+        def step(self):
+            self.steps += 1
+
+    for pins in ("old", "new", "newer"):
+        repo.commit({"pins": pins})
+    declare(repo, it={"holds_while": PIN})
+    searching.when(Location.around(repo.root), "it", counting := Counting())
+    assert counting.steps == 3

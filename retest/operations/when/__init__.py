@@ -64,9 +64,9 @@ class WhenResult(JobResult, frozen=True, kw_only=True):
 
 def when(location: Location, id: str, listener: Listener = NOBODY) -> WhenResult:
     with location.read(listener) as project:
-        (state,) = project.states_of([project.find(id)])
+        state = project.state_of(id)
         listener.starting(None)
-        dating = date_lapse(project, state)
+        dating = date_lapse(project, state, listener)
         return WhenResult(
             directive=state.directive.id,
             dating=dating,
@@ -79,11 +79,11 @@ def when(location: Location, id: str, listener: Listener = NOBODY) -> WhenResult
         )
 
 
-def date_lapse(project: Project, state: State) -> Dating:
+def date_lapse(project: Project, state: State, listener: Listener = NOBODY) -> Dating:
     """Date the lapse of the rule's check or, failing that, of a claim in it."""
     found = []
     with noting_failures() as failures, suppress(GitError):
-        for dating in _datings(project, state):
+        for dating in _datings(project, state, listener):
             if dating.answer is WhenAnswer.DATED:
                 return dating
             found.append(dating)
@@ -96,7 +96,7 @@ def date_lapse(project: Project, state: State) -> Dating:
     return min(found, key=lambda dating: list(WhenAnswer).index(dating.answer), default=nothing)
 
 
-def _datings(project: Project, state: State) -> Iterator[Dating]:
+def _datings(project: Project, state: State, listener: Listener) -> Iterator[Dating]:
     directive = state.directive
     history = [record for record in project.ledger.history(directive.id) if not record.proof]
     if directive.testable:
@@ -104,12 +104,12 @@ def _datings(project: Project, state: State) -> Iterator[Dating]:
         by_violation = lapsed == {Method.VIOLATION} and directive.check.violation
         method = Method.VIOLATION if by_violation else usual_method(directive)
         own = [r for r in history if (r.fingerprint, r.method) == (directive.fingerprint, method)]
-        yield _date_check(_LapseSearch(project, own), state, method)
+        yield _date_check(_LapseSearch(project, own, listener), state, method)
     for finding in claims_by_rule(project, [directive]).get(directive.id, ()):
         if not finding.fails:
             continue
         search = _LapseSearch(
-            project, [record for record in history if record.claim == finding.claim]
+            project, [record for record in history if record.claim == finding.claim], listener
         )
         if finding.portable and finding.result is Result.FALSE:
             yield search.through(results_of_claim(project, finding))
@@ -161,8 +161,9 @@ def _a_date_came_later(search: "_LapseSearch", directive: Directive, dating: Dat
 
 
 class _LapseSearch:
-    def __init__(self, project: Project, records: list[Evidence]) -> None:
+    def __init__(self, project: Project, records: list[Evidence], listener: Listener) -> None:
         self.project = project
+        self._listener = listener
         self.commits = mainline(project.root)
         lapses = [record for record in records if record.outcome is Outcome.LAPSED]
         # Another machine's `holds` says nothing of when it lapsed on this one.
@@ -189,6 +190,7 @@ class _LapseSearch:
 
         def outcome_at(age: int) -> Outcome:
             tried[age] = results.at(self.commits[age])
+            self._listener.step()
             return tried[age].outcome
 
         if results.turning_points is not None:

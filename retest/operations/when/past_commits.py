@@ -11,15 +11,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from retest.checks.runner import Runner
-from retest.model.directive import Directive
+from retest.model.directive import Directive, Span
 from retest.model.errors import CannotTell
 from retest.model.evidence import Method, Observation, Outcome
 from retest.model.finding import Finding, Result
 from retest.operations.project import Project
 from retest.probes import Probe, Reach
-from retest.repo.commits import time_machine, touching
+from retest.repo.commits import touching
 from retest.repo.files import CommitTree, WorkTree
 from retest.repo.files.globs import alternatives
+from retest.repo.time_machine import time_machine
 from retest.repo.view import Repo
 from retest.system.surroundings import Surroundings
 
@@ -66,12 +67,14 @@ def results_of_claim(project: Project, false: Finding) -> ResultsByCommit:
     alone = replace(
         document, blocks=tuple(b for b in document.blocks if b.line <= false.line <= b.end_line)
     )
+    line = Span(false.path, false.line, false.line)  # a premise is read only from a rule
+    rules = [r for r in project.rulebook.directives if r.source and r.source.overlaps(line)]
 
     @cache
     def at(commit: str) -> Observation:
         try:
             findings = Reading(
-                [alone], [], Repo(CommitTree(project.root, commit), [alone.path])
+                [alone], rules, Repo(CommitTree(project.root, commit), [alone.path])
             ).findings()
         except CannotTell as cause:
             return Observation(Outcome.INCONCLUSIVE, str(cause))
