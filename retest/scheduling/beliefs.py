@@ -1,4 +1,4 @@
-"""How often rules lapse, learnt from their results. docs/scheduling.md has the formulas.
+"""How often rules lapse, learnt from their results. docs/reference/scheduling.md explains it.
 
 One rule has too little history, so each level borrows from the one above: a rule from its
 family, a family from the project, the project from a weak prior.

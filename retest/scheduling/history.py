@@ -4,7 +4,9 @@ Each array has a row for each world and a column for each rule. A project is one
 simulator runs one for each seed, side by side. Times are in days.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,7 @@ class Rules:
     family: Integers  # numbered from 0, and the same in every world
     cost: Floats  # seconds
     weight: Floats
+    max_wait: Floats | None = None  # days, for the rules of several projects; else the policy's
 
 
 class History:
@@ -38,6 +41,14 @@ class History:
         self.changes = np.zeros(shape)
         self.quiet_days = np.zeros(shape)
         self.quiet_lapses = np.zeros(shape)
+
+    @classmethod
+    def joined(cls, histories: Sequence[Self]) -> Self:
+        """One history of all their rules, in order."""
+        whole = cls(0, 0)
+        for name in vars(whole):
+            setattr(whole, name, np.hstack([getattr(each, name) for each in histories]))
+        return whole
 
     def conclude(self, at: Places, day: Floats | float, lapsed: Flags | bool) -> None:
         """Take in a conclusive result for each of the rules."""

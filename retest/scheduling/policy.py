@@ -58,7 +58,7 @@ def rank(
 ) -> Ranking:
     """Order every rule. Only the simulator's reference is ever `told` its rates."""
     waited = np.maximum(today - history.tried, 0)
-    tier = _tiers(history, waited, policy.max_wait)
+    tier = _tiers(history, waited, policy.max_wait if rules.max_wait is None else rules.max_wait)
     if policy.algorithm in (Algorithm.ROUND_ROBIN, Algorithm.RANDOM):
         chance, value = np.full(tier.shape, np.nan), waited
     else:
@@ -77,7 +77,7 @@ def rank(
     return Ranking(order, tier, chance, by_luck)
 
 
-def _tiers(history: History, waited: Floats, max_wait: float) -> Integers:
+def _tiers(history: History, waited: Floats, max_wait: float | Floats) -> Integers:
     # Written from the weakest claim on a rule to the strongest.
     tier = np.full(waited.shape, Tier.RANKED, dtype=np.intp)
     tier[history.lapsed] = Tier.KNOWN_LAPSE

@@ -427,3 +427,13 @@ def test_vettings_warnings_are_passed_on(repo):
     decide(repo, Action.REINSTATE, "h")
     reply = repo.retest("amend", "h", *check, "--json").json
     assert reply["warnings"] == reply["draft"]["warnings"] != []
+
+
+def test_a_reworded_rule_keeps_its_place_in_the_queue(repo):
+    repo.commit(
+        {"AGENTS.md": "- Mind the gap.\n", "retest.toml": entry("a", "Mind the gap.", "rule")}
+    )
+    sweep(repo)
+    amend(repo, "a", "Mind the step.")
+    (pick,) = repo.retest("sweep", "--dry-run", "--json").json["picks"]
+    assert pick["why"].startswith("tested ")

@@ -31,6 +31,13 @@ from retest.system.timing import timed
 log = logging.getLogger(__name__)
 
 
+class Share(Struct, frozen=True):
+    """A project's part of a budget that others share. It stands in for its policy and budget."""
+
+    order: dict[str, str]  # the ids of the only rules to test, and why each is in its place
+    seconds: float
+
+
 class SweepOptions(Struct, frozen=True, kw_only=True):
     """Whatever is None is left to `retest.toml`, or to the default."""
 
@@ -43,10 +50,12 @@ class SweepOptions(Struct, frozen=True, kw_only=True):
     online: bool = False  # forges may be asked about issues
     audit: bool = False  # a false claim outside any rule fails the sweep too
     since: str | None = None  # a ref; only what has broken since then fails the sweep
+    share: Share | None = None
 
 
 class SweepResult(JobResult, frozen=True, kw_only=True):
     results: list[Tested]
+    tested: list[str]  # the ids of the rules whose checks were tried
     states: list[State]  # the current rules, afterwards
     changes: list[StatusChange]
     false_claims: FalseClaims  # with `since`, only the new ones
@@ -85,7 +94,9 @@ def sweep(
             Tester(project, allowance, listener, options.online) as tester,
         ):
             decided = {decision.directive for decision in project.decisions}  # so perhaps retired
-            tester.warm_up(each for each in project.directives if each.id not in decided)
+            likely = (each for each in project.directives if each.id not in decided)
+            share = options.share
+            tester.warm_up(each for each in likely if not share or each.id in share.order)
             with timed(log, "working out the statuses"), handover.changing(project.root) as left:
                 before, unheard = project.states(), left.untold
             active = _active(before)
@@ -98,8 +109,9 @@ def sweep(
                 after = [state for state in project.states() if state.current]
                 left.moved = unspent(left.moved, [s for s in after if not s.retired])
                 left.untold = {}
-            tested = sum(not (isinstance(each, Evidence) and each.claim) for each in results)
-            losses = tell_losses(project, all_tested=tested == testable or not _untested(after))
+            tested = [r.directive for r in results if not (isinstance(r, Evidence) and r.claim)]
+            left_for_later = testable - len(tested)
+            losses = tell_losses(project, all_tested=not left_for_later or not _untested(after))
             since = compare(base, after) if base else None
             false = false_claims(project, after, since.findings if since else None)
             untold = false.loose if since else tell_false_claims(project, false)
@@ -108,13 +120,14 @@ def sweep(
             statuses.add(Status.NEEDS_REVIEW)
         return SweepResult(
             results=results,
+            tested=tested,
             states=after,
             changes=list(changes(before, after, unheard)),
             false_claims=false,
             untold_claims=untold,
             since=since,
             losses=losses,
-            left_for_later=testable - tested,
+            left_for_later=left_for_later,
             has_rules=bool(before),
             report=report(project, since) if report else None,
             unread=Unread.of(project),
@@ -146,8 +159,9 @@ def _in_effect(configured: Settings, options: SweepOptions) -> tuple[Settings, A
     given = {"policy": policy, "epsilon": options.epsilon, "budget": options.budget}
     settings = replace(configured, **{k: v for k, v in given.items() if v is not None})
     log.info("the policy is %s, and the budget %s", settings.policy, settings.budget or "unlimited")
+    seconds = parse_duration(settings.budget) if settings.budget else math.inf
     return settings, Allowance(
-        seconds=parse_duration(settings.budget) if settings.budget else math.inf,
+        seconds=options.share.seconds if options.share else seconds,
         tests=math.inf if options.most is None else options.most,
         jobs=options.jobs,
     )
@@ -177,6 +191,11 @@ def _plan(
 ) -> list[Pick]:
     from retest.operations.sweep.planning import plan  # numpy loads while the sandboxes start
 
-    picks = plan(project, states, settings, options.seed)
+    tests_nothing = options.share is not None and not options.share.order
+    picks = plan(project, [] if tests_nothing else states, settings, options.seed)
+    if options.share:
+        by_id = {pick.directive.id: pick for pick in picks}
+        order = options.share.order.items()
+        picks = [replace(by_id[id], why=why) for id, why in order if id in by_id]
     picks = with_moves(picks, handover.read(project.root).moved, states)
     return reordered(picks, project, states, options.online)

@@ -12,8 +12,9 @@ from retest.model.units import DAY, counted, format_duration
 from retest.operations.project import Project
 from retest.operations.project.watching import Watcher
 from retest.operations.sweep.dispatch import Pick
-from retest.operations.sweep.track_record import differs, read_track_record
-from retest.scheduling.policy import Tier, rank
+from retest.operations.sweep.track_record import TrackRecord, differs, read_track_record
+from retest.scheduling.history import History, Rules
+from retest.scheduling.policy import Policy, Tier, rank
 from retest.scheduling.presets import load_policy
 from retest.system.stamps import now
 
@@ -26,14 +27,33 @@ def plan(
     states = [state for state in states if state.directive.testable]
     if not states:
         return []
-    past = read_track_record(project, states)
-    directives = [state.directive for state in states]
-    watched = list(map(Watcher(project.tree, project.config).digest, directives))
-    history = past.history
-    history.changed[0, : len(directives)] = list(map(differs, past.watched, watched))
-    today = now().timestamp() / DAY
+    past, watched = up_to_today(project, states)
     rng = np.random.default_rng(None if seed is None else abs(seed))
-    ranking = rank(policy, past.rules, history, today, rng)
+    costs = past.rules.cost[0].tolist()
+    picks = []
+    for i, tier, why in ranked(policy, past.rules, past.history, rng):
+        if i < len(states):
+            directive = states[i].directive
+            method, is_due = usual_method(directive), tier == Tier.DUE
+            picks.append(Pick(directive, method, why, costs[i], watched[i], is_due=is_due))
+    return picks
+
+
+def up_to_today(project: Project, states: Sequence[State]) -> tuple[TrackRecord, list[str]]:
+    """Their track record with what has changed since, and today's digests of what they watch."""
+    past = read_track_record(project, states)
+    watcher = Watcher(project.tree, project.config)
+    watched = [watcher.digest(state.directive) for state in states]
+    past.history.changed[0, : len(states)] = list(map(differs, past.watched, watched))
+    return past, watched
+
+
+def ranked(
+    policy: Policy, rules: Rules, history: History, rng: np.random.Generator
+) -> list[tuple[int, int, str]]:
+    """Each rule's column, its tier and the reason for its place, from the first to the last."""
+    today = now().timestamp() / DAY
+    ranking = rank(policy, rules, history, today, rng)
     facts = (
         ranking.tier,
         np.maximum(today - history.tried, 0) * DAY,
@@ -42,14 +62,9 @@ def plan(
         history.failures.astype(int),
         ranking.by_luck,
     )
-    whys = list(map(_why, *(fact[0, : len(directives)].tolist() for fact in facts)))
-    costs = past.rules.cost[0].tolist()
-    order = (index for index in ranking.order[0].tolist() if index < len(directives))
-    methods = list(map(usual_method, directives))
-    due = (ranking.tier[0] == Tier.DUE).tolist()
-    return [
-        Pick(directives[i], methods[i], whys[i], costs[i], watched[i], is_due=due[i]) for i in order
-    ]
+    whys = list(map(_why, *(fact[0].tolist() for fact in facts)))
+    tiers = ranking.tier[0].tolist()
+    return [(column, tiers[column], whys[column]) for column in ranking.order[0].tolist()]
 
 
 def _why(tier: int, waited: float, chance: float, changed: bool, failures: int, luck: bool) -> str:

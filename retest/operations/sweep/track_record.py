@@ -6,9 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
+from retest.checks.runner import usual_method
 from retest.model.directive import Directive
-from retest.model.evidence import Evidence, Method, Outcome
-from retest.model.status import State
+from retest.model.evidence import Evidence, Outcome
+from retest.model.status import State, carried_over
 from retest.model.units import DAY
 from retest.operations.project import Project
 from retest.probes import Probe
@@ -29,6 +30,7 @@ class TrackRecord:
     rules: Rules
     history: History  # of one world, with times in days since the epoch
     watched: list[str | None]  # each rule's digest at its last conclusive result
+    families: list[str]  # the name of each number in `rules.family`
 
 
 def read_track_record(
@@ -51,6 +53,7 @@ def read_track_record(
     ]
     costs, edited = np.ones((1, len(directives))), np.zeros((1, len(directives)), dtype=bool)
     for column, (state, records) in enumerate(zip(states, results, strict=False)):
+        records[:] = carried_over(records, state.decisions, state.directive.fingerprint)
         fingerprint = state.latest.fingerprint if state.latest else None
         # Other machines' results can crowd this one's out, or it has only been tested at use.
         if not records or (records[-1].fingerprint != fingerprint and _is_at_use(state.latest)):
@@ -60,9 +63,10 @@ def read_track_record(
         edited[0, column] = own[-1:] != records[-1:]
     history, watched = _as_history(results)
     history.restart(np.nonzero(edited))
-    _, family = np.unique([family_of(directive) for directive in directives], return_inverse=True)
+    names, family = np.unique(list(map(family_of, directives)), return_inverse=True)
     weights = np.array([[directive.weight for directive in directives]], dtype=float)
-    return TrackRecord(Rules(family, costs, weights / weights.max()), history, watched)
+    rules = Rules(family, costs, weights / weights.max())
+    return TrackRecord(rules, history, watched, names.tolist())
 
 
 def _is_at_use(record: Evidence | None) -> bool:
@@ -78,7 +82,7 @@ def family_of(directive: Directive) -> str:
 
 def _comparable(records: Sequence[Evidence], directive: Directive, machine: str) -> list[Evidence]:
     """The results of the test that a sweep on this machine would run."""
-    method = Method.PREDICATE if directive.check.holds_while else Method.VIOLATION
+    method = usual_method(directive)
     present = now()  # a result dated later would let its rule sleep until then
     dated = (record for record in records if record.time <= present)
     return [r for r in dated if r.method is method and not r.proof and r.scope in ("", machine)]
