@@ -17,6 +17,7 @@ from retest.model.evidence import Outcome
 from retest.model.status import State, Status
 from retest.operations import add as adding
 from retest.operations.add.vetting import Verdict
+from retest.probes import BY_KEY
 from retest.reports.objects import results_object
 from retest.reports.wording import meaning
 
@@ -96,6 +97,9 @@ def add(id: str, by_agent: bool, dry_run: bool, as_json: bool, **typed: Any) -> 
         --holds-while '{ names = "src/locales/*.json", count = 7 }'
       retest add no-force-push --rule "Never force-push." --kind irreversible
     """
+    given = [flag for flag in Violation.__struct_fields__ if typed.get(flag) is not None]
+    if given and (lacking := [f"--{arm}" for arm in ("obey", "violate") if arm not in given]):
+        raise RetestError(f"a violation runs one task both ways; add {' and '.join(lacking)}")
     location = here()
     keys = entry_keys(location.root, typed)
     done = adding.add(location, id, keys, dry_run, None if as_json else _print_trials, by_agent)
@@ -169,6 +173,8 @@ def entry_keys(root: Path, typed: dict[str, Any]) -> dict[str, Any]:
 
 def _probes(typed: str, key: str) -> list[Any]:
     """A command, or else one probe or a list of them as `retest.toml` has them."""
+    if probe := _without_braces(typed):
+        return [probe]
     if not _TOML.fullmatch(typed) or _SHELL_GROUP.search(typed):
         return [typed]
     try:
@@ -180,6 +186,15 @@ def _probes(typed: str, key: str) -> list[Any]:
             f"--{flag} is not a TOML table or list ({error}); try {example}"
         ) from None
     return value if isinstance(value, list) else [value]
+
+
+def _without_braces(typed: str) -> dict[str, Any] | None:
+    """Such as `exists = "uv.lock"`, which as a command could test nothing."""
+    try:
+        table: dict[str, Any] = tomllib.loads(f"probe = {{ {typed.strip()} }}")["probe"]
+    except tomllib.TOMLDecodeError:
+        return None
+    return table if table.keys() & BY_KEY.keys() else None
 
 
 def _source(root: Path, typed: str) -> str:

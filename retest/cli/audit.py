@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
-from retest.cli.findings import print_findings
+from retest.cli.findings import print_findings, print_remedy
 from retest.cli.options import here, json_option, source_option
 from retest.cli.results import Printer, print_notes
 from retest.cli.terminal import dim, paragraph, print_json, say
-from retest.model.config import LOCAL_FILE, SHARED_FILE
 from retest.model.finding import Finding, Result
 from retest.model.units import counted
 from retest.operations import audit as auditing
@@ -74,10 +73,7 @@ def _print_summary(done: AuditResult, everything: bool) -> None:
     if not everything and any(_heading(each) in _LISTED_ON_REQUEST for each in done.listed):
         paragraph(dim("`retest audit --all` also lists the unknown and the silenced."))
     if failing := [finding for finding in done.listed if finding.fails]:
-        is_personal = all(Path(each.path).is_absolute() for each in failing)
-        how = "an [[audit.silence]] table with its `claim` and a `reason`"
-        file = LOCAL_FILE if is_personal else SHARED_FILE
-        paragraph(dim(f"If a finding is wrong, add to {file} {how}."))
+        print_remedy(failing)
 
 
 def _audit_object(done: AuditResult) -> dict[str, object]:

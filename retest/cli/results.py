@@ -69,18 +69,19 @@ def print_problem(problem: Problem) -> None:
     say(coloured("false", "error: "), str(problem), err=True)
 
 
-def print_notes(unread: Unread) -> None:
+def print_notes(unread: Unread, indent: int = 0) -> None:
     """Say what was left unread, since nothing is skipped without being counted."""
     if unread.skipped:
         why = ", ".join(sorted({copy.why for copy in unread.skipped}))
-        paragraph(dim(f"Skipped {counted(len(unread.skipped), 'instruction file')} ({why})."))
+        files = counted(len(unread.skipped), "instruction file")
+        paragraph(dim(f"Skipped {files} ({why})."), indent)
     for note in unread.notes:
-        paragraph(note)
+        paragraph(note, indent)
 
 
-def print_losses(losses: Losses) -> None:
+def print_losses(losses: Losses, indent: int = 0) -> None:
     for words in losses_in_words(losses):
-        paragraph(coloured(Outcome.INCONCLUSIVE, words))
+        paragraph(coloured(Outcome.INCONCLUSIVE, words), indent)
 
 
 def print_result(result: Tested) -> None:

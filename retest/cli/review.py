@@ -9,6 +9,7 @@ import click
 from msgspec import Struct
 
 from retest.cli.decide import print_decided, print_diff, print_twins, print_where
+from retest.cli.findings import print_loose, print_remedy
 from retest.cli.options import here, json_option, load_project, source_option
 from retest.cli.story import print_decisions, print_evidence, print_rule
 from retest.cli.terminal import bold, coloured, dim, paragraph, print_json, say, shortened, width
@@ -22,6 +23,7 @@ from retest.operations.decide.plan import LONGEST_TEXT, cleaned, current_words
 from retest.operations.decide.proposals import edits_for, pending
 from retest.operations.decide.recording import Decided
 from retest.operations.decide.twins import twins
+from retest.operations.false_claims import false_claims
 from retest.operations.job import Location, Unread
 from retest.operations.project import Project
 from retest.reports.objects import Json, status_object
@@ -73,14 +75,18 @@ def review(sources: tuple[Path, ...], as_json: bool) -> None:
         }
         print_json(status_object(Unread.of(project), queue) | listed)
     elif not queue:
-        say("Nothing needs review.")
+        say("No rule needs review.")
+        _print_loose_claims(project)
     elif not sys.stdin.isatty():
         others = (
             "`retest status --status needs-review`, then `retest confirm`, `amend` or `withdraw`"
         )
         raise RetestError(f"review needs a terminal; elsewhere use {others}")
     else:
-        _print_summary(location, _walk(location))
+        decided = _walk(location)
+        with location.reload() as after:
+            _print_summary(after, decided)
+            _print_loose_claims(after)
 
 
 def _queue(project: Project) -> list[State]:
@@ -223,14 +229,22 @@ def _own_note(seen: str) -> str:
     return shortened(seen, _LONGEST_OWN_NOTE)
 
 
-def _print_summary(location: Location, decided: Sequence[Decided]) -> None:
-    with location.reload() as after:
-        left = len(_queue(after))
+def _print_summary(after: Project, decided: Sequence[Decided]) -> None:
+    left = len(_queue(after))
     counts = Counter(each.decision.action.done for each in decided)
     made = ", ".join(f"{count} {done}" for done, count in counts.items())
     say()
     paragraph(
         (f"{counted(len(decided), 'decision')}: {made}. " if decided else "No decisions. ")
-        + (f"{counted(left, 'rule')} left to review." if left else "Nothing is left to review.")
+        + (f"{counted(left, 'rule')} left to review." if left else "No rule is left to review.")
     )
     print_where(decided)
+
+
+def _print_loose_claims(project: Project) -> None:
+    """A sweep shows these too, so to pass over them would read as an all-clear."""
+    project.runs_commands = False
+    if loose := false_claims(project, [s for s in project.states() if s.current]).loose:
+        say()
+        print_loose(loose)
+        print_remedy(loose)

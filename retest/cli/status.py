@@ -124,6 +124,9 @@ def status(
             print_findings(Result.FALSE, "False claims in personal notes", done.false_in_notes)
             say()
         _print_summary(done.states, listed, as_of)
+        if done.false_when_swept:
+            count = counted(done.false_when_swept, "false claim")
+            paragraph(dim(f"The last sweep found {count}; see `retest audit`."))
         print_notes(done.unread)
         print_losses(done.losses)
         if done.late:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from retest.cli.terminal import bold, coloured, dim, paragraph, say, table, visible
 from retest.config.editing import check_text
 from retest.model.evidence import Evidence, Run
-from retest.model.status import State, Status
+from retest.model.status import Standing, State, Status
 from retest.model.units import counted
 from retest.reports.key_evidence import ending, last_lines, telling_records, telling_runs
 from retest.reports.wording import (
@@ -20,6 +20,7 @@ from retest.reports.wording import (
 
 OUTPUT_LINES = 8
 HISTORY_LINES = 10
+_UNDECIDED = "unconfirmed: no decision to keep or remove it is in force"
 
 
 def print_rule(state: State) -> None:
@@ -34,7 +35,7 @@ def print_rule(state: State) -> None:
         ("Source", str(directive.source or last_place or entry or "in no file now")),
         ("Kind", kind_in_words(state)),
         *(("Guard", guard.in_words) for guard in live_guards(state)),
-        ("Standing", state.standing.value),
+        ("Standing", _UNDECIDED if state.standing is Standing.UNCONFIRMED else state.standing),
     ]
     if supplied := authorship(state):
         rows.append(("Written", supplied))

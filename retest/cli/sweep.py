@@ -1,15 +1,14 @@
 """`retest sweep`."""
 
-from collections.abc import Sequence
+import os
 from pathlib import Path
 
 import click
 
-from retest.cli.findings import print_findings
+from retest.cli.findings import print_loose, print_remedy
 from retest.cli.options import Duration, here, json_option, source_option
 from retest.cli.results import Printer, print_losses, print_notes, print_result, tally_results
 from retest.cli.terminal import coloured, dim, paragraph, print_json, say, table
-from retest.model.finding import Finding, Result
 from retest.model.status import Status
 from retest.model.units import counted, format_duration
 from retest.operations import sweep as sweeping
@@ -23,6 +22,10 @@ from retest.reports.wording import tally
 from retest.system.actions import in_actions
 
 _NO_RULE = "No rule was found, so nothing was tested."
+_NEXT_STEP = {
+    Status.NEEDS_REVIEW: "`retest show ID` tells a rule's story; `retest review` takes decisions.",
+    Status.NO_CHECK: "`retest status` lists them; `retest author` has your agent write checks.",
+}
 
 
 @click.command()
@@ -82,14 +85,15 @@ def sweep(
         audit=audit,
         since=since,
     )
+    location = here(sources)
     if dry_run:
-        planned = sweeping.dry_run(here(sources), options, Printer())
+        planned = sweeping.dry_run(location, options, Printer())
         _print_plan(planned, as_json)
         raise SystemExit(planned.exit_code)
 
     show = None if as_json or quiet or since else print_result
     with Printer(None if quiet else "Testing", show) as printer:
-        done = sweeping.sweep(here(sources), options, printer, _publish if in_actions() else None)
+        done = sweeping.sweep(location, options, printer, _publish if in_actions() else None)
     if as_json:
         print_json(_sweep_object(done))
     elif done.since:
@@ -100,6 +104,7 @@ def sweep(
     else:
         _print_summary(done, audit)
         print_losses(done.losses)
+        _warn_of_many_repositories(location.root)
     if done.report:
         click.echo(done.report, nl=False, err=as_json)
     raise SystemExit(done.exit_code)
@@ -151,11 +156,7 @@ def _print_changes(done: SweepResult) -> None:
         say(state.directive.id, f": {change.was} -> ", coloured(state.status))
         for detail in change.details if state.status is not Status.HOLDING else ():
             paragraph(detail, indent=4)
-    _print_loose(done.untold_claims, "New false claims outside rules")
-
-
-def _print_loose(findings: Sequence[Finding], heading: str = "False claims outside rules") -> None:
-    print_findings(Result.FALSE, heading, findings)
+    print_loose(done.untold_claims, "New false claims outside rules")
 
 
 def _print_broken(done: SweepResult, since: Since, quiet: bool) -> None:
@@ -166,7 +167,7 @@ def _print_broken(done: SweepResult, since: Since, quiet: bool) -> None:
         say(coloured(status, f"{status.label}: "), directive.id, place)
         for detail in trouble.details:
             paragraph(detail, indent=4)
-    _print_loose(done.false_claims.loose)
+    print_loose(done.false_claims.loose)
     if not done.has_rules:
         say(_NO_RULE, err=quiet)
     if not quiet:
@@ -188,9 +189,15 @@ def _print_summary(done: SweepResult, audit: bool) -> None:
     if done.results:
         say()
     if loose:
-        _print_loose(loose)
+        print_loose(loose)
+        print_remedy(loose)
+        if not audit:
+            paragraph(dim("A false claim outside a rule fails a sweep only with --audit."))
         say()
     _print_extent(done)
+    if true := done.false_claims.true:
+        false = f", {len(done.false_claims.all):,} false" if done.false_claims.all else ""
+        paragraph(f"Paths, commands and other claims in the text: {true:,} true{false}.")
     if not states:
         paragraph(_NO_RULE)
     else:
@@ -198,8 +205,16 @@ def _print_summary(done: SweepResult, audit: bool) -> None:
     for state in states:
         if state.directive.trouble and not state.directive.testable:
             paragraph(f"{state.directive.id}: {state.directive.trouble}")
-    if any(state.status is Status.NEEDS_REVIEW for state in states):
-        paragraph(dim("`retest show ID` tells a rule's story; `retest review` takes decisions."))
-    if loose and not audit:
-        paragraph(dim("A false claim outside a rule fails a sweep only with --audit."))
+    present = {state.status for state in states}
+    if step := next((step for status, step in _NEXT_STEP.items() if status in present), None):
+        paragraph(dim(step))
     print_notes(done.unread)
+
+
+def _warn_of_many_repositories(root: Path) -> None:
+    """Swept as one project, they lose their histories and their own retest.toml."""
+    if not os.path.exists(root / ".git") and len(inside := list(root.glob("*/.git"))) > 1:
+        paragraph(
+            f"This folder holds {len(inside):,} git repositories, and was swept as one project. "
+            "To sweep each as its own, list them in a file for `retest fleet`."
+        )

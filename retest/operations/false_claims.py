@@ -18,13 +18,15 @@ class FalseClaims(Struct, frozen=True):
     all: list[Finding]
     loose: list[Finding]  # those that no rule shows as a lapse of its own
     unanswered: list[Finding]  # those that nobody confirmed along with their rule
+    true: int = 0  # how many others were found true
 
 
 def false_claims(
     project: Project, states: Sequence[State], among: Sequence[Finding] | None = None
 ) -> FalseClaims:
-    failing = [each for each in (project.findings if among is None else among) if each.fails]
-    return _sorted_out(project, states, failing)
+    findings = project.findings if among is None else among
+    false = _sorted_out(project, states, [each for each in findings if each.fails])
+    return replace(false, true=sum(each.result is Result.TRUE for each in findings))
 
 
 def _sorted_out(project: Project, states: Sequence[State], failing: list[Finding]) -> FalseClaims:

@@ -31,6 +31,7 @@ class StatusResult(JobResult, frozen=True, kw_only=True):
     late: Overdue | None
     losses: Losses
     false_in_notes: list[Finding]  # as things stand now, so none for a time in the past
+    false_when_swept: int  # how many claims; to check them again would slow every status
 
     @property
     def current(self) -> list[State]:
@@ -55,6 +56,7 @@ def status(
             losses=find_losses(project),
             unread=replace(unread, notes=[*unread.notes, *_of_memory(location, project)]),
             false_in_notes=[] if as_of else false_in_notes(project, states),
+            false_when_swept=0 if as_of else len(project.ledger.told_claims()),
             exit_code=2 if project.problems else 0,
         )
 
@@ -64,7 +66,7 @@ def show(
 ) -> ShowResult:
     """One rule, with all its records or only so many of the latest."""
     with location.read(listener) as project:
-        (state,) = project.states_of([project.find(id)])
+        state = project.state_of(id)
         id, ledger = state.directive.id, project.ledger
         return ShowResult(
             state=replace(state, directive=with_text(project.root, state.directive)),

@@ -113,3 +113,36 @@ def test_a_quiet_sweep_tells_a_new_claim_that_has_the_words_of_an_old_one(repo):
     repo.commit({"web/b.ts": ""})
     assert "web/ holds 3" in repo.retest("sweep", "--quiet").out
     assert repo.retest("sweep", "--quiet").out == ""
+
+
+def test_review_shows_the_false_claims_that_no_rule_stands_for(shop):
+    assert shop.retest("review").words == "No rule needs review."
+    swept = shop.write(OVEN).retest("sweep")
+    reviewed = shop.retest("review")
+    assert reviewed.code == 0
+    for reply in (swept, reviewed):
+        assert "False claims outside rules (1) AGENTS.md:1 src/oven.py" in reply.words
+        assert "Correct each line by hand." in reply.words
+
+
+def test_a_sweep_counts_the_claims_that_it_checked(shop):
+    assert "claims in the text: 4 true." in shop.retest("sweep").words
+    assert "claims in the text: 3 true, 1 false." in shop.write(OVEN).retest("sweep").words
+
+
+def test_status_recalls_a_false_claim_until_a_sweep_finds_it_mended(shop):
+    shop.write(OVEN).retest("sweep")
+    assert "The last sweep found 1 false claim;" in shop.retest("status").words
+    shop.write(FILES).retest("sweep")
+    assert "false claim" not in shop.retest("status").words
+
+
+def test_a_rule_can_be_named_by_its_place(shop):
+    (id,) = shop.statuses()
+    assert shop.retest("show", "./AGENTS.md:5", "--json").json["directive"]["id"] == id
+    described = shop.retest("show", "AGENTS.md:1")
+    assert (described.code, "no rule is at AGENTS.md:1" in described.words) == (2, True)
+
+    entry = '[claim.{0}]\nsource = "AGENTS.md"\ntext = "{1}"\nholds_while = {{ exists = "src" }}\n'
+    shop.write({"retest.toml": entry.format("a", "The oven") + entry.format("b", "src/oven.py")})
+    assert "more than one entry (a, b)" in shop.retest("show", "AGENTS.md:1").words

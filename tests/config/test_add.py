@@ -34,7 +34,8 @@ def test_a_found_rule_takes_a_check_by_its_id(repo):
     [
         (("old", "--rule", "Again.", *PROBE), "already in retest.toml"),
         (("new", "--rule", "A.", "--kind", "irreversible", *PROBE), "nothing ever runs"),
-        (("new", "--rule", "A.", "--obey", "true"), "`violate` is missing"),
+        (("new", "--rule", "A.", "--obey", "true"), "both ways; add --violate"),
+        (("new", "--rule", "A.", "--harm", "No such"), "add --obey and --violate"),
         (("new", "--rule", "A.", "--holds-while", "{ exists = a }"), "not a TOML table"),
         (("new", "--rule", "A.", "--holds-while", "[{ exists = a }]"), "not a TOML table or list"),
         (("new", "--rule", "Not there.", "--source", "AGENTS.md"), "AGENTS.md"),
@@ -86,3 +87,15 @@ def test_an_entry_that_cannot_be_tried_here_is_printed_ready_to_paste(repo):
 def test_any_text_stays_text(rule, command):
     keys = {"rule": rule, "holds_while": [command, {"fails": command, "saying": rule}]}
     assert tomllib.loads(entry_text("a.b", keys)) == {"directive": {"a.b": keys}}
+
+
+@pytest.mark.parametrize(
+    ("typed", "probe"),
+    [
+        ('exists = "uv.lock"', {"exists": "uv.lock"}),
+        ("file = 'a.py', matches = 'b'", {"file": "a.py", "matches": "b"}),
+        ('version="1" ./check.sh', 'version="1" ./check.sh'),
+    ],
+)
+def test_a_probe_may_be_typed_without_its_braces(tmp_path, typed, probe):
+    assert entry_keys(tmp_path, {"holds_while": (typed,)}) == {"holds_while": probe}

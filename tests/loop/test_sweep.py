@@ -229,3 +229,17 @@ def test_nothing_ever_runs_for_an_irreversible_rule(commands, keys, checks_file)
             [],
         )
         assert ((repo.root / "control").exists(), (repo.root / "ran").exists()) == (True, False)
+
+
+def test_a_sweep_with_nothing_to_test_says_what_to_do_next(repo):
+    repo.write({"AGENTS.md": "- Always run the tests from the root, or they fail.\n"})
+    assert "`retest author`" in repo.retest("sweep").words
+    assert repo.retest("sweep", "--quiet").words == ""
+
+
+def test_a_folder_of_repositories_is_pointed_to_the_fleet(repo, tmp_path):
+    for name in ("api", "web"):
+        Repo(tmp_path / "code" / name).commit({"AGENTS.md": "- Prefer small commits.\n"})
+        Repo(repo.root / name).commit()
+    assert "holds 2 git repositories" in repo.retest("-C", tmp_path / "code", "sweep").words
+    assert "retest fleet" not in repo.retest("sweep").words
