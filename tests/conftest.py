@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import warm_start
+from tests.browser import browser, open_file  # noqa: F401 (fixtures)
 from tests.hosts.rig import Rig
 from tests.support import Repo
 

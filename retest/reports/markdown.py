@@ -65,10 +65,10 @@ def _code(text: str) -> str:
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
-def _fenced(text: str, language: str = "text") -> str:
+def _fenced(text: str) -> str:
     text = printable(text)
     fence = _longer_fence(text, 3)
-    return f"{fence}{language}\n{text}\n{fence}"
+    return f"{fence}text\n{text}\n{fence}"
 
 
 def _longer_fence(text: str, least: int) -> str:

@@ -1,8 +1,10 @@
 """The report as one HTML page, which fetches nothing and can be read with scripts off."""
 
 import base64
+import functools
 import hashlib
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from retest.model.directive import Directive
 from retest.model.evidence import Evidence, Outcome, Run
 from retest.model.output import printable
 from retest.model.status import State
-from retest.model.units import counted
+from retest.model.units import counted, percent
 from retest.reports import key_evidence, wording
 from retest.reports.contents import Report
 from retest.reports.flags import MEND_OR_SILENCE, remedies
@@ -30,27 +32,44 @@ _MARK_PITCH = 6
 
 
 def html_report(report: Report) -> str:
+    title = f"{report.project.root.name}: {report.headline}"
+    return whole_page(title, report_body(report), scripts=["report.js"])
+
+
+def report_body(report: Report) -> Markup:
     def timeline_of(state: State) -> Timeline:
         return timeline(report.project.ledger.history(state.directive.id), state.decisions)
 
     files = {_file(state.directive) for state in report.states}
     files |= {finding.path for finding in report.false_claims}
-    style, script = ((TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    page = _environment().get_template("page.html")
-    return page.render(
+    return render(
+        "report.html",
         report=report,
-        version=__version__,
         groups=[(status, report.having(status)) for status in wording.DISPLAY_ORDER],
         files=sorted(files),
         ages={lapse.directive: lapse.age for lapse in report.census.lapses},
         timeline_of=timeline_of,
-        style=Markup(style),
-        script=Markup(script),
-        # Should any text ever escape its escaping, the browser will still neither run nor fetch it.
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
     )
 
 
+def whole_page(title: str, body: Markup, scripts: Sequence[str], styles: Sequence[str] = ()) -> str:
+    """`scripts` and `styles` name files in `templates`, to follow those that every page has."""
+    style, script = _joined("page.css", *styles), _joined("page.js", *scripts)
+    # Should any text ever escape its escaping, the browser will still neither run nor fetch it.
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
+    page = render("page.html", title=title, body=body, style=style, script=script, policy=policy)
+    return str(page)
+
+
+def render(template: str, **values: object) -> Markup:
+    return Markup(_environment().get_template(template).render(values))
+
+
+def _joined(*names: str) -> Markup:
+    return Markup("\n".join((TEMPLATES / name).read_text("utf-8") for name in names))
+
+
+@functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
@@ -67,6 +86,7 @@ def _environment() -> jinja2.Environment:
         "minute": lambda time: _in_utc(time, "%Y-%m-%d %H:%M UTC"),
         "number": "{:,}".format,
         "counted": counted,
+        "percent": percent,
         "file": _file,
         "written_check": _written_check,
         "arms": _arms,
@@ -81,6 +101,7 @@ def _environment() -> jinja2.Environment:
         "provenance": wording.provenance,
         "kind_in_words": wording.kind_in_words,
     }
+    environment.globals["version"] = __version__
     environment.globals["dispute"] = key_evidence.DISPUTE
     environment.globals["mend_or_silence"] = MEND_OR_SILENCE
     return environment

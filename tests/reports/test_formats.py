@@ -41,7 +41,10 @@ def test_a_project_with_no_rules_still_gets_a_report(repo, format):
     assert ('"results": []' if format == "sarif" else "No rules to report") in reply.out
 
 
-@pytest.mark.parametrize("name", ["AGENTS.md", "retest.toml", ".retest/evidence.db", "prices.sh/x"])
+@pytest.mark.parametrize(
+    "name",
+    ["AGENTS.md", "retest.toml", ".retest/evidence.db", ".retest/evidence.jsonl", "prices.sh/x"],
+)
 def test_a_report_never_replaces_what_it_is_made_from(repo, name):
     before = bakery(repo).statuses()
     reply = repo.retest("report", "-o", name)

@@ -1,59 +1,29 @@
 import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from retest.cli.demo_project import FILES
 from retest.operations.project import Project
-from tests.reports.rig import HOSTILE, bakery, hostile, lapsing, program, result, run
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+from tests.browser import is_dark, luminance, style
+from tests.reports.rig import HOSTILE, bakery, hostile, lapsing, result, run
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a project's report. Any request, error or blocked resource fails the test."""
+def visit(open_file, tmp_path):
+    """Opens a project's report."""
     file = tmp_path / "report.html"
-    pages, noise = [], []
 
     def open_report(repo, anchor="", **options):
         if not file.exists():
             assert repo.retest("report", "-o", file).code == 0
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("request", lambda sent: sent.url.startswith(file.as_uri()) or noise.append(sent))
-        page.on("console", lambda message: noise.append(message.text))
-        page.on("pageerror", lambda error: noise.append(error))
-        page.goto(file.as_uri() + anchor)
-        return page
+        return open_file(file, anchor, **options)
 
-    yield open_report
-    for page in pages:
-        page.close()
-    assert not noise
+    return open_report
 
 
 def shown(page):
     return page.locator(".rule:visible").evaluate_all("rules => rules.map(rule => rule.id)")
-
-
-def style(page, selector, name):
-    return page.locator(selector).evaluate(f"element => getComputedStyle(element).{name}")
-
-
-def luminance(colour):
-    channels = [float(number) / 255 for number in re.findall(r"[\d.]+", colour)[:3]]
-    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
-    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-
-def is_dark(page):
-    return luminance(style(page, "body", "backgroundColor")) < 0.1
 
 
 def test_what_needs_review_comes_first_and_open_even_with_scripts_off(repo, visit):

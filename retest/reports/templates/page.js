@@ -61,11 +61,6 @@ function searchable(row) {
   return [row.id, row.dataset.file, ...own].join(" ").toLowerCase();
 }
 
-function openLinkedRule() {
-  const rule = one(".rule:target");
-  if (rule) rule.open = true;
-}
-
 // Paper can't be clicked, so whatever needs review is printed in full.
 function enablePrinting() {
   let opened = [];
@@ -78,8 +73,9 @@ function enablePrinting() {
   });
 }
 
-enableTheme();
+function enableReport() {
+  enableTheme();
+  if (one("form")) enableFilters(one("form"));
+}
+
 enablePrinting();
-if (one("form")) enableFilters(one("form"));
-addEventListener("hashchange", openLinkedRule);
-addEventListener("load", openLinkedRule);
