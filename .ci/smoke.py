@@ -68,5 +68,10 @@ with tempfile.TemporaryDirectory() as name:
     for line in ON_THE_DEMO + (WITH_EXTRAS if "--extras" in sys.argv else ()):
         retest("-C", str(project), *line.split(), folder=scratch)
     if "--extras" in sys.argv:
+        sound = scratch / "sound"
+        sound.mkdir()
+        (sound / "AGENTS.md").write_text("- Never force-push to main.\n")
+        (scratch / "list").write_text(str(sound))
+        retest("fleet", str(scratch / "list"), "-o", str(scratch / "fleet.html"), folder=scratch)
         run(sys.executable, "-P", "-c", MEMORY_TOOL, scratch / "notes", folder=scratch)
         retest("-C", str(scratch / "notes"), "status", "--all", folder=scratch)

@@ -67,8 +67,9 @@ def _import_everything():
     package = Path(retest.__file__).parent
     files = (file.relative_to(package.parent) for file in package.rglob("*.py"))
     modules = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
-    # Each fork would pay for `mcp` and `anthropic`.
+    # Each fork would pay for `mcp`, `anthropic` and Dask.
     unwanted = ("retest.__main__", "retest.hosts.server", "retest.memory", "retest.hosts.memory")
+    unwanted += tuple(f"retest.operations.fleet.{name}" for name in ("run", "cluster", "task"))
     for name in (*modules, *_LAZY_LIBRARIES.split()):
         if not name.startswith(unwanted):
             importlib.import_module(name)

@@ -22,6 +22,7 @@ COMMANDS = {
     "Test": {
         "sweep": "Re-test the rules that a policy picks, within a budget.",
         "run": "Re-test the rules named.",
+        "fleet": "Sweep many repositories, and write one page for them all.",
         "prove": "Show that a check is able to fail.",
     },
     "Write checks": {

@@ -10,6 +10,7 @@ from retest.model.evidence import Evidence, NotApplicable, Tested, Unasked
 from retest.model.finding import Finding
 from retest.model.output import masked, printable
 from retest.model.status import State
+from retest.operations.fleet.results import ProjectResult
 from retest.operations.job import Unread
 from retest.operations.losses import Losses
 from retest.reports.wording import live_guards
@@ -73,10 +74,30 @@ def decision_object(decision: Decision) -> Json:
 
 
 def status_object(unread: Unread, states: Iterable[State]) -> Json:
+    return _listed(states) | input_object(unread)
+
+
+def project_object(project: ProjectResult) -> Json:
+    """One repository of a fleet."""
+    return {
+        "name": printable(project.name),
+        "exit_code": project.exit_code,
+        "error": project.error,
+        "worker": project.worker,
+        "folder": project.folder,
+        **_listed(project.states),
+        "false_claims": list(map(finding_object, project.false_claims)),
+        "left_for_later": project.left_for_later,
+        **losses_object(project.losses),
+        **input_object(project.unread),
+    }
+
+
+def _listed(states: Iterable[State]) -> Json:
     listed: Json = {"directives": [], "claims": []}
     for state in states:
         listed[f"{state.directive.section}s"].append(directive_object(state))
-    return listed | input_object(unread)
+    return listed
 
 
 def results_object(unread: Unread, results: Sequence[Tested], states: Iterable[State]) -> Json:

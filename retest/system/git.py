@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
 
 from retest.model.errors import Unseen
 from retest.model.output import masked
@@ -58,6 +59,17 @@ _NEVER_FILTER = {
     "rev-parse",
     "version",
 }
+# How the user reaches and signs in to a server.
+_NETWORK_VARIABLES = ("GIT_SSH", "GIT_ASKPASS", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_")
+_NETWORK_SETTINGS = {
+    "http.lowSpeedLimit": "1",  # give up on a server that sends nothing for a minute
+    "http.lowSpeedTime": "60",
+    "gc.auto": "6700",  # git's default, since each fetch adds to the clone
+    "gc.autoDetach": "false",
+    "maintenance.auto": "true",
+    "maintenance.autoDetach": "false",
+}
+_GIVE_LOGIN = r"""!f() { printf 'username=%s\npassword=%s\n' "$GIT_USER" "$GIT_PASSWORD"; }; f"""
 _GO_ON_AFTER_ERRORS = {"grep", "checkout"}  # past what they can't read, and exit as usual
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 
@@ -71,6 +83,15 @@ class GitError(Unseen):
         super().__init__(message)
         if (failures := _failures.get()) is not None:
             failures.append(self)
+
+
+class Login(NamedTuple):
+    server: str  # such as `https://example.com`; no other is given it
+    user: str
+    password: str
+
+    def __repr__(self) -> str:
+        return f"Login({self.server!r})"
 
 
 def git_bytes(root: Path, *arguments: str, stdin: bytes = b"", no: Container[int] = ()) -> bytes:
@@ -91,6 +112,26 @@ def git_paths(
 ) -> list[str]:
     """The NUL-separated output of a command that was given `-z`."""
     return os.fsdecode(git_bytes(root, *arguments, stdin=stdin, no=no)).split("\0")[:-1]
+
+
+def git_online(root: Path, *arguments: str, login: Login | None = None) -> str:
+    """The only call that may use the network. A login is in no argument, and is never stored."""
+    settings = _SETTINGS | _NETWORK_SETTINGS
+    variables = {k: v for k, v in os.environ.items() if k.startswith(_NETWORK_VARIABLES)}
+    variables |= {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_TERMINAL_PROMPT": "0"}
+    ways: list[dict[str, str]] = [{}]
+    if login:
+        variables |= {"GIT_USER": login.user, "GIT_PASSWORD": login.password}
+        ways = [{"credential.helper": "", f"credential.{login.server}.helper": _GIVE_LOGIN}]
+        if not login.password:  # if that is no token, it is a name for the user's own helper
+            ways.append({f"credential.{login.server}.username": login.user})
+    complaint = b""
+    for way in ways:
+        done = _start(root, arguments, b"", _environment(settings | way) | variables)
+        if not done.returncode:
+            return os.fsdecode(done.stdout)
+        complaint = complaint or done.stderr  # a later one may quote the token
+    raise _failure(arguments[0], complaint)
 
 
 def in_repository(root: Path) -> bool:
@@ -138,6 +179,12 @@ def _run(
     environment = _environment(settings)
     if arguments[0] == "clone":
         environment["GIT_ALLOW_PROTOCOL"] = "file"
+    return _start(root, arguments, stdin, environment)
+
+
+def _start(
+    root: Path, arguments: tuple[str, ...], stdin: bytes, environment: dict[str, str]
+) -> subprocess.CompletedProcess[bytes]:
     try:
         with timed(log, f"git {' '.join(arguments)[:200]}"):
             command = ["git", "-C", str(root), *arguments]

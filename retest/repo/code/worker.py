@@ -13,6 +13,7 @@ from typing import ParamSpec, TypeVar
 
 from retest.model.errors import CannotTell
 from retest.system.patterns import searching
+from retest.system.python import start_python
 
 PARSE_SECONDS = 10
 MOST_CHARACTERS = 2_000_000  # a longer file is generated, and its tree would fill the memory
@@ -76,13 +77,8 @@ def apart(
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    # With -P, no module of the project that is being looked at can stand in for one of ours.
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
-    )
+    return start_python(serve, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
 
 @atexit.register
