@@ -23,7 +23,7 @@ class Flag(NamedTuple):
 def flags_at(clones, repo, commit):
     """Each false or expired claim, and each lapsed check that no such claim already explains."""
     with tempfile.TemporaryDirectory() as root:
-        _check_out(_clone_of(repo, clones), commit, root)
+        check_out(clone_of(repo, clones), commit, root)
         findings = _retest(root, "audit")["findings"]
         _retest(root, "sweep")
         rules = _retest(root, "status")["directives"]
@@ -41,21 +41,28 @@ def covers(flag, path, line):
     return flag.path == path and flag.line <= line <= flag.end_line
 
 
-def _clone_of(repo, clones):
+def clone_of(repo, clones):
     folder = Path(clones, repo.replace("/", "+")).resolve()
     if not folder.exists():
         subprocess.run(["git", "clone", "--bare", f"{FORGE}/{repo}", folder], check=True)
     return folder / "repo" if (folder / "repo").is_dir() else folder
 
 
-def _check_out(clone, commit, root):
-    def git(*arguments, check=True):
-        subprocess.run(["git", "-C", root, *arguments], check=check, capture_output=True)
+def check_out(clone, commit, root):
+    _git(root, "clone", "--shared", "--no-checkout", clone, ".")
+    move_to(root, commit)
 
-    git("clone", "--shared", "--no-checkout", clone, ".")
-    git("update-ref", "--no-deref", "HEAD", commit)
-    git("read-tree", commit)
-    git("checkout-index", "--all", check=False)  # a mirror may lack the largest files
+
+def move_to(root, commit):
+    _git(root, "update-ref", "--no-deref", "HEAD", commit)
+    _git(root, "read-tree", "--reset", commit)
+    _git(root, "clean", "-ffdx")
+    # A mirror may lack the largest files.
+    _git(root, "checkout-index", "--all", "--force", "--index", check=False)
+
+
+def _git(root, *arguments, check=True):
+    subprocess.run(["git", "-C", root, *arguments], check=check, capture_output=True)
 
 
 def _retest(root, command):

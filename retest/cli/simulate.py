@@ -41,7 +41,7 @@ Examples:
     "name",
     default="standard",
     metavar="NAME|FILE",
-    help="standard (the default), no-hints, small, flat, flaky, or a file.",
+    help="standard (the default), no-hints, small, flat, flaky, measured, or a file.",
 )
 @click.option(
     "--seeds",
@@ -115,7 +115,7 @@ def _figures(lags: Lags, baseline: Lags) -> dict[str, Any]:
 
 def _print(name: str, scenario: Scenario, seeds: int, results: dict[str, Lags]) -> None:
     terminal.paragraph(
-        f"Simulated, not measured: {name}, with {counted(scenario.rules, 'rule')} for "
+        f"Simulated, not observed: {name}, with {counted(scenario.rules, 'rule')} for "
         f"{counted(scenario.days, 'day')}, on {counted(seeds, 'seed')}."
     )
     terminal.say()

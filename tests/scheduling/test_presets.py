@@ -17,6 +17,11 @@ def test_the_standard_scenario_is_the_defaults():
     assert load_scenario("standard") == Scenario()
 
 
+@pytest.mark.parametrize("name", ["no-hints", "small", "flat", "flaky", "measured"])
+def test_each_other_bundled_scenario_loads_and_differs(name):
+    assert load_scenario(name) != Scenario()
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_settings_override_a_preset_file(tmp_path, encoding):
     text = 'algorithm = "epsilon-greedy"\r\nepsilon = 0.3\r\nmax_wait = "2w"\r\n'
