@@ -10,8 +10,9 @@ PAGE = Path(__file__).parents[2] / "docs/commands.md"
 INTRODUCTION = """\
 # Commands
 
-Generated from `--help` by `make docs`. Any unique start of an id will do for the id. With `--json`
-a command prints one object on stdout, and everything else on stderr.
+Generated from `--help` by `make docs`. Any unique start of an id will do for the id, and so will
+the rule's place, such as `AGENTS.md:12`. With `--json` a command prints one object on stdout, and
+everything else on stderr.
 """
 
 

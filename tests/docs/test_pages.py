@@ -36,12 +36,30 @@ def test_the_command_reference_is_up_to_date():
     assert reference.PAGE.read_text() == reference.page(), "run `make docs`"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
+def links(page):
+    """The file that each link leads to, and the heading that it names, if any."""
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-        assert (page.parent / target).exists(), target
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        yield (page.parent / path).resolve() if path else page, heading
+
+
+def headings(page):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+    titles = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, heading in links(page):
+        assert target.exists()
+        assert not heading or heading in headings(target)
+
+
+def test_every_page_is_at_most_two_clicks_from_the_readme():
+    listed = {target for target, _ in links(PAGES[0]) if target in PAGES}
+    beyond = {target for page in listed for target, _ in links(page)}
+    assert set(PAGES[1:]) - listed - beyond == set()
 
 
 def test_every_configuration_loads(tmp_path):
