@@ -17,7 +17,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _OUTER_VARIABLES = ("RETEST_", "XDG_", "GITHUB_", "CLAUDE_", "CODEX_")
-
+# Or each commit would start a second git, to see whether its repository needs tidying.
+_GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n"
 
 _NOT_QUICK = ("sandbox", "browser", "slow")
 _MARKERS_OF_FIXTURES = {"way": "sandbox", "browser": "browser", "rig": "slow"}
@@ -83,7 +84,7 @@ def home(tmp_path_factory, monkeypatch, pytestconfig):
     if pytestconfig.getoption("quick"):  # so that a test which lacks its marker says so
         monkeypatch.setenv("RETEST_BACKEND", "none")
     folder = tmp_path_factory.mktemp("home")
-    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    (folder / ".gitconfig").write_text(_GIT_CONFIG)
     monkeypatch.setenv("HOME", str(folder))
     return folder
 

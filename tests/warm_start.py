@@ -1,7 +1,7 @@
 """Runs the real command in a process of its own, forked from one that has done the imports.
 
-Imports are most of a short command's time. What this can't show, such as a module that works only
-once another is loaded, is left to `pytest --cold`.
+Imports and compiling the cues are most of a short command's time. What this can't show, such as a
+module that works only once another is loaded, is left to `pytest --cold`.
 """
 
 import atexit
@@ -73,7 +73,14 @@ def _import_everything():
     for name in (*modules, *_LAZY_LIBRARIES.split()):
         if not name.startswith(unwanted):
             importlib.import_module(name)
-    gc.freeze()
+
+
+def _compile_cues():
+    from retest.language import cues
+
+    for file in cues.FOLDER.glob("*.toml"):
+        for key in cues.cues_in(file.stem):
+            cues.cue(f"{file.stem}.{key}")
 
 
 def _serve():
@@ -107,6 +114,8 @@ if __name__ == "__main__":
     from retest.cli import main
 
     _import_everything()
+    _compile_cues()
+    gc.freeze()
     _become(*_serve())
     try:
         main()
