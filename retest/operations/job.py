@@ -36,6 +36,9 @@ class Listener:
     def step(self) -> None:
         """One of its steps is over."""
 
+    def waiting_for(self, id: str | None) -> None:
+        """The first rule in the queue that has no result yet. None once the tests are over."""
+
     def result(self, result: Tested) -> None:
         """A result, which is already stored."""
 

@@ -183,8 +183,23 @@ def test_a_check_that_hangs_is_stopped_and_the_earlier_records_are_saved(fleet, 
     fleet.add("api", {"retest.toml": NEEDS_OLD + hangs})
     project = fleet.projects("--timeout", "10s", env=TRUSTING)["api"]
     assert "no progress" in project["error"]
-    assert [record["directive"] for record in fleet.records("api")] == ["old"]
+    assert [record["directive"] for record in fleet.records("api")] == ["old", "hangs"]
     assert not is_running(wait_for(tmp_path / "pid").strip())
+
+
+def test_a_check_that_hangs_is_named_and_neither_hides_nor_starves_the_others(fleet, tmp_path):
+    later = on_host("later", "true") + "weight = 0.01\n"
+    fleet.add("api", {"retest.toml": NEEDS_OLD + on_host("hangs", "sleep 600") + later})
+    page = tmp_path / "fleet.html"
+    project = fleet.projects("--timeout", "10s", "-o", page, env=TRUSTING)["api"]
+    expected = {"old": "needs-review", "hangs": "inconclusive", "later": "untested"}
+    assert (statuses(project), project["left_for_later"], project["exit_code"]) == (expected, 1, 1)
+    assert project["error"].startswith("hangs: it made no progress for 10s")
+    assert "Keep the old file." in page.read_text()
+    assert {record["machine"] for record in fleet.records("api")} == {"fleet"}
+
+    project = fleet.projects("--timeout", "10s", env=TRUSTING)["api"]
+    assert statuses(project) == expected | {"later": "holding"}
 
 
 def test_a_process_that_is_killed_once_costs_a_retry(fleet, tmp_path):
@@ -197,6 +212,7 @@ def test_a_process_that_is_killed_once_costs_a_retry(fleet, tmp_path):
     assert (tmp_path / "died").exists()
     assert statuses(projects["once"]) == {"a": "holding"}
     assert "died twice" in projects["always"]["error"]
+    assert statuses(projects["always"]) == {"a": "inconclusive"}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from distributed import get_worker
 from msgspec import Struct
@@ -13,8 +14,10 @@ from msgspec.structs import replace
 
 from retest import __version__
 from retest.model.units import format_duration
-from retest.operations.fleet.visit import Visit, VisitFailure, VisitReply, pay_visit, salvage
-from retest.operations.fleet.visit_process import Died, Errand, Stalled, VisitProcess
+from retest.operations.fleet.salvage import Halt, salvage
+from retest.operations.fleet.visit import Visit, VisitFailure, VisitReply, pay_visit
+from retest.operations.fleet.visit_process import Died, Errand, Halted, VisitProcess
+from retest.system.stamps import now
 
 
 class Terms(Struct, frozen=True):
@@ -87,20 +90,24 @@ def end_run(run: str) -> None:
 
 
 def _watched(visit: Visit, terms: Terms) -> VisitReply:
+    began = now()
     try:
         with suppress(Died):  # once may be bad luck
             return _in_the_time_left(visit, terms)
         return _in_the_time_left(visit, terms)
-    except Stalled:
-        cause = f"it made no progress for {format_duration(terms.patience)}, and was stopped"
-        failure = VisitFailure(f"{cause}; --timeout allows longer")
-    except Died:
-        failure = VisitFailure(
-            "the process that swept it died twice; it may have run out of memory"
-        )
-    with suppress(Stalled, Died):
-        return replace(_apart(salvage, visit, terms), failure=failure)
+    except Halted as halted:
+        halt = Halt(cause=_cause_of(halted, terms), rule=halted.rule, visit_began=began)
+    failure = VisitFailure(f"{halt.rule}: {halt.cause}" if halt.rule else halt.cause)
+    with suppress(Halted):
+        return replace(_apart(partial(salvage, halt), visit, terms), failure=failure)
     return VisitReply(failure=failure)
+
+
+def _cause_of(halted: Halted, terms: Terms) -> str:
+    if isinstance(halted, Died):
+        return "the process that swept it died twice; it may have run out of memory"
+    waited = format_duration(terms.patience)
+    return f"it made no progress for {waited}, and was stopped; --timeout allows longer"
 
 
 def _in_the_time_left(visit: Visit, terms: Terms) -> VisitReply:

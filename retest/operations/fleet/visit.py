@@ -13,7 +13,7 @@ from retest.model.errors import CannotTell, RetestError, StorageError
 from retest.model.finding import Finding
 from retest.model.known_check import KnownCheck
 from retest.model.status import State
-from retest.operations.fleet.clones import checked_out, folder_of
+from retest.operations.fleet.clones import checked_out
 from retest.operations.fleet.members import Member
 from retest.operations.fleet.sharing import Outlook, outlook_of
 from retest.operations.job import Listener, Location, Unread
@@ -24,6 +24,7 @@ from retest.store.ledger import Ledger
 from retest.store.replicas import Holdings, records_after, starts_with, take_records
 from retest.system.git import head
 
+NO_TESTS = Share({}, 0)
 _OWN_MACHINE = os.environ.get("RETEST_MACHINE")
 
 
@@ -76,30 +77,25 @@ class VisitReply(Struct, kw_only=True):
 
 def pay_visit(visit: Visit, listener: Listener) -> VisitReply:
     """Whatever goes wrong is told in the reply, with the records that were made until then."""
-    # Were each worker a machine of its own, no other could close a lapse that it had seen.
-    may_move = visit.on_a_cluster or visit.member.needs_a_clone
-    os.environ["RETEST_MACHINE"] = _OWN_MACHINE or ("fleet" if may_move else "")
+    name_this_machine(visit)
     reply = VisitReply()
-    with _noting_failure(reply), checked_out(visit.member, visit.commit) as folder:
+    with noting_failure(reply), checked_out(visit.member, visit.commit) as folder:
         listener.step()
         location = Location.around(folder)
         reply.folder = str(location.own_root)
         if not _catch_up(location.own_root, visit):
             reply.is_behind = True
             return reply
-        with _noting_failure(reply):
+        with noting_failure(reply):
             reply.swept = _swept(location, visit.purpose, listener)
-        _hand_in(location.own_root, visit.holdings, reply)
+        hand_in(location.own_root, visit.holdings, reply)
     return reply
 
 
-def salvage(visit: Visit, _: Listener) -> VisitReply:
-    """The records of a visit that had to be stopped."""
-    reply = VisitReply()
-    with _noting_failure(reply):
-        if (folder := folder_of(visit.member)).is_dir():
-            _hand_in(Location.around(folder).own_root, visit.holdings, reply)
-    return reply
+def name_this_machine(visit: Visit) -> None:
+    """Were each worker a machine of its own, no other could close a lapse that it had seen."""
+    may_move = visit.on_a_cluster or visit.member.needs_a_clone
+    os.environ["RETEST_MACHINE"] = _OWN_MACHINE or ("fleet" if may_move else "")
 
 
 def _catch_up(root: Path, visit: Visit) -> bool:
@@ -113,7 +109,7 @@ def _catch_up(root: Path, visit: Visit) -> bool:
         return True
 
 
-def _hand_in(root: Path, holdings: Holdings, reply: VisitReply) -> None:
+def hand_in(root: Path, holdings: Holdings, reply: VisitReply) -> None:
     reply.folder = str(root)
     with closing(Ledger(root)) as ledger:
         if starts_with(ledger, holdings):
@@ -152,7 +148,7 @@ def _swept(location: Location, purpose: Purpose, listener: Listener) -> Swept:
 
 
 @contextmanager
-def _noting_failure(reply: VisitReply) -> Iterator[None]:
+def noting_failure(reply: VisitReply) -> Iterator[None]:
     try:
         yield
     except Exception as error:

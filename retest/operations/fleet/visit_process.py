@@ -21,11 +21,16 @@ _LONGEST_POLL = 20 * DAY  # seconds; the system counts milliseconds in 32 bits
 Errand = Callable[[Visit, Listener], VisitReply]
 
 
-class Stalled(Exception):
+class Halted(Exception):
+    def __init__(self, rule: str | None = None) -> None:
+        self.rule = rule  # the id of the one that was being tested
+
+
+class Stalled(Halted):
     """It showed no progress in time."""
 
 
-class Died(Exception):
+class Died(Halted):
     """It was killed, or crashed."""
 
 
@@ -41,14 +46,16 @@ class VisitProcess:
             )
 
     def call(self, errand: Errand, visit: Visit, patience: float) -> VisitReply:
+        rule = None
         try:
             self._line.send((errand, visit))
             while self._line.poll(min(patience, _LONGEST_POLL)):
-                if isinstance(reply := self._line.recv(), VisitReply):
-                    return reply
+                if isinstance(message := self._line.recv(), VisitReply):
+                    return message
+                rule = message
         except (EOFError, OSError):
-            raise Died from None
-        raise Stalled
+            raise Died(rule) from None
+        raise Stalled(rule)
 
     def end(self) -> None:
         """With all that it started. Any thread may call this, and more than once."""
@@ -67,6 +74,9 @@ class _Pulse(Listener):
 
     def step(self) -> None:
         self._line.send(None)
+
+    def waiting_for(self, id: str | None) -> None:
+        self._line.send(id)
 
 
 def serve() -> None:

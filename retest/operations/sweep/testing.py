@@ -82,6 +82,8 @@ class Tester:
     def _test(self, picks: Sequence[Pick], recorder: Recorder) -> dict[str, Tested]:
         done: dict[str, Tested] = {}
         untold = deque(each.directive.id for each in picks)
+        unfinished = (each.directive.id for each in picks if each.directive.id not in done)
+        self._listener.waiting_for(first := next(unfinished, None))
         with closing(run_picks(self._pool, self._runner, picks, self._allowance)) as tests:
             for finished in tests:
                 with self._project.ledger.together():
@@ -94,6 +96,9 @@ class Tester:
                     while untold and untold[0] in done:
                         saved.append(done[untold.popleft()])
                 self._listener.results(saved)
+                first = next(unfinished, None) if first in done else first
+                self._listener.waiting_for(first)
+        self._listener.waiting_for(None)
         return done
 
 
