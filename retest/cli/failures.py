@@ -13,8 +13,8 @@ from typing import NoReturn
 
 import click
 
-from retest.model.errors import CannotTell, RetestError, StorageError
-from retest.model.output import masked, printable
+from retest.model.explaining import explained, own_fault
+from retest.model.output import printable
 from retest.system.actions import inert
 
 CRASHED = 70  # EX_SOFTWARE. Python's own 1 would read as "needs review".
@@ -37,26 +37,20 @@ def told_in_words() -> Iterator[None]:
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
         yield
-    except RetestError as error:
-        _leave(str(error), error.exit_code)
-    except CannotTell as error:
-        _leave(str(error), StorageError.exit_code)
-    except OSError as error:
-        if error.errno == errno.EPIPE:
-            # The reader of a pipe has gone. Python would complain again as it flushed.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(128 + signal.SIGPIPE)
-        place = f"{error.filename}: " if error.filename else ""
-        _leave(f"{place}{error.strerror or error}", StorageError.exit_code)
     except KeyboardInterrupt as stop:
         number = signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT
         _leave("stopped; every result printed so far is saved", 128 + number)
     except (click.ClickException, click.exceptions.Exit, click.Abort):
         raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.EPIPE:
+            # The reader of a pipe has gone. Python would complain again as it flushed.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(128 + signal.SIGPIPE)
+        if told := explained(error):
+            _leave(str(told), told.exit_code)
         log.info("%s", traceback.format_exc())
-        fault = f"{type(error).__name__}: {masked(str(error))[:300]}"
-        _leave(f"this is a fault in retest itself ({fault}); --verbose shows where", CRASHED)
+        _leave(own_fault(error), CRASHED)
     finally:
         signal.signal(signal.SIGTERM, previous)
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from retest.model.errors import CannotTell, RetestError, StorageError
+from retest.model.errors import StorageError
+from retest.model.explaining import explained, own_fault
 from retest.model.finding import Finding
 from retest.model.known_check import KnownCheck
 from retest.model.status import State
@@ -155,12 +156,7 @@ def noting_failure(reply: VisitReply) -> Iterator[None]:
         reply.failure = reply.failure or failure_from(error)
 
 
-def failure_from(error: BaseException) -> VisitFailure:
-    match error:
-        case RetestError():
-            return VisitFailure(str(error), error.exit_code)
-        case CannotTell() | OSError():
-            return VisitFailure(str(error))
-    fault = f"{type(error).__name__}: {str(error)[:300]}"
-    cause = f"this is a fault in retest itself ({fault}); --verbose shows where"
-    return VisitFailure(cause, traceback="".join(traceback.format_exception(error)))
+def failure_from(error: Exception) -> VisitFailure:
+    if told := explained(error):
+        return VisitFailure(str(told), told.exit_code)
+    return VisitFailure(own_fault(error), traceback="".join(traceback.format_exception(error)))
