@@ -101,8 +101,12 @@ def live_guards(state: State) -> tuple[Guard, ...]:
 
 
 def how_many(states: Iterable[State]) -> str:
+    return rules_and_claims(state.directive.noun for state in states)
+
+
+def rules_and_claims(nouns: Iterable[str]) -> str:
     """Such as `3 rules and 1 claim`."""
-    counts = Counter(state.directive.noun for state in states)
+    counts = Counter(nouns)
     return " and ".join(counted(counts[noun], noun) for noun in ("rule", "claim") if counts[noun])
 
 

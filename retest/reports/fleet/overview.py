@@ -12,7 +12,7 @@ from retest.operations.census import Census, Row
 from retest.operations.fleet.results import FleetResult
 from retest.reports.fleet.groups import Occurrence, SameWords, by_urgency, grouped
 from retest.reports.fleet.projects import ShownProject, shown
-from retest.reports.wording import DISPLAY_ORDER
+from retest.reports.wording import DISPLAY_ORDER, rules_and_claims
 
 
 class FleetOverview(Struct, frozen=True, kw_only=True):
@@ -104,9 +104,7 @@ def _urgency(project: ShownProject) -> tuple[int, ...]:
 
 
 def _how_many(groups: Sequence[SameWords]) -> str:
-    claims = sum(group.is_claim for group in groups)
-    counts = {"rule": len(groups) - claims, "claim": claims}
-    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return rules_and_claims("claim" if group.is_claim else "rule" for group in groups)
 
 
 def _pooled(censuses: Sequence[Census]) -> Census:
