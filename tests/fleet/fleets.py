@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import ssl
 import subprocess
 import threading
 from contextlib import closing, contextmanager
@@ -69,8 +70,16 @@ def is_running(pid):
     return state.stdout.strip()[:1] not in ("", "Z")
 
 
+def self_signed(file):
+    """A certificate for 127.0.0.1, in one file with its key."""
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=127.0.0.1"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    file.write_bytes(subprocess.check_output([*request.split(), *names], stderr=subprocess.DEVNULL))
+    return file
+
+
 @contextmanager
-def git_server(folder, login):
+def git_server(folder, login, certificate=None):
     """Serves the repositories in a folder as plain files, to whoever gives this `user:password`."""
     wanted = f"Basic {base64.b64encode(login.encode()).decode()}"
 
@@ -89,6 +98,10 @@ def git_server(folder, login):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}"

@@ -10,7 +10,15 @@ import time
 import psutil
 import pytest
 
-from tests.fleet.fleets import NEEDS_OLD, Fleet, git_server, is_running, on_host, statuses
+from tests.fleet.fleets import (
+    NEEDS_OLD,
+    Fleet,
+    git_server,
+    is_running,
+    on_host,
+    self_signed,
+    statuses,
+)
 from tests.support import RETEST, Repo
 
 pytestmark = pytest.mark.slow
@@ -167,6 +175,19 @@ def test_a_user_in_a_url_signs_in_through_the_workers_own_helper(fleet, home):
         )
         fleet.lines = [f"http://me@{server}/api/.git"]
         assert fleet.run().code == 0
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it needs openssl")
+def test_https_is_verified_by_the_workers_own_authority(fleet, tmp_path):
+    repo = fleet.add("api")
+    repo.git("update-server-info")
+    certificate = self_signed(tmp_path / "server.pem")
+    with git_server(repo.root.parent, "me:sesame", certificate) as server:
+        fleet.lines = [f"https://me:sesame@{server}/api/.git"]
+        refused = fleet.run()
+        assert (refused.code, "certificate" in refused.words) == (2, True), refused.words
+        assert "sesame" not in refused.words
+        assert fleet.run(env={"GIT_SSL_CAINFO": str(certificate)}).code == 0
 
 
 def test_a_check_on_the_host_waits_for_trust_in_the_workers_clone(fleet, tmp_path):
