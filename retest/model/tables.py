@@ -18,6 +18,19 @@ class Table(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 
     unwritten: ClassVar[tuple[str, ...]] = ()  # fields that only retest itself fills in
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """msgspec knows a default by its identity, so a copy of one would change a fingerprint."""
+        defaults = dict(
+            zip(self.__struct_fields__[::-1], self.__struct_defaults__[::-1], strict=False)
+        )
+        values = msgspec.structs.asdict(self).items()
+        given = {k: v for k, v in values if k not in defaults or v is not defaults[k]}
+        return _unpickled, (type(self), given)
+
+
+def _unpickled(kind: type[Table], given: dict[str, Any]) -> Table:
+    return kind(**given)
+
 
 T = TypeVar("T", bound=Table)
 Keys = tuple[str, ...]

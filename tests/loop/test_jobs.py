@@ -1,6 +1,7 @@
 """Each job is one call on plain values, which another process can make."""
 
 import multiprocessing
+import pickle
 import re
 import subprocess
 import sys
@@ -96,6 +97,14 @@ def test_a_worker_counts_reports_and_carries_evidence(location, in_worker, tmp_p
     assert in_worker(export_evidence, location, exported) == 2
     merged = in_worker(import_evidence, Location(elsewhere), [str(exported)] * 2)
     assert merged == ImportResult(added=2, known=2)
+
+
+@pytest.mark.parametrize("timeout", [{}, {"timeout": "5m"}, {"timeout": "1s"}], ids=str)
+def test_a_rule_keeps_its_fingerprint_on_the_way_to_another_process(repo, timeout):
+    keys = {"holds_while": {"exists": "a"}, "violation": {"obey": "true", "violate": "false"}}
+    (state,) = status(Location(declare(repo, it=keys | timeout).root)).states
+    check = state.directive.check
+    assert pickle.loads(pickle.dumps(check)).fingerprinted() == check.fingerprinted()
 
 
 def test_errors_come_back_from_a_worker_whole(location, in_worker):

@@ -21,7 +21,7 @@ from retest.system.patterns import search_time
 
 OCCASION = "its guard fired"
 _SEARCH_SECONDS = 1
-_MAKE_PROBE = Exists(exists="").__reduce__()[0]  # however this msgspec unpickles one
+_MAKE_PROBE = Exists(exists="").__reduce__()[0]
 
 
 class Expectation(msgspec.Struct, frozen=True):
