@@ -44,7 +44,7 @@ from retest.store.folder import refuse_to_replace_records
     type=Duration(),
     default=FleetOptions().timeout,
     show_default=True,
-    help="Give up on a repository that makes no progress for this long.",
+    help="Stop a clone, a test or any other step that takes this long.",
 )
 @click.option(
     "--quiet", is_flag=True, help="Print only errors, and what is new since the last run."

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,6 +20,9 @@ from retest.store.trust import NoTrust
 from retest.store.versions import keeps_versions
 from retest.system.root import project_root
 from retest.system.timing import timed
+
+if TYPE_CHECKING:  # a sweep imports this module
+    from retest.operations.sweep.dispatch import Pick
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +39,8 @@ class Listener:
     def step(self) -> None:
         """One of its steps is over."""
 
-    def waiting_for(self, id: str | None) -> None:
-        """The first rule in the queue that has no result yet. None once the tests are over."""
+    def waiting_for(self, pick: "Pick | None") -> None:
+        """The first test in the queue that has no result yet. None once they are over."""
 
     def result(self, result: Tested) -> None:
         """A result, which is already stored."""

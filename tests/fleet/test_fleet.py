@@ -39,6 +39,13 @@ def wait_for(path):
     raise AssertionError(f"{path} was never written")
 
 
+def test_a_rule_has_the_same_json_as_in_status(fleet):
+    repo = fleet.add("api", listed_as="{}")
+    assert (
+        fleet.projects()["api"]["directives"] == repo.retest("status", "--json").json["directives"]
+    )
+
+
 def test_each_failure_is_named_and_the_rest_go_on(fleet, tmp_path):
     fleet.add("sound")
     fleet.add("lapsed", {"retest.toml": NEEDS_OLD}, listed_as="{}")
@@ -199,28 +206,34 @@ def test_a_check_on_the_host_waits_for_trust_in_the_workers_clone(fleet, tmp_pat
     assert statuses(fleet.projects()["api"]) == {"a": "holding"}
 
 
-def test_a_check_that_hangs_is_stopped_and_the_earlier_records_are_saved(fleet, tmp_path):
+def test_a_check_that_hangs_is_stopped_and_neither_hides_nor_starves_the_others(fleet, tmp_path):
     hangs = on_host("hangs", f"echo $$ > {tmp_path}/pid; exec sleep 600")
-    fleet.add("api", {"retest.toml": NEEDS_OLD + hangs})
+    last = "weight = 0.01\n"
+    fleet.add("api", {"retest.toml": NEEDS_OLD + hangs + on_host("later", "true") + last})
     project = fleet.projects("--timeout", "10s", env=TRUSTING)["api"]
-    assert "no progress" in project["error"]
-    assert [record["directive"] for record in fleet.records("api")] == ["old", "hangs"]
+    assert statuses(project) == {"old": "needs-review", "hangs": "inconclusive", "later": "holding"}
+    assert (project["error"], project["exit_code"], project["left_for_later"]) == (None, 1, 0)
+    old, stopped, later = fleet.records("api")
+    assert [each["directive"] for each in (old, stopped, later)] == ["old", "hangs", "later"]
+    assert (stopped["duration"], stopped["machine"]) == (10, "fleet")
+    assert "--timeout allows longer" in stopped["detail"]
     assert not is_running(wait_for(tmp_path / "pid").strip())
 
 
-def test_a_check_that_hangs_is_named_and_neither_hides_nor_starves_the_others(fleet, tmp_path):
-    later = on_host("later", "true") + "weight = 0.01\n"
-    fleet.add("api", {"retest.toml": NEEDS_OLD + on_host("hangs", "sleep 600") + later})
+def test_a_check_that_hangs_uses_up_its_projects_own_budget(fleet):
+    checks = on_host("hangs", "sleep 600") + on_host("later", "true") + "weight = 0.01\n"
+    fleet.add("api", {"retest.toml": '[retest]\nbudget = "9s"\n' + checks})
+    project = fleet.projects("--timeout", "10s", env=TRUSTING)["api"]
+    assert statuses(project) == {"hangs": "inconclusive", "later": "untested"}
+    assert project["left_for_later"] == 1
+
+
+def test_a_personal_check_that_hangs_is_not_named_in_the_page(fleet, tmp_path):
+    fleet.add("api", listed_as="{}").write({"retest.local.toml": on_host("job-hunt", "sleep 600")})
     page = tmp_path / "fleet.html"
     project = fleet.projects("--timeout", "10s", "-o", page, env=TRUSTING)["api"]
-    expected = {"old": "needs-review", "hangs": "inconclusive", "later": "untested"}
-    assert (statuses(project), project["left_for_later"], project["exit_code"]) == (expected, 1, 1)
-    assert project["error"].startswith("hangs: it made no progress for 10s")
-    assert "Keep the old file." in page.read_text()
-    assert {record["machine"] for record in fleet.records("api")} == {"fleet"}
-
-    project = fleet.projects("--timeout", "10s", env=TRUSTING)["api"]
-    assert statuses(project) == expected | {"later": "holding"}
+    assert statuses(project) == {"old": "holding", "job-hunt": "inconclusive"}
+    assert "job-hunt" not in page.read_text()
 
 
 def test_a_process_that_is_killed_once_costs_a_retry(fleet, tmp_path):
@@ -233,7 +246,6 @@ def test_a_process_that_is_killed_once_costs_a_retry(fleet, tmp_path):
     assert (tmp_path / "died").exists()
     assert statuses(projects["once"]) == {"a": "holding"}
     assert "died twice" in projects["always"]["error"]
-    assert statuses(projects["always"]) == {"a": "inconclusive"}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
@@ -295,7 +307,9 @@ def test_a_project_that_hung_does_not_take_the_next_budget_too(fleet):
     fleet.add("waits", {"retest.toml": on_host("a", "true")})
     arguments = ("--budget", "2s", "--jobs", "1", "--timeout", "10s")
     for status in ("untested", "holding"):
-        assert statuses(fleet.projects(*arguments, env=TRUSTING)["waits"]) == {"a": status}
+        projects = fleet.projects(*arguments, env=TRUSTING)
+        assert statuses(projects["hangs"]) == {"a": "inconclusive"}
+        assert statuses(projects["waits"]) == {"a": status}
 
 
 def test_a_budget_is_not_left_unspent_because_costs_were_guessed_too_high(fleet, tmp_path):

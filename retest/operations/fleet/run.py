@@ -15,10 +15,13 @@ from retest.operations.fleet.members import read_members
 from retest.operations.fleet.options import FleetListener, FleetOptions
 from retest.operations.fleet.results import FleetResult
 from retest.operations.fleet.sharing import pooled_order, share_out
-from retest.operations.fleet.visit import NO_TESTS, Purpose, failure_from
+from retest.operations.fleet.visit import Purpose, failure_from
+from retest.operations.sweep import Share
 from retest.operations.sweep.dispatch import usable_cores
 from retest.system.places import user_data
 from retest.system.stamps import now
+
+_NO_TESTS = Share({}, 0)
 
 log = logging.getLogger(__name__)
 
@@ -61,10 +64,10 @@ class _FleetRun:
 
     def sweep_together(self, runs: list[MemberRun], seconds: float) -> None:
         """Read them all, spend the budget where it saves the most lag, and then report."""
-        list(self._stage("Reading", runs, Purpose(share=NO_TESTS, wants_outlook=True)))
+        list(self._stage("Reading", runs, Purpose(share=_NO_TESTS, wants_outlook=True)))
         self._spend(seconds, {run.member.key: run for run in runs})
         if self._options.report:
-            purpose = Purpose(share=NO_TESTS, report=self._options.report)
+            purpose = Purpose(share=_NO_TESTS, report=self._options.report)
             list(self._stage("Reporting", [run for run in runs if run.swept], purpose))
         for run in runs:
             self._finish(run)
@@ -79,7 +82,7 @@ class _FleetRun:
     def _spend(self, seconds: float, runs: Mapping[str, MemberRun]) -> None:
         """Costs are estimates, so whenever a worker falls idle, the time left is shared again."""
         outlooks = {key: o for key, run in runs.items() if run.swept and (o := run.swept.outlook)}
-        # One that failed may hang again, and take the whole budget before it is stopped.
+        # A test that kills its process leaves no record, so it would come first every night.
         order = sorted(pooled_order(outlooks), key=lambda each: runs[each.project].failed_last_time)
         deadline = time.monotonic() + seconds
         self._cluster.set_deadline(seconds)

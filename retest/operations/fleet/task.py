@@ -6,17 +6,18 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 
 from distributed import get_worker
 from msgspec import Struct
 from msgspec.structs import replace
 
 from retest import __version__
+from retest.model.evidence import Observation, Outcome
 from retest.model.units import format_duration
-from retest.operations.fleet.salvage import Halt, salvage
-from retest.operations.fleet.visit import Visit, VisitFailure, VisitReply, pay_visit
-from retest.operations.fleet.visit_process import Died, Errand, Halted, VisitProcess
+from retest.operations.fleet.visit import Visit, VisitFailure, VisitReply, pay_visit, salvage
+from retest.operations.fleet.visit_process import Died, Errand, Stalled, VisitProcess
+from retest.operations.sweep.dispatch import Finished
+from retest.operations.sweep.resuming import Resumption
 from retest.system.stamps import now
 
 
@@ -90,30 +91,41 @@ def end_run(run: str) -> None:
 
 
 def _watched(visit: Visit, terms: Terms) -> VisitReply:
-    began = now()
     try:
         with suppress(Died):  # once may be bad luck
-            return _in_the_time_left(visit, terms)
-        return _in_the_time_left(visit, terms)
-    except Halted as halted:
-        halt = Halt(cause=_cause_of(halted, terms), rule=halted.rule, visit_began=began)
-    failure = VisitFailure(f"{halt.rule}: {halt.cause}" if halt.rule else halt.cause)
-    with suppress(Halted):
-        return replace(_apart(partial(salvage, halt), visit, terms), failure=failure)
+            return _past_slow_tests(visit, terms)
+        return _past_slow_tests(visit, terms)
+    except Stalled:
+        cause = f"it made no progress for {format_duration(terms.patience)}, and was stopped"
+        failure = VisitFailure(f"{cause}; --timeout allows longer")
+    except Died:
+        failure = VisitFailure(
+            "the process that swept it died twice; it may have run out of memory"
+        )
+    with suppress(Stalled, Died):
+        return replace(_apart(salvage, visit, terms), failure=failure)
     return VisitReply(failure=failure)
 
 
-def _cause_of(halted: Halted, terms: Terms) -> str:
-    if isinstance(halted, Died):
-        return "the process that swept it died twice; it may have run out of memory"
-    waited = format_duration(terms.patience)
-    return f"it made no progress for {waited}, and was stopped; --timeout allows longer"
+def _past_slow_tests(visit: Visit, terms: Terms) -> VisitReply:
+    """One that has to be stopped is inconclusive, and the sweep goes on with the next."""
+    cause = f"it was stopped after {format_duration(terms.patience)}"
+    seen = Observation(Outcome.INCONCLUSIVE, f"{cause}; the fleet's --timeout allows longer")
+    began, stopped = now(), list[Finished]()
+    while True:
+        try:
+            return _in_the_time_left(visit, terms)
+        except Stalled as stalled:
+            if not stalled.test:
+                raise
+            stopped.append(Finished(stalled.test, seen, terms.patience))
+            visit = replace(visit, resumes=Resumption(began, stopped))
 
 
 def _in_the_time_left(visit: Visit, terms: Terms) -> VisitReply:
     if share := visit.purpose.share:
         left = terms.deadline - (time.time() + get_worker().scheduler_delay)
-        if left <= 0:
+        if left <= 0 and not visit.resumes:  # which has results to hand in
             return VisitReply()
         share = replace(share, seconds=min(share.seconds, left))
         visit = replace(visit, purpose=replace(visit.purpose, share=share))

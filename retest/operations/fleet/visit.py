@@ -14,18 +14,18 @@ from retest.model.explaining import explained, own_fault
 from retest.model.finding import Finding
 from retest.model.known_check import KnownCheck
 from retest.model.status import State
-from retest.operations.fleet.clones import checked_out
+from retest.operations.fleet.clones import checked_out, folder_of
 from retest.operations.fleet.members import Member
 from retest.operations.fleet.sharing import Outlook, outlook_of
 from retest.operations.job import Listener, Location, Unread
 from retest.operations.losses import Losses
 from retest.operations.project import Project
 from retest.operations.sweep import Share, SweepOptions, sweep
+from retest.operations.sweep.resuming import Resumption
 from retest.store.ledger import Ledger
 from retest.store.replicas import Holdings, records_after, starts_with, take_records
 from retest.system.git import head
 
-NO_TESTS = Share({}, 0)
 _OWN_MACHINE = os.environ.get("RETEST_MACHINE")
 
 
@@ -43,6 +43,7 @@ class Visit(Struct, frozen=True, kw_only=True):
     checks: list[KnownCheck] = []  # with the records, so that a new worker can miss a check too
     commit: str | None = None  # that an earlier visit of this run saw
     on_a_cluster: bool = False
+    resumes: Resumption | None = None
 
 
 class Swept(Struct, frozen=True, kw_only=True):
@@ -78,25 +79,30 @@ class VisitReply(Struct, kw_only=True):
 
 def pay_visit(visit: Visit, listener: Listener) -> VisitReply:
     """Whatever goes wrong is told in the reply, with the records that were made until then."""
-    name_this_machine(visit)
+    # Were each worker a machine of its own, no other could close a lapse that it had seen.
+    may_move = visit.on_a_cluster or visit.member.needs_a_clone
+    os.environ["RETEST_MACHINE"] = _OWN_MACHINE or ("fleet" if may_move else "")
     reply = VisitReply()
-    with noting_failure(reply), checked_out(visit.member, visit.commit) as folder:
+    with _noting_failure(reply), checked_out(visit.member, visit.commit) as folder:
         listener.step()
         location = Location.around(folder)
         reply.folder = str(location.own_root)
         if not _catch_up(location.own_root, visit):
             reply.is_behind = True
             return reply
-        with noting_failure(reply):
-            reply.swept = _swept(location, visit.purpose, listener)
-        hand_in(location.own_root, visit.holdings, reply)
+        with _noting_failure(reply):
+            reply.swept = _swept(location, visit, listener)
+        _hand_in(location.own_root, visit.holdings, reply)
     return reply
 
 
-def name_this_machine(visit: Visit) -> None:
-    """Were each worker a machine of its own, no other could close a lapse that it had seen."""
-    may_move = visit.on_a_cluster or visit.member.needs_a_clone
-    os.environ["RETEST_MACHINE"] = _OWN_MACHINE or ("fleet" if may_move else "")
+def salvage(visit: Visit, _: Listener) -> VisitReply:
+    """The records of a visit that had to be stopped."""
+    reply = VisitReply()
+    with _noting_failure(reply):
+        if (folder := folder_of(visit.member)).is_dir():
+            _hand_in(Location.around(folder).own_root, visit.holdings, reply)
+    return reply
 
 
 def _catch_up(root: Path, visit: Visit) -> bool:
@@ -110,7 +116,7 @@ def _catch_up(root: Path, visit: Visit) -> bool:
         return True
 
 
-def hand_in(root: Path, holdings: Holdings, reply: VisitReply) -> None:
+def _hand_in(root: Path, holdings: Holdings, reply: VisitReply) -> None:
     reply.folder = str(root)
     with closing(Ledger(root)) as ledger:
         if starts_with(ledger, holdings):
@@ -120,8 +126,8 @@ def hand_in(root: Path, holdings: Holdings, reply: VisitReply) -> None:
         reply.checks = ledger.known_checks() if reply.swept else None
 
 
-def _swept(location: Location, purpose: Purpose, listener: Listener) -> Swept:
-    started = time.monotonic()
+def _swept(location: Location, visit: Visit, listener: Listener) -> Swept:
+    purpose, started = visit.purpose, time.monotonic()
     outlook = report = None
 
     def look_back(project: Project, _: object) -> str:
@@ -134,7 +140,8 @@ def _swept(location: Location, purpose: Purpose, listener: Listener) -> Swept:
         return ""
 
     # One test at a time, since the worker's other cores have other repositories.
-    done = sweep(location, SweepOptions(jobs=1, share=purpose.share), listener, look_back)
+    options = SweepOptions(jobs=1, share=purpose.share, resumes=visit.resumes)
+    done = sweep(location, options, listener, look_back)
     return Swept(
         exit_code=done.exit_code,
         unread=done.unread,
@@ -149,7 +156,7 @@ def _swept(location: Location, purpose: Purpose, listener: Listener) -> Swept:
 
 
 @contextmanager
-def noting_failure(reply: VisitReply) -> Iterator[None]:
+def _noting_failure(reply: VisitReply) -> Iterator[None]:
     try:
         yield
     except Exception as error:

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from retest.model.units import DAY
 from retest.operations.fleet.visit import Visit, VisitReply
 from retest.operations.job import Listener
+from retest.operations.sweep.dispatch import Pick
 from retest.system.python import start_python
 
 _GRACE_SECONDS = 5  # in which to remove its sandboxes
@@ -21,16 +22,14 @@ _LONGEST_POLL = 20 * DAY  # seconds; the system counts milliseconds in 32 bits
 Errand = Callable[[Visit, Listener], VisitReply]
 
 
-class Halted(Exception):
-    def __init__(self, rule: str | None = None) -> None:
-        self.rule = rule  # the id of the one that was being tested
-
-
-class Stalled(Halted):
+class Stalled(Exception):
     """It showed no progress in time."""
 
+    def __init__(self, test: Pick | None) -> None:
+        self.test = test  # the one that it was waiting for, if any
 
-class Died(Halted):
+
+class Died(Exception):
     """It was killed, or crashed."""
 
 
@@ -46,16 +45,16 @@ class VisitProcess:
             )
 
     def call(self, errand: Errand, visit: Visit, patience: float) -> VisitReply:
-        rule = None
+        test = None
         try:
             self._line.send((errand, visit))
             while self._line.poll(min(patience, _LONGEST_POLL)):
                 if isinstance(message := self._line.recv(), VisitReply):
                     return message
-                rule = message
+                test = message
         except (EOFError, OSError):
-            raise Died(rule) from None
-        raise Stalled(rule)
+            raise Died from None
+        raise Stalled(test)
 
     def end(self) -> None:
         """With all that it started. Any thread may call this, and more than once."""
@@ -75,8 +74,8 @@ class _Pulse(Listener):
     def step(self) -> None:
         self._line.send(None)
 
-    def waiting_for(self, id: str | None) -> None:
-        self._line.send(id)
+    def waiting_for(self, pick: Pick | None) -> None:
+        self._line.send(pick)
 
 
 def serve() -> None:

@@ -23,6 +23,7 @@ from retest.operations.sweep.awaited import reordered
 from retest.operations.sweep.changes import StatusChange, changes
 from retest.operations.sweep.dispatch import Allowance, Pick, forecast
 from retest.operations.sweep.moved_up import unspent, with_moves
+from retest.operations.sweep.resuming import Resumption
 from retest.operations.sweep.testing import Tester, exit_code_for
 from retest.store import handover
 from retest.store.folder import sweep_lock
@@ -51,6 +52,7 @@ class SweepOptions(Struct, frozen=True, kw_only=True):
     audit: bool = False  # a false claim outside any rule fails the sweep too
     since: str | None = None  # a ref; only what has broken since then fails the sweep
     share: Share | None = None
+    resumes: Resumption | None = None
 
 
 class SweepResult(JobResult, frozen=True, kw_only=True):
@@ -104,12 +106,17 @@ def sweep(
             listener.starting(int(min(testable, allowance.tests)))
             with timed(log, "picking"):
                 picks = _plan(project, active, settings, options)
-            results = tester.retest(active, picks)
+            tried: set[str] = set()
+            if resumed := options.resumes:
+                tester.record(resumed.unrecorded(active))
+                tried = resumed.tried(active)
+            results = tester.retest(active, [p for p in picks if p.directive.id not in tried])
             with handover.changing(project.root) as left:
                 after = [state for state in project.states() if state.current]
                 left.moved = unspent(left.moved, [s for s in after if not s.retired])
                 left.untold = {}
             tested = [r.directive for r in results if not (isinstance(r, Evidence) and r.claim)]
+            tested += sorted(tried)
             left_for_later = testable - len(tested)
             losses = tell_losses(project, all_tested=not left_for_later or not _untested(after))
             since = compare(base, after) if base else None
@@ -160,6 +167,7 @@ def _in_effect(configured: Settings, options: SweepOptions) -> tuple[Settings, A
     settings = replace(configured, **{k: v for k, v in given.items() if v is not None})
     log.info("the policy is %s, and the budget %s", settings.policy, settings.budget or "unlimited")
     seconds = parse_duration(settings.budget) if settings.budget else math.inf
+    seconds -= options.resumes.seconds_spent if options.resumes else 0
     return settings, Allowance(
         seconds=options.share.seconds if options.share else seconds,
         tests=math.inf if options.most is None else options.most,

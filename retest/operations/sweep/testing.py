@@ -79,10 +79,16 @@ class Tester:
             log.info("left %s for later: the budget or --max is spent", left.directive.id)
         return news + [done[each.directive.id] for each in picks[: len(done)]]
 
+    def record(self, finished: Sequence[Finished]) -> None:
+        """Tests that ended in another process."""
+        recorder = Recorder(self._project)
+        for each in finished:
+            _recorded(recorder, each)
+
     def _test(self, picks: Sequence[Pick], recorder: Recorder) -> dict[str, Tested]:
         done: dict[str, Tested] = {}
         untold = deque(each.directive.id for each in picks)
-        unfinished = (each.directive.id for each in picks if each.directive.id not in done)
+        unfinished = (each for each in picks if each.directive.id not in done)
         self._listener.waiting_for(first := next(unfinished, None))
         with closing(run_picks(self._pool, self._runner, picks, self._allowance)) as tests:
             for finished in tests:
@@ -96,7 +102,8 @@ class Tester:
                     while untold and untold[0] in done:
                         saved.append(done[untold.popleft()])
                 self._listener.results(saved)
-                first = next(unfinished, None) if first in done else first
+                if first and first.directive.id in done:
+                    first = next(unfinished, None)
                 self._listener.waiting_for(first)
         self._listener.waiting_for(None)
         return done
