@@ -87,9 +87,8 @@ class Tester:
 
     def _test(self, picks: Sequence[Pick], recorder: Recorder) -> dict[str, Tested]:
         done: dict[str, Tested] = {}
-        untold = deque(each.directive.id for each in picks)
-        unfinished = (each for each in picks if each.directive.id not in done)
-        self._listener.waiting_for(first := next(unfinished, None))
+        queue = deque(picks)
+        self._listener.waiting_for(next(iter(queue), None))
         with closing(run_picks(self._pool, self._runner, picks, self._allowance)) as tests:
             for finished in tests:
                 with self._project.ledger.together():
@@ -97,14 +96,12 @@ class Tester:
                 for result in saved:
                     done[result.directive] = result
                     self._listener.step()
-                if not self._allowance.jobs:  # nobody asked for threads, so their timing is hidden
-                    saved = []
-                    while untold and untold[0] in done:
-                        saved.append(done[untold.popleft()])
-                self._listener.results(saved)
-                if first and first.directive.id in done:
-                    first = next(unfinished, None)
-                self._listener.waiting_for(first)
+                in_order = []
+                while queue and queue[0].directive.id in done:
+                    in_order.append(done[queue.popleft().directive.id])
+                # If nobody asked for threads, their timing is hidden.
+                self._listener.results(saved if self._allowance.jobs else in_order)
+                self._listener.waiting_for(next(iter(queue), None))
         self._listener.waiting_for(None)
         return done
 
