@@ -199,11 +199,11 @@ def _plan(
 ) -> list[Pick]:
     from retest.operations.sweep.planning import plan  # numpy loads while the sandboxes start
 
-    tests_nothing = options.share is not None and not options.share.order
-    picks = plan(project, [] if tests_nothing else states, settings, options.seed)
-    if options.share:
+    share = options.share
+    allowed = [state for state in states if not share or state.directive.id in share.order]
+    picks = plan(project, allowed, settings, options.seed)
+    if share:
         by_id = {pick.directive.id: pick for pick in picks}
-        order = options.share.order.items()
-        picks = [replace(by_id[id], why=why) for id, why in order if id in by_id]
+        picks = [replace(by_id[id], why=why) for id, why in share.order.items() if id in by_id]
     picks = with_moves(picks, handover.read(project.root).moved, states)
     return reordered(picks, project, states, options.online)
