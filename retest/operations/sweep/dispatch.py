@@ -34,10 +34,6 @@ class Pick(Struct, frozen=True):
     is_due: bool = False  # it has waited as long as any rule may
 
     @property
-    def runs_commands(self) -> bool:
-        return self.directive.check.has_command_probe
-
-    @property
     def needs_the_machine(self) -> bool:
         """A violation may be timed, and a command on the host is kept from no other."""
         return self.method is Method.VIOLATION or self.directive.check.on_host
@@ -132,7 +128,7 @@ def _batches(picks: Sequence[Pick], allowance: Allowance) -> Iterator[tuple[list
     for alone, group in groupby(picks, lambda pick: pick.needs_the_machine):
         batch = list(group)
         # Threads do nothing for probes that only read files.
-        sandboxed = 0 if alone else sum(pick.runs_commands for pick in batch)
+        sandboxed = 0 if alone else sum(pick.directive.check.has_command_probe for pick in batch)
         yield batch, max(min(allowance.most_at_once, sandboxed), 1)
 
 
